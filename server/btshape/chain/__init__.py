@@ -1,0 +1,1 @@
+"""The evaluator for hooks, reconcile and envelopes."""

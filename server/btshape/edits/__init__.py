@@ -1,0 +1,1 @@
+"""Source edits shared by fixes, completion and rename."""

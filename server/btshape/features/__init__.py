@@ -1,0 +1,1 @@
+"""Hover, completion, rename and symbols, as plain data."""

@@ -1,0 +1,1 @@
+"""Packages, files, buffers and the one check that both front ends call."""

@@ -1,0 +1,1 @@
+"""Each rule with its message, its explanation and its fix."""

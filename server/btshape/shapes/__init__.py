@@ -1,0 +1,1 @@
+"""Fields, types, flattening and comparison."""

@@ -1,0 +1,80 @@
+"""What changed between two shapes, leaving out whatever is not certain."""
+
+from typing import NamedTuple
+
+from btshape.shapes.model import Field, Shape
+from btshape.shapes.types import NIL, Lineage, admits, literal_type, overlaps, says_nothing
+
+
+class Retype(NamedTuple):
+    old: Field
+    new: Field
+    compatible: bool
+
+    def __str__(self) -> str:
+        before, after = self.old.type, self.new.type
+        if before == after:
+            before, after = self.old.meaning, self.new.meaning
+        if before is None and not self.compatible:
+            return f"from untyped (default `{self.old.default}`) to `{after}`"
+        return " to ".join(
+            [f"from `{before}`" if before else "from untyped", f"`{after}`" if after else "untyped"]
+        )
+
+
+class Difference(NamedTuple):
+    added: list[Field]
+    dropped: list[Field]
+    retyped: list[Retype]
+
+    @property
+    def misfits(self) -> list[Retype]:
+        return [change for change in self.retyped if not change.compatible]
+
+
+def compare(old: Shape, new: Shape, lineage: Lineage) -> Difference:
+    if old.fields == new.fields:
+        return Difference([], [], [])
+    before = {name: field for name, field in old.fields.items() if not field.dropped}
+    after = {name: field for name, field in new.fields.items() if not field.dropped}
+    # An ancestor that was out of sight all along cannot explain a change.
+    same_blind_spot = old.missing_ancestor == new.missing_ancestor
+    added = [
+        field
+        for name, field in after.items()
+        if name not in before and field.known and _sees_absence(old, name, same_blind_spot)
+    ]
+    # A new declaration that does not parse may be a half-typed one of the old.
+    half_typed = any(not field.known and name not in before for name, field in after.items())
+    dropped = [
+        field
+        for name, field in before.items()
+        if name not in after
+        and field.known
+        and not half_typed
+        and _sees_absence(new, name, same_blind_spot)
+    ]
+    retyped = [
+        Retype(field, now, fits(field, now, lineage))
+        for name, field in before.items()
+        if (now := after.get(name))
+        and (field.type != now.type or field.meaning != now.meaning)
+        and field.known
+        and now.known
+    ]
+    return Difference(added, dropped, retyped)
+
+
+def _sees_absence(shape: Shape, name: str, same_blind_spot: bool) -> bool:
+    sees_ancestors = same_blind_spot or not shape.missing_ancestor
+    return shape.legible and sees_ancestors and name not in shape.unsure_names
+
+
+def fits(old: Field, new: Field, lineage: Lineage) -> bool:
+    """Whether the new annotation admits what was stored under the old one."""
+    if new.meaning is None:
+        return True
+    if old.meaning is None or old.meaning.name == "Dynamic":
+        evidence = literal_type(old.default)
+        return evidence is None or evidence == NIL or overlaps(new.meaning, evidence, lineage)
+    return says_nothing(new.meaning) or admits(new.meaning, old.meaning, lineage)

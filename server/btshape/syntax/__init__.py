@@ -1,0 +1,1 @@
+"""Text to declarations and expression trees: always a result, plus errors."""
