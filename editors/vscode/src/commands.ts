@@ -1,0 +1,58 @@
+// The commands that ask the server for a page.
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import type { Pages } from "./pages";
+import { explainRequest, historyRequest } from "./protocol";
+import type { Server } from "./server";
+
+const CLASS_HEADER = /^[\w \t@(),|]*\bsubclass:\s*(\w+)/m;
+
+/** A code lens passes the file and the class; from the palette they are the active editor's. */
+export async function showHistory(server: Server, pages: Pages, uri?: string, className?: string) {
+  const document = vscode.window.activeTextEditor?.document;
+  uri ??= document?.uri.toString();
+  className ??= document?.getText().match(CLASS_HEADER)?.[1];
+  if (uri === undefined || className === undefined) {
+    vscode.window.showInformationMessage("This file defines no class.");
+    return;
+  }
+  const client = await requireClient(server);
+  const { markdown } = await client.sendRequest(historyRequest, {
+    textDocument: { uri },
+    className,
+  });
+  if (markdown) await pages.show(`${className} history`, markdown);
+  else vscode.window.showInformationMessage(`${className} has no shape history.`);
+}
+
+/** Explains the finding on the cursor's line, or one chosen from those in the file. */
+export async function explain(server: Server, pages: Pages) {
+  const editor = vscode.window.activeTextEditor;
+  if (editor === undefined) return;
+  const findings = vscode.languages
+    .getDiagnostics(editor.document.uri)
+    .filter(({ source }) => source === "btshape");
+  const { line } = editor.selection.active;
+  const onLine = findings.filter(({ range }) => range.start.line <= line && line <= range.end.line);
+  const codes = [...new Set((onLine.length > 0 ? onLine : findings).map(codeOf))];
+  if (codes.length === 0) {
+    vscode.window.showInformationMessage("btshape has no finding in this file.");
+    return;
+  }
+  const code = codes.length === 1 ? codes[0] : await vscode.window.showQuickPick(codes);
+  if (code === undefined) return;
+  const client = await requireClient(server);
+  const { markdown } = await client.sendRequest(explainRequest, { code });
+  if (markdown) await pages.show(code, markdown);
+  else vscode.window.showInformationMessage(`There is no explanation of ${code}.`);
+}
+
+function codeOf({ code }: vscode.Diagnostic): string {
+  return String(typeof code === "object" ? code.value : code);
+}
+
+async function requireClient(server: Server): Promise<LanguageClient> {
+  const client = await server.runningClient();
+  if (client === undefined) throw new Error("The server is not running: see btshape: Show Log.");
+  return client;
+}

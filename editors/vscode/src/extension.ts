@@ -1,0 +1,38 @@
+import * as vscode from "vscode";
+import { explain, showHistory } from "./commands";
+import { Pages } from "./pages";
+import { Server } from "./server";
+import { StatusItem } from "./status";
+
+let activeServer: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("btshape", { log: true });
+  const status = new StatusItem();
+  const pages = new Pages();
+  const server = new Server(context, log, status);
+  activeServer = server;
+
+  context.subscriptions.push(
+    log,
+    status,
+    pages,
+    vscode.commands.registerCommand("btshape.restart", () => server.restart()),
+    vscode.commands.registerCommand("btshape.showLog", () => log.show()),
+    vscode.commands.registerCommand("btshape.explain", () => explain(server, pages)),
+    vscode.commands.registerCommand("btshape.showHistory", (uri?: string, className?: string) =>
+      showHistory(server, pages, uri, className),
+    ),
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      if (change.affectsConfiguration("btshape.python")) server.restart();
+      else if (change.affectsConfiguration("btshape")) server.sendSettings();
+    }),
+    // Whether compiler errors are shown depends on the official extension being there.
+    vscode.extensions.onDidChange(() => server.sendSettings()),
+  );
+  await server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await activeServer?.stop();
+}

@@ -1,0 +1,31 @@
+// The server's additions to the Language Server Protocol.
+import {
+  NotificationType,
+  type Range,
+  RequestType,
+  type TextDocumentIdentifier,
+} from "vscode-languageclient/node";
+
+export interface SaveWarning {
+  uri: string;
+  message: string;
+  range: Range;
+}
+
+export interface IndexStatus {
+  state: "indexing" | "ready";
+  files: number;
+}
+
+interface Page {
+  markdown: string | null;
+}
+
+export const saveWarningNotification = new NotificationType<SaveWarning>("btshape/saveWarning");
+export const statusNotification = new NotificationType<IndexStatus>("btshape/status");
+export const explainRequest = new RequestType<{ code: string }, Page, void>("btshape/explain");
+export const historyRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier; className: string },
+  Page,
+  void
+>("btshape/history");
