@@ -1,0 +1,25 @@
+local options = require('btshape.options')
+local save_warning = require('btshape.save_warning')
+local server = require('btshape.server')
+
+--- @type vim.lsp.Config
+return {
+  cmd = server.spawn,
+  filetypes = { 'beamtalk' },
+  root_dir = server.find_root,
+  before_init = function(params)
+    params.initializationOptions = { saveWarningNotification = true, settings = options.for_server() }
+  end,
+  handlers = {
+    ['btshape/saveWarning'] = function(_, warning)
+      save_warning.receive(warning)
+    end,
+    -- Neovim already shows the indexing as progress.
+    ['btshape/status'] = function() end,
+  },
+  commands = {
+    ['btshape.showHistory'] = function(command)
+      require('btshape.pages').history(unpack(command.arguments))
+    end,
+  },
+}

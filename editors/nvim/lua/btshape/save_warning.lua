@@ -1,0 +1,57 @@
+-- Puts the server's warning about a save where the user sees it. Shown as it arrives, it would be
+-- overwritten by the "written" message, or vanish with the screen after `:wq`.
+local M = {}
+
+local EXIT_WAIT_MS = 2000
+
+local unseen = {}
+local saves_awaiting_server = 0
+
+local function is_exiting()
+  return vim.v.exiting ~= vim.NIL
+end
+
+local function show_unseen()
+  if not is_exiting() then
+    for _, warning in ipairs(unseen) do
+      require('btshape.notice').show(warning.text, vim.uri_to_bufnr(warning.uri))
+    end
+    unseen = {}
+  end
+end
+
+function M.receive(warning)
+  table.insert(unseen, { uri = warning.uri, text = 'btshape: ' .. warning.message:gsub('%c', ' ') })
+  vim.schedule(show_unseen)
+end
+
+--- The server answers in order, so once it has answered this, any warning about the save is here.
+local function await_server(event)
+  local client = require('btshape.server').client_of(event.buf)
+  local params = { textDocument = { uri = vim.uri_from_bufnr(event.buf) } }
+  local function on_answer()
+    saves_awaiting_server = saves_awaiting_server - 1
+  end
+  if client and client:request('btshape/saveCheck', params, on_answer, event.buf) then
+    saves_awaiting_server = saves_awaiting_server + 1
+  end
+end
+
+local function show_unseen_at_exit()
+  vim.wait(EXIT_WAIT_MS, function()
+    return saves_awaiting_server == 0
+  end, 5)
+  for _, warning in ipairs(unseen) do
+    require('btshape.notice').leave_behind(warning.text)
+  end
+end
+
+function M.watch(buffer)
+  local group = vim.api.nvim_create_augroup('btshape.save_warning', { clear = false })
+  vim.api.nvim_clear_autocmds({ group = group, buffer = buffer })
+  vim.api.nvim_create_autocmd('BufWritePost', { group = group, buffer = buffer, callback = await_server })
+  vim.api.nvim_clear_autocmds({ group = group, event = 'VimLeavePre' })
+  vim.api.nvim_create_autocmd('VimLeavePre', { group = group, callback = show_unseen_at_exit })
+end
+
+return M
