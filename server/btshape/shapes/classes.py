@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from btshape.shapes import stdlib
 from btshape.shapes.model import Field, Shape
+from btshape.shapes.tree import Package, Tree
 from btshape.shapes.types import NIL, union
 from btshape.syntax.declarations import ClassDeclaration, Slot
 from btshape.syntax.members import parse_type
@@ -14,24 +15,6 @@ from btshape.syntax.source import Source
 
 _MOST_ALIAS_EXPANSIONS = 200
 _NO_LOOKUP = frozenset({"Dynamic", "Never", "Self", "nil"})
-
-
-class Package(NamedTuple):
-    root: str
-    name: str  # empty without a manifest
-    dependencies: tuple[str, ...] = ()  # their roots
-
-
-class Tree(Protocol):
-    def package_of(self, path: str) -> Package: ...
-
-    def package_at(self, root: str) -> Package: ...
-
-    def declaring(self, name: str, package: Package, thorough: bool) -> Sequence[Source]:
-        """Files of the package that may declare the class or alias.
-
-        Unless `thorough`, a tree that is not indexed yet may go by file names alone.
-        """
 
 
 class Class(NamedTuple):

@@ -59,6 +59,4 @@ class Record(NamedTuple):
 
     version: int
     shape: Shape
-    origin: str  # base, git, lock, release, seen or saved
-    # A release keeps neither defaults nor `late`, and does not expand aliases.
-    detailed: bool = True
+    origin: str  # lock, base, release, git, seen, saved or tip

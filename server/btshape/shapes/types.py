@@ -142,3 +142,16 @@ def literal_type(default: str | None) -> Type | None:
         case Compound() if node.kind in _COMPOUNDS:
             return named(_COMPOUNDS[node.kind])
     return None
+
+
+def cases(annotation: Type) -> list[Type]:
+    """The members of a union, with Boolean and Number split into their two classes."""
+    return [
+        case
+        for member in members(annotation)
+        for case in ([*map(named, _PARTS[member.name])] if _is_split(member) else [member])
+    ]
+
+
+def _is_split(annotation: Type) -> bool:
+    return annotation.kind == "name" and annotation.name in _PARTS

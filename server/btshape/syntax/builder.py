@@ -315,7 +315,8 @@ class Builder:
         return Compound(children[0].start, children[1].end, "spread", (_name(children[1]),))
 
     def directive(self, children: Children) -> Compound:
-        return Compound(children[0].start, children[0].end, "directive", ())
+        token = children[0]
+        return Compound(token.start, token.end, token.type.lower(), ())
 
     def literal(self, children: Children) -> Literal:
         return literal(children[0])

@@ -24,8 +24,11 @@ class Member(NamedTuple):
     swallowed_version: Span | None = None
 
 
-@lru_cache(maxsize=4096)
-def parse_piece(text: str, context: str) -> tuple[Member, ...]:
+Members = tuple[Member, ...]
+
+
+@lru_cache(maxsize=256)
+def parse_piece(text: str, context: str) -> Members:
     tokens = tokenize(text)
     members = []
     index = 0

@@ -130,7 +130,7 @@ class Compound(NamedTuple):
 
     start: int
     end: int
-    # group, cast, list, cons, array, tuple, map, interpolation, spread, bits or directive
+    # group, cast, list, cons, array, tuple, map, interpolation, spread, bits, directive or expect
     kind: str
     items: tuple[Node, ...]
 

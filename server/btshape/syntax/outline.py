@@ -15,7 +15,7 @@ from btshape.syntax.declarations import (
     VersionClause,
 )
 from btshape.syntax.layout import Piece
-from btshape.syntax.members import Member, parse_piece
+from btshape.syntax.members import Member, Members
 from btshape.syntax.nodes import HeaderNode, Name, SlotNode, Span
 from btshape.syntax.tokens import CHARACTER, COMMENT, QUOTED_SYMBOL
 
@@ -31,15 +31,17 @@ _MEMBER_KINDS = ("slot", "method", "uses", "version_clause", "scope_clause")
 _OPENERS = ("class_header", "version_clause", "scope_clause")
 
 
-def build_outline(text: str, pieces: list[Piece], wanted: Callable[[str], object]) -> Outline:
-    """Parses the pieces whose text is `wanted`; the others count as methods that are in order."""
+def build_outline(
+    text: str, pieces: list[Piece], parse: Callable[[Piece], Members | None]
+) -> Outline:
+    """A piece that `parse` passes over counts as a method that is in order."""
     assembly = _Assembly(text)
     for piece in pieces:
-        if piece.context == "top" or wanted(piece.text):
-            for member in parse_piece(piece.text, piece.context):
-                assembly.add(member, piece.start)
-        else:
+        members = parse(piece)
+        if members is None:
             assembly.skip(piece)
+        for member in members or ():
+            assembly.add(member, piece.start)
     return assembly.finish()
 
 

@@ -27,10 +27,11 @@ _SEPARATORS = frozenset({"_DOT", "BANG", "COMMA", "FAT_ARROW", "STRING_MIDDLE", 
 _MESSAGE_ENDS = _SEPARATORS | {"_SEMICOLON", "_PIPE", "_ASSIGN"}
 _LINKS = _INFIX | {"_PIPE", "_ASSIGN", "_FIELD_DOT"}
 _HEADER_WORDS = {
-    "subclass:": "_SUBCLASS", "native:": "_NATIVE", "extending:": "_EXTENDING",
-    "excluding:": "_TRAIT_FILTER", "overriding:": "_TRAIT_FILTER", "when:": "_WHEN",
-    "state:": "SLOT", "field:": "SLOT", "classState:": "SLOT",
-}  # fmt: skip
+    "class_header": {"subclass:": "_SUBCLASS", "native:": "_NATIVE"},
+    "protocol_header": {"extending:": "_EXTENDING"},
+    "uses": dict.fromkeys(["excluding:", "overriding:"], "_TRAIT_FILTER"),
+    "slot": dict.fromkeys(["state:", "field:", "classState:"], "SLOT"),
+}
 _MODIFIERS = {
     "class_header": ("abstract", "sealed", "typed", "internal"),
     "method": ("class", "sealed", "internal"),
@@ -149,9 +150,11 @@ class Reader:
         """Gives a token the terminal that its position calls for."""
         level = self.levels[-1]
         if token.type == "KEYWORD":
-            special = _HEADER_WORDS.get(token.text)
-            if special and (special != "_WHEN" or level.pattern) and self._accepts(special):
+            special = _HEADER_WORDS.get(self.rule, {}).get(token.text)
+            if special and self._accepts(special):
                 token.type = special
+            elif level.pattern and token.text == "when:":
+                token.type = "_WHEN"
             elif (
                 token.text in ("match:", "matchExhaustive:")
                 and self._peek().type == "LSQB"

@@ -2,12 +2,15 @@
 
 import re
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from btshape.syntax.declarations import Outline, SyntaxFault
 from btshape.syntax.layout import Piece, cut
+from btshape.syntax.limits import size_limit
 from btshape.syntax.lines import Lines
+from btshape.syntax.members import Members, parse_piece
 from btshape.syntax.nodes import Span
 from btshape.syntax.outline import build_outline
 
@@ -43,6 +46,29 @@ def _shapes(piece: str) -> object:
 class Source:
     def __init__(self, path: str, text: str, unreadable: str | None = None) -> None:
         self.path, self.text, self.unreadable = path, text, unreadable
+        self._parsed: dict[tuple[str, str], Members] = {}
+
+    def edited(self, text: str) -> "Source":
+        """The next version of this file, which parses only the members that changed."""
+        successor = Source(self.path, text)
+        keys = ((piece.text, piece.context) for piece in successor._pieces)
+        successor._parsed = {key: self._parsed[key] for key in keys if key in self._parsed}
+        return successor
+
+    def forget_bodies(self) -> None:
+        """Frees what only a full parse needed."""
+        for name in ("full_outline", "lines", "_pieces"):
+            self.__dict__.pop(name, None)
+        self._parsed = {}
+
+    def _build(self, wanted: Callable[[str], object]) -> Outline:
+        def parse(piece: Piece) -> Members | None:
+            key = (piece.text, piece.context)
+            if key not in self._parsed and (piece.context == "top" or wanted(piece.text)):
+                self._parsed[key] = parse_piece(*key)
+            return self._parsed.get(key)
+
+        return build_outline(self.text, self._pieces, parse)
 
     @cached_property
     def headers(self) -> Headers:
@@ -74,24 +100,30 @@ class Source:
     @cached_property
     def outline(self) -> Outline:
         """Headers, fields and hooks."""
-        return build_outline(self.text, self._pieces, _shapes)
+        return self.outline_with()
 
     @cached_property
     def full_outline(self) -> Outline:
         """With every method, and so with every syntax error."""
-        outline = build_outline(self.text, self._pieces, bool)
+        outline = self._build(bool)
         if outline.faults and "\r" in self.text and "\n" not in self.text:
             message = "Lines end in a lone carriage return, which Beamtalk takes for a space."
             outline.faults = [SyntaxFault(message, Span(0, 1), None)]
         return outline
 
+    @cached_property
+    def faults(self) -> list[SyntaxFault]:
+        return self.full_outline.faults
+
+    def piece_at(self, offset: int) -> Piece:
+        pieces = reversed(self._pieces)
+        return next((piece for piece in pieces if piece.start <= offset), Piece(0, "", "top"))
+
     def outline_with(self, *words: str) -> Outline:
         """Also has every method that holds one of the words."""
         if "full_outline" in self.__dict__:
             return self.full_outline
-        return build_outline(
-            self.text, self._pieces, lambda piece: any(w in piece for w in words) or _shapes(piece)
-        )
+        return self._build(lambda piece: any(word in piece for word in words) or _shapes(piece))
 
     def doc_lines(self, offset: int) -> list[tuple[int, str]]:
         """The doc comment of the declaration at the offset: each line's text and its offset."""
@@ -112,3 +144,17 @@ class Source:
 
     def excerpt(self, span: Span) -> str:
         return self.text[span.start : span.end]
+
+
+def too_large(path: str) -> Source:
+    return Source(path, "", f"it is larger than the limit of {size_limit(path) >> 20} MiB")
+
+
+def decode(path: str, data: bytes) -> Source:
+    if len(data) > size_limit(path):
+        return too_large(path)
+    try:
+        return Source(path, data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        return Source(path, "", f"it is not UTF-8 (line {line}); save it as UTF-8")

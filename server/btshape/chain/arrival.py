@@ -1,0 +1,179 @@
+"""Compares what comes out of the last hook with the current shape, as reconcile will."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from btshape.chain.interpreter import default_value
+from btshape.chain.reconcile import when_absent
+from btshape.chain.run import Raised, Run
+from btshape.chain.stages import Gap, Stage, State
+from btshape.chain.values import NotFollowed, Symbol, Unknown, Value, spell, symbol, type_of
+from btshape.shapes import types
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Field, Shape
+from btshape.syntax.nodes import Node, Type, symbol_name, walk
+
+
+class Fault(NamedTuple):
+    code: str
+    start: int  # the version whose data goes wrong
+    field: str | None
+    step: int | None = None
+    site: Node | None = None  # in the step's hook
+    detail: str = ""
+    value: Value = None  # the key or the type at issue
+
+
+def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> str | None:
+    """Answers `fail` or `nil` when data that lacks the field is a fault."""
+    outcome = when_absent(shape, field) if field.known else None
+    if outcome == "nil" and types.admits(field.meaning, types.NIL, lineage):
+        return None
+    return outcome if outcome in ("fail", "nil") else None
+
+
+class Arrival:
+    def __init__(
+        self,
+        classes: Classes,
+        found: Class,
+        shapes: Mapping[int, Shape],
+        start: int,
+        stages: list[Stage],
+    ) -> None:
+        self.classes, self.found, self.start, self.stages = classes, found, start, stages
+        self.shape = classes.shape(found)
+        self.recorded = start in shapes
+        self.stored = shapes[start].fields if self.recorded else {}
+        self.shapes = shapes
+        self.later = [(version, shape) for version, shape in shapes.items() if version >= start]
+        self.faults: list[Fault] = []
+        self.dropped: list[str] = []
+        self.gap: Gap | None = None
+        if not self.shape.complete:
+            self.gap = Gap("part of the class or an ancestor does not parse or cannot be found")
+        for state in stages[-1].states:
+            faults = [] if state.discarded else self._inspect(state)
+            if faults and state.doubtful:
+                self._unchecked(
+                    "its conditions depend on each other in ways that cannot be followed"
+                )
+            else:
+                self.faults += [fault for fault in faults if fault not in self.faults]
+
+    def _unchecked(self, reason: str) -> None:
+        self.gap = self.gap or Gap(reason)
+
+    def _lineage(self, name: str) -> Sequence[str]:
+        return self.classes.lineage(name, self.found.path)
+
+    def _inspect(self, state: State) -> list[Fault]:
+        items, fields = state.data.items, self.shape.fields
+        undeclared = [
+            Fault(
+                "undeclared-key",
+                self.start,
+                str(key) if isinstance(key, str) else spell(key),
+                step,
+                value=key,
+            )
+            for key, step in state.writers.items()
+            if key in items and self._is_undeclared(key, step)
+        ]
+        lost = [fault for name in self.stored if (fault := self._loss(state, name))]
+        faults = undeclared + lost
+        if state.data.rest:
+            self._unchecked("some of its keys are not known")
+        for name, field in fields.items():
+            value = items.get(symbol(name))
+            absent = value is None or (type(value) is Unknown and value.optional)
+            # A likely rename or a misspelt key is why the new field stays unset.
+            if absent and not (state.data.rest or undeclared or lost):
+                faults += self._unset(field)
+            if value is not None and field.known:
+                faults += self._misfit(state, field, value)
+        return faults
+
+    def _is_undeclared(self, key: Value, step: int) -> bool:
+        if type(key) is Symbol:
+            if not self.shape.surely_lacks(str(key)):
+                return False
+            if not self.recorded and step + 1 not in self.shapes:
+                return False
+            if any(not s.surely_lacks(str(key)) for v, s in self.later if v > step):
+                return False
+        later_hooks = (hook for at, hook in self.found.declaration.hooks.items() if at > step)
+        return not any(
+            key in stage.keys_read for stage in self.stages if stage.step > step
+        ) and not any(
+            symbol_name(node) == str(key)
+            for hook in later_hooks
+            for node in walk(*hook.node.body or ())
+        )
+
+    def _loss(self, state: State, name: str) -> Fault | None:
+        key = symbol(name)
+        value = state.data.items.get(key)
+        untouched = key not in state.writers and value is not None
+        if name in state.read or (untouched and name in self.shape.fields):
+            return None
+        if state.facts.get(("present", ("stored", name))) is False or self.stored[name].dropped:
+            return None
+        if type(value) is Unknown and value.stored == name and name in self.shape.fields:
+            return None
+        if name not in self.dropped:
+            self.dropped.append(name)
+        if name in state.removed:
+            return None
+        for (version, before), (next_version, after) in pairwise(self.later):
+            if name not in after.fields:
+                added = [new for new in after.fields if before.surely_lacks(new)]
+                if not added or not after.surely_lacks(name):
+                    return None
+                hooked = [s for s in self.found.declaration.hooks if version <= s < next_version]
+                step = hooked[-1] if hooked else version
+                return Fault("field-lost", self.start, name, step, value=tuple(added))
+        return Fault("field-lost", self.start, name, state.writers.get(key), value=())
+
+    def _unset(self, field: Field) -> list[Fault]:
+        if outcome := unset_outcome(self.shape, field, self._lineage):
+            return [Fault("field-left-unset", self.start, field.name, detail=outcome)]
+        if field.default and not types.literal_type(field.default):
+            run = Run(self.classes, self.found.path)
+            try:
+                default_value(run, self.found, field)
+            except (Raised, NotFollowed) as error:
+                run.unchecked(str(error))
+            if run.gap:
+                self._unchecked(f"in the default of `{field.name}`, {run.gap[0]}")
+        return []
+
+    def _misfit(self, state: State, field: Field, value: Value) -> list[Fault]:
+        name = field.name
+        step = state.writers.get(symbol(name))
+        if step is None and name in self.stored:
+            for version, shape in self.later[1:-1]:
+                if name not in shape.fields and shape.surely_lacks(name):
+                    return [Fault("reused-field-name", self.start, name, value=version)]
+            if self.stored[name].meaning == field.meaning:
+                return []
+        if types.says_nothing(field.meaning) or field.meaning is None:
+            return []
+        kind, wanted = type_of(value), field.meaning
+        if types.literal_type(field.default) == types.NIL:
+            wanted = types.union([wanted, types.NIL])
+        if kind and types.admits(wanted, kind, self._lineage):
+            return []
+        declared = type(value) is Unknown and value.declared
+        if kind is None or (not declared and self._may_fit(wanted, kind)):
+            self._unchecked(f"whether `{name}` arrives as `{field.type}` is not known")
+            return []
+        return [Fault("wrong-field-type", self.start, name, step, value=kind)]
+
+    def _may_fit(self, wanted: Type, kind: Type) -> bool:
+        """A computed type is an upper bound, and a class out of sight may have any ancestors."""
+        names = (types.class_name(case) for case in (*types.members(kind), *types.members(wanted)))
+        if any(name and self._lineage(name)[-1] != "ProtoObject" for name in names):
+            return True
+        return all(types.overlaps(wanted, case, self._lineage) for case in types.members(kind))

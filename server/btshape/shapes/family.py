@@ -1,0 +1,16 @@
+"""From a class to the classes that descend from it."""
+
+from btshape.shapes.classes import Class, Classes, classes_in
+from btshape.shapes.tree import Index
+
+
+def descendants(classes: Classes, index: Index, of: Class) -> list[Class]:
+    """Parents come before their children."""
+    family, seen = [of], {of}
+    for parent in family:
+        for source in index.subclassing(parent.name):
+            for child in classes_in(source):
+                if child not in seen and classes.parent(child) == parent:
+                    seen.add(child)
+                    family.append(child)
+    return family[1:]
