@@ -1,0 +1,165 @@
+"""Reads and writes `shapes.lock`. The format is described in docs/lock.md."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import TypeVar
+
+from btshape.history.git import CannotCheck
+from btshape.shapes.model import Field, Shape
+from btshape.syntax.members import parse_type
+from btshape.syntax.nodes import ParseError
+
+FORMAT = 1
+_PREAMBLE = "# Every shape that has shipped. Written by `btshape lock`; commit it."
+_LAST_LINE = "end of lock"
+_TYPE = r"(?:#'(?:[^']|'')*+'|=>|[^='])+?"
+_FORMAT = re.compile(r"format *= *([0-9]{1,9})")
+_CLASS = re.compile(r"class (\w+)(?: in (.+))?")
+_VERSION = re.compile(
+    r"(version|retired) ([1-9][0-9]{0,9})((?: typed| abstract)*)((?: < \w+)*)(\??)"
+)
+_FIELD = re.compile(
+    rf"((?:late |joined |dropped )*)(\w+)\.(\w+)(?: :: ({_TYPE})(?: meaning ({_TYPE}))?)?"
+    r"(?: (=|=json) (.+))?"
+)
+_FLAGS = ("late", "joined", "dropped")
+_Key = TypeVar("_Key")
+_Item = TypeVar("_Item")
+
+
+class LockError(CannotCheck):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+@dataclass
+class Entry:
+    versions: dict[int, Shape] = field(default_factory=dict)
+    retired: set[int] = field(default_factory=set)
+    line: int = field(default=0, compare=False)
+
+
+# By name and, only where the name is not unique in the package, path.
+Lock = dict[tuple[str, str], Entry]
+
+
+def parse_lock(text: str) -> Lock:
+    numbered = enumerate(line.strip(" \t") for line in re.split(r"\r\n?|\n", text))
+    lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
+    for number, line in lines:
+        if line.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
+            remedy = "Keep the classes of both sides; where both took one version, renumber yours."
+            raise LockError(f"it has a merge conflict on line {number + 1}. {remedy}", number)
+    declared = _FORMAT.fullmatch(lines[0][1]) if lines else None
+    if declared and int(declared[1]) > FORMAT:
+        message = (
+            f"it has format {declared[1]}, and this btshape reads up to {FORMAT}. Upgrade btshape."
+        )
+        raise LockError(message, lines[0][0])
+    if not declared or int(declared[1]) < 1 or lines[-1][1] != _LAST_LINE:
+        raise _corrupt("it is cut short or is no lock", lines[-1][0] if declared else 0)
+    lock: Lock = {}
+    key: tuple[str, str] | None = None
+    shape: Shape | None = None
+    for number, line in lines[1:-1]:
+        try:
+            if key is None and (found := _CLASS.fullmatch(line)):
+                key, shape = (found[1], found[2] or ""), None
+                _add(lock, key, Entry(line=number))
+            elif key and line == f"end {key[0]}":
+                key = None
+            elif key and (found := _VERSION.fullmatch(line)):
+                shape = _read_version(lock[key], key[0], found)
+            elif key and shape and (found := _FIELD.fullmatch(line)):
+                _add(shape.fields, found[3], _read_field(found))
+            else:
+                raise ValueError(line)
+        except (ValueError, ParseError, RecursionError):
+            raise _corrupt(f"line {number + 1} is corrupt", number) from None
+    if key:
+        raise _corrupt(f"`{key[0]}` has no end", lock[key].line)
+    return lock
+
+
+def _corrupt(what: str, line: int) -> LockError:
+    return LockError(f"{what}. Restore it from version control.", line)
+
+
+def _add(table: dict[_Key, _Item], key: _Key, item: _Item) -> None:
+    if table.setdefault(key, item) is not item:
+        raise ValueError(key)
+
+
+def _read_version(entry: Entry, name: str, found: re.Match[str]) -> Shape | None:
+    version, ancestors = int(found[2]), tuple(found[4].split(" < ")[1:])
+    if found[1] == "retired":
+        entry.retired.add(version)
+        return None
+    missing = ancestors[-1] if found[5] and ancestors else None
+    flags = found[3].split()
+    shape = Shape(
+        name, version, {}, ancestors, "typed" in flags, "abstract" in flags, False, missing
+    )
+    _add(entry.versions, version, shape)
+    return shape
+
+
+def _read_field(found: re.Match[str]) -> Field:
+    flags, owner, name, written, meant, spelling, default = found.groups()
+    annotation = parse_type(written) if written else None
+    if spelling == "=json" and not isinstance(default := json.loads(default), str):
+        raise ValueError(default)
+    late, joined, dropped = (flag in flags for flag in _FLAGS)
+    meaning = parse_type(meant) if meant else annotation
+    return Field(name, owner, annotation, meaning, default, late, True, joined, dropped)
+
+
+def print_lock(lock: Lock) -> str:
+    # The letters and the `end` lines never change, so edits to two classes never touch in a merge.
+    sections: dict[str, list[str]] = {letter: [] for letter in ascii_uppercase}
+    for (name, path), entry in sorted(lock.items()):
+        lines = sections.get(name[0], sections["Z"])
+        lines.append(f"class {name} in {path}" if path else f"class {name}")
+        for version in sorted(entry.versions.keys() | entry.retired):
+            shape = entry.versions.get(version)
+            lines += _version_lines(shape) if shape else [f"  retired {version}"]
+        lines.append(f"end {name}")
+    body = [line for letter, lines in sections.items() for line in (f"# {letter}", *lines)]
+    return "\n".join([_PREAMBLE, f"format = {FORMAT}", *body, _LAST_LINE, ""])
+
+
+def _version_lines(shape: Shape) -> list[str]:
+    ancestors = "".join(
+        f" < {name}" for name in shape.ancestors if name not in ("Object", "ProtoObject")
+    )
+    flags = " typed" * shape.typed + " abstract" * shape.abstract
+    heading = f"  version {shape.version}{flags}{ancestors}{'?' * bool(shape.missing_ancestor)}"
+    return [heading, *(f"    {_field_line(shape.fields[name])}" for name in sorted(shape.fields))]
+
+
+def _field_line(stored: Field) -> str:
+    line = "".join(f"{flag} " for flag in _FLAGS if getattr(stored, flag))
+    line += f"{stored.owner}.{stored.name}"
+    if stored.type:
+        line += f" :: {stored.type}" + f" meaning {stored.meaning}" * (
+            stored.meaning != stored.type
+        )
+    if stored.default is None:
+        return line
+    plain = stored.default.isprintable() and stored.default == stored.default.strip()
+    return f"{line} = {stored.default}" if plain else f"{line} =json {json.dumps(stored.default)}"
+
+
+def extended(locked: Shape, now: Shape) -> Shape:
+    """One version as it was locked and as it is now: stored data may be of either."""
+    fields = {name: stored._replace(dropped=True) for name, stored in locked.fields.items()}
+    for name, current in now.fields.items():
+        before = locked.fields.get(name)
+        joined = (
+            before is None or before.joined or before.dropped or (before.late and not current.late)
+        )
+        fields[name] = current._replace(joined=joined)
+    return now._replace(fields=fields)

@@ -1,0 +1,35 @@
+"""Reads the `shapes.json` of a Beamtalk release."""
+
+import json
+from pathlib import Path
+
+from btshape.history.git import CannotCheck
+from btshape.shapes.model import Field, Shape
+from btshape.syntax.members import parse_type
+from btshape.syntax.nodes import ParseError
+
+
+def read_release(path: str) -> dict[str, Shape]:
+    try:
+        entries = json.loads(Path(path).read_bytes())["shapes"]
+        return {
+            name: _shape(name, entry["version"], entry["fields"]) for name, entry in entries.items()
+        }
+    except OSError as error:
+        raise CannotCheck(f"{path} cannot be read: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        remedy = "Give the releases/<version>/shapes.json that `beamtalk release` wrote."
+        raise CannotCheck(f"{path} is not the shapes.json of a release. {remedy}") from None
+
+
+def _shape(name: str, version: object, fields: dict[str, str | None]) -> Shape:
+    if type(version) is not int or version < 1:
+        raise ValueError(version)
+    return Shape(name, version, {key: _field(key, text) for key, text in fields.items()})
+
+
+def _field(name: str, annotation: str | None) -> Field:
+    try:
+        return Field(name, type=None if annotation in (None, "Dynamic") else parse_type(annotation))
+    except ParseError:
+        return Field(name, known=False)
