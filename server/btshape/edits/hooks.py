@@ -1,0 +1,123 @@
+"""Writes a hook, adds to one, and bumps the version."""
+
+import re
+
+from btshape.edits.operations import Operation
+from btshape.edits.text import (
+    Edit,
+    deeper,
+    ends_line,
+    insert,
+    member_indent,
+    replace,
+    set_version,
+    starts_line,
+)
+from btshape.shapes.classes import Class
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.declarations import Method
+from btshape.syntax.nodes import Name, Node, Return, Span, walk
+
+
+def statements(operations: list[Operation], data: str, variable: str = "data") -> list[str]:
+    """Threads the data through the operations; the last statement answers the result."""
+    lines = [operation.write(data) for operation in operations if operation.to_do]
+    steps = [operation for operation in operations if not operation.to_do]
+    for operation in steps[:-1]:
+        lines.append(f"{variable} := {operation.write(data)}")
+        data = variable
+    return [*lines, steps[-1].write(data) if steps else data]
+
+
+def signature(step: int, typed: bool) -> str:
+    return f"class {hook_selector(step)} old{' :: Dictionary' * typed} -> Dictionary =>"
+
+
+def summary(step: int, operations: list[Operation]) -> str:
+    what = ", ".join(operation.summary for operation in operations) or "keeps the data as it is"
+    return f"From v{step}: {what}."
+
+
+def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
+    source = found.source
+    declaration = source.full_outline.named(found.name) or found.declaration
+    indent = member_indent(found)
+    body = [deeper(indent) + line for line in statements(operations, "old")]
+    lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]
+    earlier = [hook for at, hook in declaration.hooks.items() if at < step and not hook.node.owner]
+    # From column 3 on, a keyword method below would be read as part of the new body.
+    end = earlier[-1].span.end if earlier and len(indent) <= 2 else declaration.span.end
+    if source.text.startswith(".", end):
+        end += 1
+    if not ends_line(source, end):
+        return insert(source, end, "\n\n" + "\n".join(lines) + "\n")
+    return insert(source, source.lines.end_of_line(end), "\n\n" + "\n".join(lines))
+
+
+def bump(found: Class, operations: list[Operation], typed: bool) -> list[Edit]:
+    """Always with a hook, because Beamtalk's release check rejects a bump without one."""
+    version = found.declaration.version or 1
+    raised = set_version(found, version + 1)
+    if not operations and version in found.declaration.hooks:
+        return [raised]
+    return [raised, *extend(found, version, operations, typed)]
+
+
+def extend(found: Class, step: int, operations: list[Operation], typed: bool) -> list[Edit]:
+    """Applies the operations to whatever the step's hook answers. Writes the hook if need be."""
+    hook = found.declaration.hooks.get(step)
+    if hook is None:
+        return [new_hook(found, step, operations, typed)]
+    source, body = found.source, hook.node.body
+    if not body:
+        lines = statements(operations, hook.node.parameters[0].name)
+        return [insert(source, hook.span.end, " " + ". ".join(lines))] if body == () else []
+    variable = _unused_name(source.excerpt(hook.span))
+    last = body[-1].value if isinstance(body[-1], Return) else body[-1]
+    edits = []
+    for node in walk(*body):
+        if isinstance(node, Return) and node is not body[-1]:
+            block = ". ".join(statements(operations, variable, variable + "Next"))
+            span = hook.place(node.value)
+            edits += [
+                insert(source, span.start, f"[:{variable} | {block}] value: ("),
+                insert(source, span.end, ")"),
+            ]
+    return edits + _continue_after(found, hook, body[-1], last, operations, variable)
+
+
+def _continue_after(
+    found: Class,
+    hook: Method,
+    statement: Node,
+    result: Node,
+    operations: list[Operation],
+    variable: str,
+) -> list[Edit]:
+    source, start, end = found.source, *hook.place(statement)
+    own_line = starts_line(source, start)
+    indent = (
+        source.lines.indent_at(start)
+        if own_line
+        else deeper(source.lines.indent_at(hook.span.start))
+    )
+    after_arrow = source.text[:start].rstrip(" \t")
+    breaks_line = not own_line and after_arrow.endswith("=>")
+    lead = Span(len(after_arrow) if breaks_line else start, hook.place(result).start)
+    opening = f"\n{indent}" * breaks_line
+    if isinstance(result, Name):
+        lines = statements(operations, result.name, variable)
+        return [replace(source, Span(lead.start, end), opening + f"\n{indent}".join(lines))]
+    rest = "".join(f"\n{indent}{line}" for line in statements(operations, variable, variable))
+    has_comment = ends_line(source, end)
+    return [
+        replace(source, lead, f"{opening}{variable} := "),
+        insert(source, source.lines.end_of_line(end) if has_comment else end, rest),
+    ]
+
+
+def _unused_name(text: str) -> str:
+    words = set(re.findall(r"\w+", text))
+    return next(
+        name for count in range(len(words) + 1) if (name := f"data{count or ''}") not in words
+    )

@@ -1,0 +1,98 @@
+"""Edits as plain data, and the ways of making them that keep a file's own layout."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from btshape.shapes.classes import Class
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+
+
+class Edit(NamedTuple):
+    source: Source
+    span: Span
+    text: str
+
+
+class Fix(NamedTuple):
+    title: str
+    edits: list[Edit]
+    certain: bool = False  # involves no guess, so `--fix` may apply it
+
+
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """The edits must not overlap; those at one place go in in their order."""
+    parts, at = [], 0
+    for edit in sorted(edits, key=lambda each: each.span):
+        parts += [text[at : edit.span.start], edit.text]
+        at = edit.span.end
+    return "".join([*parts, text[at:]])
+
+
+def replace(source: Source, span: Span, text: str) -> Edit:
+    ending = "\r\n" if source.text.partition("\n")[0].endswith("\r") else "\n"
+    return Edit(source, span, text.replace("\r\n", "\n").replace("\n", ending))
+
+
+def insert(source: Source, offset: int, text: str) -> Edit:
+    return replace(source, Span(offset, offset), text)
+
+
+def starts_line(source: Source, offset: int) -> bool:
+    return not source.text[source.lines.start_of_line(offset) : offset].strip()
+
+
+def ends_line(source: Source, offset: int) -> bool:
+    """Whether no more code follows on the line."""
+    rest = source.text[offset : source.lines.end_of_line(offset)].strip()
+    return not rest or rest.startswith("//")
+
+
+def remove(source: Source, span: Span) -> Edit:
+    """Takes the line too when nothing else is on it."""
+    lines = source.lines
+    if (
+        starts_line(source, span.start)
+        and not source.text[span.end : lines.end_of_line(span.end)].strip()
+    ):
+        above = lines.line_of(span.start) - 1
+        start = lines.end_of_line(lines.starts[above]) if above >= 0 else 0
+        return Edit(source, Span(start, lines.end_of_line(span.end)), "")
+    return Edit(source, span, "")
+
+
+def member_indent(found: Class) -> str:
+    source, declaration = (
+        found.source,
+        found.source.full_outline.named(found.name) or found.declaration,
+    )
+    starts = [method.span.start for method in declaration.methods if not method.node.owner][-1:]
+    starts += [slot.span.start for slot in declaration.slots] + [
+        c.span.start for c in declaration.clauses
+    ]
+    return next((source.lines.indent_at(at) for at in starts if starts_line(source, at)), "  ")
+
+
+def deeper(indent: str) -> str:
+    return indent + ("\t" if "\t" in indent else "    " if len(indent) == 4 else "  ")
+
+
+def add_to_header(found: Class, line: str) -> Edit:
+    source, end = found.source, found.declaration.header.end
+    indent = member_indent(found)
+    if ends_line(source, end):
+        return insert(source, source.lines.end_of_line(end), f"\n{indent}{line}")
+    return insert(source, end, f"\n{indent}{line}\n{indent[:-1]}")
+
+
+def set_version(found: Class, version: int) -> Edit:
+    if clauses := found.declaration.clauses:
+        argument = clauses[0].argument
+        spaced = found.source.text[argument.start - 1] != ":"
+        return replace(found.source, argument, str(version) if spaced else f" {version}")
+    return add_to_header(found, f"shapeVersion: {version}")
+
+
+def statement_separator(source: Source, start: int) -> str:
+    """What goes between a new statement and the one at `start`."""
+    return f"\n{source.lines.indent_at(start)}" if starts_line(source, start) else ". "
