@@ -1,0 +1,145 @@
+"""Versions that rose without a hook, fell, or were taken twice."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.edits.text import Fix, replace, set_version
+from btshape.rules.migration_fixes import step_fixes
+from btshape.rules.rule import Finding, Rule, it, listed
+from btshape.rules.subject import Subject
+from btshape.shapes.classes import Class
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.nodes import Span
+
+BUMP_WITHOUT_MIGRATION = Rule(
+    "bump-without-migration",
+    "info",
+    "Changes",
+    """
+    The version rose and a new step has no hook, so reconcile alone fits the data to the new shape:
+    it drops what is undeclared and defaults what is new. `beamtalk release --upgrade-from` rejects
+    a bump without a hook, even a harmless one.
+
+    Write the hook before you save. A reload stamps the new version on live actors, and a hook added
+    afterwards never runs for them.
+    """,
+)
+VERSION_DECREASED = Rule(
+    "version-decreased",
+    "warning",
+    "Changes",
+    """
+    The version is lower than a recorded one. There are no downgrade hooks: newer data is reconciled
+    and stamped with the lower version, and going up again runs the hooks on data that is already
+    converted. To undo a change, bump again and write the reverse hook.
+    """,
+)
+VERSION_CONFLICT = Rule(
+    "version-conflict",
+    "warning",
+    "Changes",
+    """
+    With `--against`, the other branch has taken the same new version for another shape. Git merges
+    the identical `shapeVersion:` lines silently, and data stamped by one branch then skips the
+    other's hook. The fix gives your change the next version and your hook the next step.
+    """,
+)
+
+
+def _version_place(subject: Subject) -> Span | None:
+    return subject.declaration.clauses[0].span if subject.declaration.clauses else None
+
+
+def check_bump(subject: Subject) -> Iterator[Finding]:
+    if not subject.has_instances or not subject.records:
+        return
+    highest = max(record.version for record in subject.records)
+    if highest > subject.version:
+        message = (
+            f"`{subject.name}` goes down from version {highest} to {subject.version}. There are no "
+            f"downgrade hooks, so newer instances lose what this shape lacks. Keep {highest}, or go up."
+        )
+        fix = Fix(f"Restore version {highest}", [set_version(subject.found, highest)])
+        yield subject.finding(
+            VERSION_DECREASED, message, _version_place(subject), fixes=lambda: [fix]
+        )
+    else:
+        yield from _check_new_steps(subject)
+        yield from _check_conflict(subject)
+
+
+def _check_new_steps(subject: Subject) -> Iterator[Finding]:
+    # The editor's own saves must not clear this, so they count only when nothing else does.
+    lasting = [record for record in subject.records if record.origin in ("base", "release")]
+    lasting = lasting or [record for record in subject.records if record.origin == "lock"]
+    earlier = [record for record in subject.records if record.version < subject.version]
+    before = max(lasting or earlier, key=lambda record: record.version, default=None)
+    if before is None or before.version == subject.version:
+        return
+    hooks, step = subject.declaration.hooks, before.version
+    while step in hooks:
+        step += 1
+    if step >= subject.version:
+        return
+    before = max(earlier, key=lambda record: record.version if record.version <= step else 0)
+    difference = subject.since(before.shape)
+    stored = {
+        name
+        for trace in subject.chain.traces
+        if trace.start == before.version
+        for name in trace.dropped
+    }
+    dropped = [field.name for field in difference.dropped if field.name in stored]
+    if any(at >= before.version for at in hooks):
+        difference = difference._replace(
+            dropped=[f for f in difference.dropped if f.name in stored], retyped=[]
+        )
+    loss = f", so existing instances lose {listed(dropped)} (write the hook before a reload drops {it(dropped)})"
+    message = (
+        f"`{subject.name}` is at version {subject.version} with no `{hook_selector(step)}`"
+        f"{loss if dropped else ''}. `beamtalk release --upgrade-from` wants a hook for each bump."
+    )
+    fixes = partial(step_fixes, subject, step, difference)
+    finding = subject.finding(
+        BUMP_WITHOUT_MIGRATION, message, _version_place(subject), dropped, fixes
+    )
+    yield finding._replace(lossy=bool(dropped))
+
+
+def _check_conflict(subject: Subject) -> Iterator[Finding]:
+    history, version = subject.history, subject.version
+    theirs = (
+        history.tip.counterpart(subject.found, subject.classes)
+        if history.tip and version > 1
+        else None
+    )
+    if not (history.git and history.tip and theirs) or theirs.declaration.version != version:
+        return
+    difference = subject.since(history.tip.classes.shape(theirs))
+    names = [field.name for field in (*difference.added, *difference.dropped)]
+    names += [change.new.name for change in difference.misfits]
+    base = history.base_record(subject.found, subject.classes)
+    if not names or base is None:
+        return
+    # Once the other branch is merged in, only the log shows that both bumped.
+    if base.version < version or history.git.log.raised_apart_from(
+        history.tip.commit, subject.name, subject.found.path, version
+    ):
+        message = (
+            f"The other branch has also taken version {version} of `{subject.name}`, for a shape that "
+            f"differs in {listed(names)}. Its instances would skip your hook. Renumber yours to {version + 1}."
+        )
+        fixes = partial(_renumber, subject, theirs)
+        yield subject.finding(VERSION_CONFLICT, message, _version_place(subject), names, fixes)
+
+
+def _renumber(subject: Subject, theirs: Class) -> list[Fix]:
+    step = subject.version - 1
+    taken = theirs.declaration.hooks.get(step)
+    their_text = theirs.source.excerpt(taken.span).split() if taken else None
+    edits = [set_version(subject.found, subject.version + 1)] + [
+        replace(subject.source, method.selector_span, hook_selector(step + 1))
+        for method in subject.declaration.methods
+        if method.step == step and subject.source.excerpt(method.span).split() != their_text
+    ]
+    return [Fix(f"Renumber to version {subject.version + 1}", edits)]

@@ -1,0 +1,84 @@
+"""All the rules, and the checks that one class goes through."""
+
+from collections.abc import Iterator
+
+from btshape.rules import (
+    bumps,
+    embedded,
+    examples,
+    fields,
+    files,
+    harmless,
+    headers,
+    hooks,
+    keys,
+    references,
+    removed,
+    results,
+    unbumped,
+)
+from btshape.rules.rule import Finding, Rule
+from btshape.rules.subject import Subject
+
+_MODULES = (
+    files,
+    headers,
+    hooks,
+    unbumped,
+    harmless,
+    bumps,
+    removed,
+    embedded,
+    keys,
+    results,
+    fields,
+    examples,
+    references,
+)
+RULES = {
+    rule.code: rule
+    for module in _MODULES
+    for rule in vars(module).values()
+    if isinstance(rule, Rule)
+}
+_CLASS_CHECKS = (
+    headers.check_header,
+    hooks.check_hooks,
+    unbumped.check_unbumped,
+    harmless.check_harmless,
+    bumps.check_bump,
+    embedded.check_embedded,
+    keys.check_keys,
+    results.check_results,
+    fields.check_fields,
+    examples.check_examples,
+)
+
+
+def check_class(subject: Subject) -> Iterator[Finding]:
+    for check in _CLASS_CHECKS:
+        for finding in check(subject):
+            names = finding.fields or (None,)
+            if not all(subject.accepts(finding.rule, name) for name in names):
+                yield finding
+
+
+def manual() -> str:
+    """The text of docs/rules.md."""
+    lines = [
+        "# Rules",
+        "",
+        "`btshape explain CODE` prints the same text. `make docs` writes this page.",
+    ]
+    for group in dict.fromkeys(rule.group for rule in RULES.values()):
+        lines += ["", f"## {group}"]
+        for rule in (rule for rule in RULES.values() if rule.group == group):
+            lines += [
+                "",
+                f"### {rule.code}",
+                "",
+                f"Severity: {rule.severity}.",
+                "",
+                rule.explanation,
+            ]
+    return "\n".join([*lines, ""])

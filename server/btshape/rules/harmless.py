@@ -1,0 +1,48 @@
+"""Changes that need no migration."""
+
+from collections.abc import Iterator
+
+from btshape.chain.arrival import unset_outcome
+from btshape.rules.rule import Finding, Rule, it, listed
+from btshape.rules.subject import Subject
+
+RETYPED_COMPATIBLY = Rule(
+    "retyped-compatibly",
+    "hint",
+    "Changes",
+    """
+    An annotation was added, widened, reordered or given type arguments. Stored values still fit,
+    so no bump is needed, although Beamtalk's reload and release checks compare the text and warn.
+    Most annotation changes in real applications are of this kind.
+    """,
+)
+FIELD_ADDED = Rule(
+    "field-added",
+    "hint",
+    "Changes",
+    """
+    Fields were only added, and reconcile fills them from their defaults, so no bump is needed.
+    `initialize` does not run for existing instances. A later hook must allow for data of earlier
+    versions, which lacks these keys.
+    """,
+)
+
+
+def check_harmless(subject: Subject) -> Iterator[Finding]:
+    if not subject.has_instances:
+        return
+    changes = subject.changes
+    for change in changes.retyped:
+        name = change.new.name
+        if change.compatible and not subject.accepts(RETYPED_COMPATIBLY, name):
+            message = f"`{subject.name}` changes `{name}` {change}. Stored values still fit."
+            yield subject.finding(RETYPED_COMPATIBLY, message, subject.place_of(name), [name])
+    unfilled = any(unset_outcome(subject.shape, field, subject.lineage) for field in changes.added)
+    names = [field.name for field in changes.added if not subject.accepts(FIELD_ADDED, field.name)]
+    if names and not (changes.dropped or changes.misfits or unfilled):
+        late = all(field.late for field in changes.added)
+        fate = f"leave {it(names)} unset" if late else "get the default" + "s" * (len(names) > 1)
+        message = (
+            f"`{subject.name}` adds {listed(names)}. Existing instances {fate}; no bump is needed."
+        )
+        yield subject.finding(FIELD_ADDED, message, subject.place_of(names[0]), names)

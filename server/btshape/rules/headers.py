@@ -1,0 +1,127 @@
+"""Faults in a class's header and its `shapeVersion:` clause."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.edits.text import Fix, add_to_header, remove, set_version
+from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.subject import Subject
+from btshape.syntax.declarations import MAX_VERSION, VersionClause
+
+INVALID_VERSION = Rule(
+    "invalid-shape-version",
+    "error",
+    "Declarations",
+    """
+    `shapeVersion:` takes one integer literal from 1 to 4294967295. With anything else, such as
+    `"2"`, `2.0` or `(2)`, the class does not compile. The fix writes the number that seems meant.
+    """,
+    compiler_too=True,
+)
+DUPLICATE_VERSION = Rule(
+    "duplicate-shape-version",
+    "error",
+    "Declarations",
+    """
+    A class has one `shapeVersion:` clause. A second one is often left by a merge. The fix removes
+    one; it is a guess unless both say the same.
+    """,
+    compiler_too=True,
+)
+MISPLACED_VERSION = Rule(
+    "misplaced-shape-version",
+    "error",
+    "Declarations",
+    """
+    `shapeVersion:` belongs directly under the class header, before `uses:`, fields and methods.
+    Further down it is an error or, indented under a method, silently a message to that method's
+    result. The class then stays at version 1 and no hook runs. The fix moves the clause up.
+    """,
+)
+NATIVE_SHAPE = Rule(
+    "native-shape",
+    "error",
+    "Declarations",
+    """
+    A `native:` class keeps its state in its Erlang module, so it can have neither a version nor a
+    hook. Migrate in that module's `code_change/3`.
+    """,
+    compiler_too=True,
+)
+INHERITANCE_CYCLE = Rule(
+    "inheritance-cycle",
+    "error",
+    "Declarations",
+    """
+    The class is its own ancestor, so it has no shape and cannot be loaded. Change one of the
+    superclasses that the message lists.
+    """,
+)
+
+
+def check_header(subject: Subject) -> Iterator[Finding]:
+    declaration, name = subject.declaration, subject.name
+    if subject.classes.in_cycle(subject.found):
+        names = [each.name for each in subject.classes.ancestry(subject.found)]
+        ring = " < ".join([*names[:20], *["..."] * (len(names) > 20), name])
+        yield subject.finding(INHERITANCE_CYCLE, f"`{name}` is its own ancestor: {ring}.")
+    if declaration.native:
+        yield from _check_native(subject)
+        return
+    for clause in declaration.clauses:
+        first = declaration.clauses[0]
+        if clause.misplaced:
+            message = f"`shapeVersion:` has no effect here. Move it directly under the header of `{name}`."
+            fixes = (
+                partial(_move, subject, clause)
+                if clause is first
+                else partial(_keep_one, subject, clause)
+            )
+            yield subject.finding(MISPLACED_VERSION, message, clause.span, fixes=fixes)
+        elif clause is not first:
+            message = f"`{name}` already has a `shapeVersion:`. Keep one."
+            related = [Related(subject.source, first.span, "The first clause")]
+            fixes = partial(_keep_one, subject, clause)
+            yield subject.finding(DUPLICATE_VERSION, message, clause.span, (), fixes, related)
+        elif clause.value is None:
+            message = f"The version of `{name}` must be an integer literal from 1 to {MAX_VERSION}."
+            yield subject.finding(
+                INVALID_VERSION, message, clause.span, fixes=partial(_correct, subject, clause)
+            )
+
+
+def _check_native(subject: Subject) -> Iterator[Finding]:
+    places = [(clause.span, clause.span, "version") for clause in subject.declaration.clauses]
+    places += [
+        (hook.selector_span, hook.span, "hook") for hook in subject.declaration.hooks.values()
+    ]
+    for place, whole, what in places:
+        message = (
+            f"`{subject.name}` is `native:`, so it cannot have a {what}; its module migrates it."
+        )
+        fix = Fix(f"Remove the {what}", [remove(subject.source, whole)])
+        yield subject.finding(NATIVE_SHAPE, message, place, fixes=partial(list, [fix]))
+
+
+def _move(subject: Subject, clause: VersionClause) -> list[Fix]:
+    line = subject.source.excerpt(clause.span)
+    edits = [add_to_header(subject.found, line), remove(subject.source, clause.span)]
+    return [Fix("Move `shapeVersion:` to the header", edits, certain=True)]
+
+
+def _keep_one(subject: Subject, clause: VersionClause) -> Iterator[Fix]:
+    first, removal = subject.declaration.clauses[0], remove(subject.source, clause.span)
+    if clause.value and clause.value != first.value and not first.misplaced:
+        yield Fix(
+            f"Keep version {clause.value}", [set_version(subject.found, clause.value), removal]
+        )
+    yield Fix("Remove this clause", [removal], certain=clause.value == first.value)
+
+
+def _correct(subject: Subject, clause: VersionClause) -> list[Fix]:
+    digits = re.search(r"[1-9][0-9]{0,8}", subject.source.excerpt(clause.argument))
+    version = int(digits[0]) if digits else max(subject.declaration.hooks, default=0) + 1
+    if clause.argument == clause.span:
+        return []
+    return [Fix(f"Write `shapeVersion: {version}`", [set_version(subject.found, version)])]

@@ -1,0 +1,172 @@
+"""Hooks that the compiler refuses, and methods that only look like hooks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.edits.text import Fix, insert, remove, replace, set_version
+from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.subject import Subject, is_refused_return
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.declarations import MAX_VERSION, Method
+from btshape.syntax.lookahead import method_header_end
+from btshape.syntax.nodes import Assign, FieldAccess, Name, Span, walk
+
+CLASS_VARIABLE = Rule(
+    "class-variable-in-migration",
+    "error",
+    "Declarations",
+    """
+    In a hook `self` is the class, so `self.x` names no field of the instance, and the compiler
+    refuses it. Read the stored value with `old at: #x`, or write the constant out.
+    """,
+    compiler_too=True,
+)
+RETURN_TYPE = Rule(
+    "migration-return-type",
+    "error",
+    "Declarations",
+    """
+    A hook's return annotation is `Dictionary`, a map shape, or absent. The compiler compares the
+    text, so it refuses `Dictionary(Symbol, Object)` and aliases too.
+    """,
+    compiler_too=True,
+)
+DUPLICATE_MIGRATION = Rule(
+    "duplicate-migration",
+    "error",
+    "Declarations",
+    """
+    Two hooks serve one step, as `migrateFromV1:` and `migrateFromV01:` also do. At most one runs.
+    Join them, or, if a merge brought them together, give one the next step and bump.
+    """,
+)
+UNREACHABLE = Rule(
+    "unreachable-migration",
+    "warning",
+    "Declarations",
+    """
+    `migrateFromVN:` takes data from version N to N+1, so it runs only when `shapeVersion:` is
+    above N. Usually the bump was forgotten, which the fix makes up for.
+    """,
+    compiler_too=True,
+)
+NOT_A_MIGRATION = Rule(
+    "not-a-migration",
+    "warning",
+    "Declarations",
+    """
+    The method looks like a hook and never runs, and Beamtalk says nothing. A hook is on the class
+    side, has exactly one argument, and is spelt `migrateFromVN:` with N from 1.
+
+    ```beamtalk
+    migrateFromV1: old => old         // an instance method
+    class migrateFromV1: old => old   // a hook
+    ```
+    """,
+)
+
+
+def check_hooks(subject: Subject) -> Iterator[Finding]:
+    if subject.declaration.native:
+        return
+    for method in subject.declaration.methods:
+        if method.step and method.node.class_side:
+            yield from _check_hook(subject, method, method.step)
+    for method, step in subject.lookalikes:
+        meant = step if step and step <= MAX_VERSION else max(subject.version - 1, 1)
+        message = (
+            f"`{method.node.selector}` never runs as a migration of `{subject.name}`: "
+            f"{_why_not(method, step)}. Write `class {hook_selector(meant)} old`."
+        )
+        fixes = partial(_make_hook, subject, method, meant, certain=meant == step)
+        yield subject.finding(NOT_A_MIGRATION, message, method.selector_span, fixes=fixes)
+
+
+def _check_hook(subject: Subject, hook: Method, step: int) -> Iterator[Finding]:
+    source, selector, place = subject.source, hook.node.selector, hook.selector_span
+    first = subject.declaration.hooks[step]
+    if hook is not first:
+        same = source.excerpt(hook.span) == source.excerpt(first.span)
+        fixes = [Fix("Remove this hook", [remove(source, hook.span)], certain=same)]
+        message = f"`{subject.name}` already has a hook for step {step}, and only one can run."
+        related = [Related(source, first.selector_span, "The other hook")]
+        yield subject.finding(DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
+    elif 0 < subject.version <= step:
+        message = (
+            f"`{selector}` never runs, because `{subject.name}` is at version {subject.version}. "
+            f"Write `shapeVersion: {step + 1}`."
+        )
+        yield subject.finding(
+            UNREACHABLE, message, place, fixes=partial(_make_reachable, subject, hook, step)
+        )
+    if is_refused_return(hook.node.returns):
+        arrow = hook.place(hook.node.returns_span)
+        end = method_header_end(source.text, place.start) or arrow.end
+        span = Span(arrow.start, arrow.start + len(source.text[arrow.start : end - 2].rstrip()))
+        message = (
+            f"`{selector}` must answer `Dictionary`; the compiler refuses `{hook.node.returns}`."
+        )
+        fix = Fix("Write `-> Dictionary`", [replace(source, span, "-> Dictionary")], certain=True)
+        yield subject.finding(RETURN_TYPE, message, span, fixes=lambda: [fix])
+    if "self." in source.excerpt(hook.span):
+        for node in walk(*hook.node.body or ()):
+            if (
+                isinstance(node, FieldAccess)
+                and isinstance(node.receiver, Name)
+                and node.receiver.name == "self"
+            ):
+                message = (
+                    f"A hook cannot use `self.{node.name}`: `self` is the class `{subject.name}`."
+                )
+                reads = partial(_read_otherwise, subject, hook, node)
+                yield subject.finding(CLASS_VARIABLE, message, hook.place(node), [node.name], reads)
+
+
+def _read_otherwise(subject: Subject, hook: Method, node: FieldAccess) -> Iterator[Fix]:
+    if any(
+        isinstance(each, Assign) and each.target is node for each in walk(*hook.node.body or ())
+    ):
+        return
+    constant = next(
+        (s.default_text for s in subject.declaration.class_slots if s.name == node.name), None
+    )
+    stored = any(node.name in record.shape.fields for record in subject.records)
+    text = constant or (stored and f"{hook.node.parameters[0].name} at: #{node.name}")
+    if text:
+        yield Fix(f"Write `{text}`", [replace(subject.source, hook.place(node), f"({text})")])
+
+
+def _make_reachable(subject: Subject, hook: Method, step: int) -> Iterator[Fix]:
+    earlier = subject.version - 1
+    free = earlier > 0 and earlier not in subject.declaration.hooks
+    if free:
+        renamed = replace(subject.source, hook.selector_span, hook_selector(earlier))
+        yield Fix(f"Make it the hook for step {earlier}", [renamed])
+    if step < MAX_VERSION:
+        certain = step == subject.version and not free
+        yield Fix(
+            f"Raise the version to {step + 1}", [set_version(subject.found, step + 1)], certain
+        )
+
+
+def _why_not(method: Method, step: int | None) -> str:
+    if len(method.node.parameters) != 1:
+        return "a hook takes exactly one argument"
+    if not step or step > MAX_VERSION:
+        return "steps are numbered from 1"
+    return "it is on the instance side" if method.step else "its case is wrong"
+
+
+def _make_hook(subject: Subject, method: Method, step: int, certain: bool) -> Iterator[Fix]:
+    node, source = method.node, subject.source
+    if len(node.parameters) > 1 or step in subject.declaration.hooks:
+        return
+    heading = hook_selector(step) + " old" * (not node.parameters)
+    edits = [replace(source, method.selector_span, heading)]
+    if not node.class_side:
+        at = method.place(node.owner).end if node.owner else method.span.start
+        edits.insert(0, insert(source, at, " class" if node.owner else "class "))
+    # With `self` in its body, the method may really be meant for instances.
+    plain = bool(node.parameters) and "self" not in source.excerpt(method.span)
+    title = "Add the missing `class`" if method.step else f"Write `class {heading}`"
+    yield Fix(title, edits, certain and plain and step < subject.version)

@@ -1,0 +1,184 @@
+"""Uses of fields that are retired or deprecated."""
+
+import re
+from collections.abc import Container, Iterable, Iterator
+from functools import partial
+
+from btshape.chain.values import Unknown
+from btshape.edits.text import Fix, replace
+from btshape.references.documents import fenced_code, symbols_in
+from btshape.references.search import is_live
+from btshape.references.uses import Use, uses_in
+from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.subject import Scene, Subject
+from btshape.shapes.classes import classes_in
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+
+STALE_REFERENCE = Rule(
+    "stale-field-reference",
+    "warning",
+    "References",
+    """
+    A retired field is still named: as `self.x`, a bare read, an accessor, a constructor keyword, a
+    key of `new:` or `spawnWith:`, in reflection, or in a pattern. Several of these fail silently.
+    Only uses whose class is certain are reported. Hooks are exempt, since they name fields as of
+    their version.
+
+    `beamtalk` code fences in Markdown are read too, and the files listed under `surfaces` in the
+    settings are searched for `#name`. Where the chain shows what the field became, the fix renames.
+    """,
+)
+DEPRECATED_FIELD = Rule(
+    "deprecated-field",
+    "hint",
+    "References",
+    """
+    The field's doc comment starts with "Deprecated". Its uses are struck through in the editor, so
+    that they can go before the field does.
+
+    ```beamtalk
+    /// Deprecated: use address.
+    state: to :: String = ""
+    ```
+    """,
+)
+
+
+def successor(subject: Subject, name: str) -> tuple[str, bool] | None:
+    """The field that the chain turns this one into, and whether its value stays as it is."""
+    trace = next(
+        (each for each in subject.chain.traces if each.start == subject.retired[name]), None
+    )
+    heirs = {
+        (str(key), value.stored == name)
+        for state in (trace.stages[-1].states if trace else ())
+        for key, value in state.data.items.items()
+        if type(value) is Unknown and value.roots == {name} and str(key) in subject.shape.fields
+    }
+    return next(iter(heirs)) if len(heirs) == 1 else None
+
+
+def _deprecations(subject: Subject) -> dict[str, tuple[str, Related]]:
+    notes = {}
+    for holder in reversed(subject.classes.ancestry(subject.found)):
+        for slot in holder.declaration.slots if "Deprecated" in holder.source.text else ():
+            if (doc := holder.source.doc(slot.span.start)).startswith("Deprecated"):
+                notes[slot.name] = (
+                    doc.splitlines()[0],
+                    Related(holder.source, slot.name_span, "The field"),
+                )
+    return notes
+
+
+def _named_in(scene: Scene, source: Source, among: Container[str] | None) -> Iterator[Subject]:
+    own = classes_in(source) if not source.path.endswith(".md") else []
+    words = (word for word in source.capitalised_words if among is None or word in among)
+    others = (scene.classes.find(word, source.path) for word in sorted(words))
+    return map(scene.subject, dict.fromkeys([*own, *filter(None, others)]))
+
+
+def check_references(
+    scene: Scene, source: Source, among: Container[str] | None = None
+) -> Iterator[Finding]:
+    """`among`, if given, holds every class that may have retired or deprecated fields."""
+    names: set[str] = set()
+    for subject in _named_in(scene, source, among):
+        names |= subject.retired.keys() | _deprecations(subject).keys()
+    for use in uses_in(scene.classes, source, names):
+        if use.owner is None or use.form == "declaration":
+            continue
+        subject = scene.subject(use.owner)
+        if use.name in subject.retired and _is_stale(subject, use):
+            yield from _stale(subject, use)
+        elif (note := _deprecations(subject).get(use.name)) and is_live(use):
+            if not _is_accepted(subject, use, DEPRECATED_FIELD):
+                message = f"`{use.name}` of `{subject.name}`: {note[0]}"
+                yield Finding(
+                    DEPRECATED_FIELD,
+                    "hint",
+                    source,
+                    use.span,
+                    message,
+                    subject.name,
+                    (use.name,),
+                    related=(note[1],),
+                )
+
+
+def _is_stale(subject: Subject, use: Use) -> bool:
+    if use.form == "bare":
+        return any(
+            (field := record.shape.fields.get(use.name)) and field.owner == subject.name
+            for record in subject.records
+        )
+    # The field may have moved down to where the receiver really is.
+    moved_down = use.form != "constructor" and any(
+        use.name in heir.shape.fields for heir in subject.descendants
+    )
+    return not moved_down
+
+
+def _is_accepted(subject: Subject, use: Use, rule: Rule) -> bool:
+    user = use.source.outline.class_at(use.span.start) if use.source.path.endswith(".bt") else None
+    here = (
+        rule.code in codes and (not fields or use.name in fields)
+        for codes, fields in (user.acceptances if user else ())
+    )
+    return subject.accepts(rule, use.name) or any(here)
+
+
+def _stale(subject: Subject, use: Use) -> Iterator[Finding]:
+    if _is_accepted(subject, use, STALE_REFERENCE):
+        return
+    heir = successor(subject, use.name) if subject.has_instances else None
+    advice = f"It became `{heir[0]}`." if heir else "Remove this use or name a current field."
+    message = f"`{subject.name}` no longer has `{use.name}` (last in v{subject.retired[use.name]}). {advice}"
+    fixes = []
+    if heir:
+        edit = replace(use.source, use.span, use.respelled(heir[0]))
+        certain = heir[1] and use.form != "constructor" and use.source.path.endswith(".bt")
+        fixes.append(Fix(f"Change to `{heir[0]}`", [edit], certain))
+    related = (Related(subject.source, subject.declaration.name_span, "The class"),)
+    yield Finding(
+        STALE_REFERENCE,
+        "warning",
+        use.source,
+        use.span,
+        message,
+        subject.name,
+        (use.name,),
+        partial(list, fixes),
+        related,
+    )
+
+
+def check_fences(
+    scene: Scene, document: Source, among: Container[str] | None = None
+) -> Iterator[Finding]:
+    for offset, code in fenced_code(document):
+        # A fence that declares the class shows a version of its own.
+        for finding in check_references(scene, code, among):
+            if finding.rule is STALE_REFERENCE and finding.class_name not in code.headers.names:
+                span = Span(finding.span.start + offset, finding.span.end + offset)
+                fixes = [
+                    fix._replace(edits=[replace(document, span, fix.edits[0].text)])
+                    for fix in finding.fixes()
+                ]
+                yield finding._replace(source=document, span=span, fixes=partial(list, fixes))
+
+
+def check_surface(scene: Scene, document: Source, subjects: Iterable[Subject]) -> Iterator[Finding]:
+    """A name that another class still declares counts only where the file names the class."""
+    mentions: dict[str, list[Span]] = {}
+    for name, span in symbols_in(document):
+        mentions.setdefault(name, []).append(span)
+    for subject in subjects:
+        for name in sorted(subject.retired.keys() & mentions.keys()):
+            declared = re.compile(rf"(?:state|field):\s*{name}\b")
+            neighbours = scene.index.sources_of(subject.history.package)
+            if subject.name in document.capitalised_words or not any(
+                declared.search(each.text) for each in neighbours
+            ):
+                for span in mentions.pop(name):
+                    yield from _stale(subject, Use(document, span, name, "symbol", subject.found))

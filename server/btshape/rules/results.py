@@ -1,0 +1,175 @@
+"""Hooks that throw an update away, or answer no Dictionary."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from btshape.chain.messages.dictionaries import UPDATES
+from btshape.edits.text import Edit, Fix, insert, replace
+from btshape.rules.chain_faults import data_from, failure, grouped
+from btshape.rules.rule import Finding, Rule
+from btshape.rules.subject import Subject
+from btshape.syntax.declarations import Method
+from btshape.syntax.nodes import (
+    Assign,
+    Block,
+    Cascade,
+    Name,
+    Node,
+    Return,
+    Send,
+    Span,
+    symbol_name,
+    ungrouped,
+    walk,
+)
+
+DISCARDED_UPDATE = Rule(
+    "discarded-update",
+    "warning",
+    "Chains",
+    """
+    A Dictionary never changes: `at:put:`, `removeKey:` and `merge:` answer a new one. As a statement
+    they do nothing, and in a cascade each message goes to the original, so only the last counts.
+
+    ```beamtalk
+    old at: #b put: 1; removeKey: #a     // loses the put
+    (old at: #b put: 1) removeKey: #a    // keeps it
+    ```
+    """,
+)
+BAD_RESULT = Rule(
+    "bad-migration-result",
+    "warning",
+    "Chains",
+    """
+    Some path through the hook answers no Dictionary, or every path raises. The step then fails,
+    and the actor is left suspended. The usual cause is a lone `ifTrue:` at the end, which answers
+    `false` when its block is skipped; the fix adds the other branch. A drafted hook with a to-do
+    message gets this warning until it is finished.
+    """,
+)
+_OTHER_BRANCH = {
+    "ifTrue:": "ifFalse:",
+    "ifNil:": "ifNotNil:",
+    "ifNotNil:": "ifNil:",
+    "at:ifPresent:": "ifAbsent:",
+}
+
+
+def check_results(subject: Subject) -> Iterator[Finding]:
+    reported = set()
+    for faults in grouped(subject, DISCARDED_UPDATE, lambda fault: (fault.step, id(fault.site))):
+        step, site = faults[0].step, faults[0].site
+        assert step and isinstance(site, Send)
+        hook = subject.declaration.hooks[step]
+        cascades = (node for node in walk(*hook.node.body or ()) if isinstance(node, Cascade))
+        cascade = next(
+            (node for node in cascades if any(sent is site for sent in node.messages)), None
+        )
+        if id(cascade or site) not in reported:
+            reported.add(id(cascade or site))
+            cause = "a cascade sends each message to the original" if cascade else "nothing uses it"
+            message = (
+                f"`{site.selector}` answers a new Dictionary and {cause}, so `{subject.name}` "
+                f"{data_from(faults)} never gets this change. Keep the result."
+            )
+            fixes = (
+                partial(_nest, subject, hook, cascade)
+                if cascade
+                else partial(_keep, subject, hook, site)
+            )
+            yield subject.finding(
+                DISCARDED_UPDATE, message, hook.place(site), _keys(cascade or site), fixes
+            )
+    for faults in grouped(subject, BAD_RESULT, lambda fault: fault.step):
+        fault = faults[0]
+        assert fault.step
+        hook = subject.declaration.hooks[fault.step]
+        place = fault.site
+        message = (
+            f"For `{subject.name}` {data_from(faults)}, `{hook.node.selector}` gives no Dictionary: "
+            f"{fault.detail}. The step fails and {failure(subject)}."
+        )
+        span = hook.place(place) if place else hook.selector_span
+        yield subject.finding(
+            BAD_RESULT, message, span, fixes=partial(_add_branch, subject, hook, place)
+        )
+
+
+def _keys(update: Node) -> list[str]:
+    sends = update.messages if isinstance(update, Cascade) else [update]
+    firsts = (sent.arguments[0] for sent in sends if isinstance(sent, Send) and sent.arguments)
+    return [*dict.fromkeys(filter(None, map(symbol_name, firsts)))]
+
+
+def _data_variable(node: Node) -> str | None:
+    """The variable that an update starts from."""
+    while isinstance(node := ungrouped(node), Send):
+        by_gateway = isinstance(node.receiver, Send) and node.receiver.selector == "maps"
+        by_helper = isinstance(node.receiver, Name) and (
+            node.receiver.name == "self" or node.receiver.name[0].isupper()
+        )
+        node = node.arguments[-1] if (by_gateway or by_helper) and node.arguments else node.receiver
+    return node.name if isinstance(node, Name) else None
+
+
+def _keep(subject: Subject, hook: Method, site: Send) -> Iterator[Fix]:
+    body = hook.node.body or ()
+    name, start = _data_variable(site), hook.place(site).start
+    assignment = next(
+        (n for n in walk(*body) if isinstance(n, Assign) and ungrouped(n.value) is site), None
+    )
+    if name is None:
+        return
+    if assignment is None:
+        yield Fix(f"Keep the result in `{name}`", [insert(subject.source, start, f"{name} := ")])
+    elif isinstance(assignment.target, Name) and assignment.target.name != name:
+        edit = replace(subject.source, hook.place(assignment.target), name)
+        yield Fix(f"Keep the result in `{name}`", [edit])
+
+
+def _nest(subject: Subject, hook: Method, cascade: Cascade) -> Iterator[Fix]:
+    source, body = subject.source, hook.node.body or ()
+    sends = [sent for sent in cascade.messages if sent.selector != "yourself"]
+    start = hook.place(cascade).start
+    name = _data_variable(cascade.receiver)
+    keeps = f"{name} := " if name and any(statement is cascade for statement in body[:-1]) else ""
+    edits: list[Edit] = [insert(source, start, keeps + "(" * (len(sends) - 1))]
+    for before, after in pairwise(cascade.messages):
+        gap = Span(hook.place(before).end, hook.place(after.parts[0]).start)
+        if after.selector == "yourself":
+            edits.append(replace(source, Span(gap.start, hook.place(after).end), ""))
+        else:
+            # A unary message cannot start a line, and a keyword needs its own indent.
+            between = source.excerpt(gap).replace(";", "", 1)
+            edits.append(
+                replace(source, gap, ")" + (between if between and after.arguments else " "))
+            )
+    if all(sent.selector in UPDATES for sent in sends):
+        yield Fix("Turn the cascade into nested sends", edits, certain=True)
+
+
+def _add_branch(subject: Subject, hook: Method, site: Node | None) -> Iterator[Fix]:
+    source, body = subject.source, hook.node.body or ()
+    site = site.value if isinstance(site, Return) else site
+    if not isinstance(site, Send):
+        return
+    assigned = [
+        node.target.name
+        for node in body
+        if isinstance(node, Assign) and isinstance(node.target, Name)
+    ]
+    block = site.arguments[-1] if site.arguments else None
+    inner = _data_variable(block.body[-1]) if isinstance(block, Block) and block.body else None
+    data = inner if inner in assigned else hook.node.parameters[0].name
+    if site.selector == "ifFalse:":
+        edit = insert(source, hook.place(site.parts[0]).start, f"ifTrue: [{data}] ")
+    elif site.selector in _OTHER_BRANCH:
+        parameter = ":_ | " * (site.selector == "ifNil:")
+        edit = insert(
+            source, hook.place(site).end, f" {_OTHER_BRANCH[site.selector]} [{parameter}{data}]"
+        )
+    else:
+        return
+    yield Fix(f"Add the missing branch, answering `{data}`", [edit])

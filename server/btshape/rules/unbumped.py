@@ -1,0 +1,153 @@
+"""Changes that harm stored data while the version stays the same."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.edits.text import Fix
+from btshape.rules.migration_fixes import bump_fixes, family_fixes
+from btshape.rules.rule import Finding, Related, Rule, it, listed
+from btshape.rules.subject import Subject
+from btshape.shapes.difference import Difference
+from btshape.shapes.naming import hook_selector
+
+DROPPED = Rule(
+    "dropped-without-bump",
+    "warning",
+    "Changes",
+    """
+    A field is gone, the class's own or an inherited one, and the version is the same. The next
+    reload throws the stored value away, and so does unpacking an envelope. A rename looks the same.
+
+    Bump the version and say in the hook what becomes of the value:
+
+    ```beamtalk
+    Actor subclass: Parcel
+      shapeVersion: 2
+      state: address :: String = ""
+
+      class migrateFromV1: old -> Dictionary =>
+        (old at: #address put: (old at: #to)) removeKey: #to
+    ```
+
+    Hooks are not inherited, so each concrete descendant needs its own bump. "Renamed to" is a guess
+    from names, types and defaults. `--fix` writes the drop only when no field was added.
+    """,
+)
+RETYPED = Rule(
+    "retyped-without-bump",
+    "warning",
+    "Changes",
+    """
+    The version is the same, and a stored value may not fit the field's new type: the type is
+    unrelated or narrower, an alias was redefined, or a new annotation contradicts the old default.
+    The runtime keeps the old value unchecked, so it fails later, wherever it is used.
+
+    The fix bumps and converts where that is evident: Integer to Float or String, Array to List,
+    `nil` to the default. Otherwise its hook raises with a to-do message, because a suspended actor
+    keeps its state and a wrong guess does not.
+    """,
+)
+
+
+def harm(subject: Subject, changes: Difference) -> Difference:
+    """The changes without those that are compatible or accepted."""
+    return Difference(
+        changes.added,
+        [field for field in changes.dropped if not subject.accepts(DROPPED, field.name)],
+        [change for change in changes.misfits if not subject.accepts(RETYPED, change.new.name)],
+    )
+
+
+def _names(difference: Difference, rule: Rule) -> list[str]:
+    if rule is DROPPED:
+        return [field.name for field in difference.dropped]
+    return [change.new.name for change in difference.misfits]
+
+
+def _passed_down(subject: Subject) -> Difference:
+    """What this class, rather than an ancestor, has changed since a record of it."""
+    newest = max((r.version for r in subject.records if r.origin == "lock"), default=0)
+    total = Difference([], [], [])
+    for version, shape, origin in subject.records:
+        if origin != "git" and (origin != "lock" or version == newest):
+            added, dropped, retyped = subject.since(shape)
+            rebased = shape.ancestors[:1] != subject.shape.ancestors[:1]
+            own = ("", subject.name)
+            dropped = [field for field in dropped if rebased or field.owner in own]
+            retyped = [c for c in retyped if rebased or subject.name in (c.old.owner, c.new.owner)]
+            if (dropped or retyped) and not (total.dropped or total.misfits):
+                total = Difference(added, dropped, retyped)
+    return harm(subject, total)
+
+
+def _heirs(subject: Subject, passed_down: Difference, rule: Rule) -> list[Subject]:
+    """The concrete descendants that the change reaches without a bump."""
+    names = set(_names(passed_down, rule))
+    return [
+        heir
+        for heir in (subject.descendants if names else ())
+        if heir.has_instances and not names.isdisjoint(_names(harm(heir, heir.changes), rule))
+    ]
+
+
+def check_unbumped(subject: Subject) -> Iterator[Finding]:
+    if not subject.version or not subject.shape.stores_state:
+        return
+    own = harm(subject, subject.changes) if subject.has_instances else Difference([], [], [])
+    passed_down = _passed_down(subject)
+    for rule in (DROPPED, RETYPED):
+        heirs = _heirs(subject, passed_down, rule)
+        difference = own if _names(own, rule) else passed_down
+        if _names(own, rule) or heirs:
+            names = _names(difference, rule)
+            related = [
+                Related(h.source, h.declaration.name_span, f"`{h.name}` has not bumped")
+                for h in heirs[:20]
+            ]
+            place = subject.place_of(names[0])
+            message = _message(subject, rule, difference, difference is own, heirs)
+            yield subject.finding(
+                rule, message, place, names, partial(_fixes, subject, own), related
+            )
+
+
+def _message(
+    subject: Subject, rule: Rule, difference: Difference, itself: bool, heirs: list[Subject]
+) -> str:
+    names, version = _names(difference, rule), subject.version
+    if rule is DROPPED:
+        owners = {field.owner for field in difference.dropped} - {"", subject.name}
+        inherited = f" (inherited from {listed(sorted(owners))})" if owners else ""
+        change, effect = f"drops {listed(names)}{inherited}", f"lose {it(names)}"
+    else:
+        change = "changes " + listed((f"`{c.new.name}` {c}" for c in difference.misfits), mark="")
+        effect = "keep values that no longer fit"
+    others = listed(heir.name for heir in heirs)
+    if not itself:
+        return (
+            f"`{subject.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not bumped, "
+            f"so existing instances {effect}. Hooks are not inherited: bump each and give it one."
+        )
+    return (
+        f"`{subject.name}` {change} but is still at shapeVersion {version}, so existing instances {effect}. "
+        f"Bump to {version + 1} and handle {listed(f'#{name}' for name in names)} in `{hook_selector(version)}`."
+    ) + (f" The same goes for {others}." if heirs else "")
+
+
+def _fixes(subject: Subject, own: Difference) -> Iterator[Fix]:
+    names = {*_names(own, DROPPED), *_names(own, RETYPED)}
+    package = subject.scene.index.package_of(subject.found.path)
+    for holder in map(subject.scene.subject, subject.classes.ancestry(subject.found)):
+        passed_down = _passed_down(holder)
+        caused = {*_names(passed_down, DROPPED), *_names(passed_down, RETYPED)}
+        editable = holder.version and subject.scene.index.package_of(holder.found.path) == package
+        if editable and (holder is subject or names & caused):
+            heirs = [
+                *dict.fromkeys(
+                    [*_heirs(holder, passed_down, DROPPED), *_heirs(holder, passed_down, RETYPED)]
+                )
+            ]
+            if heirs:
+                yield from family_fixes(holder, passed_down, heirs)
+                return
+    yield from bump_fixes(subject, own)
