@@ -1,5 +1,6 @@
 """Compiles the grammar into the LALR tables that the package loads; also the wheel's build hook."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ def build_tables() -> None:
 class TablesHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         build_tables()
+        # Diagnostics link to this page.
+        shutil.copy(ROOT / "docs/rules.md", ROOT / "server/btshape/rules.md")
 
 
 if __name__ == "__main__":

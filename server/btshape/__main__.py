@@ -1,0 +1,3 @@
+from btshape.cli.main import main
+
+raise SystemExit(main())

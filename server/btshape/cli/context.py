@@ -1,0 +1,58 @@
+"""The workspace around the working directory, and finding a class in it by name."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from btshape.cli.terminal import shown_path
+from btshape.history.git import CannotCheck
+from btshape.project.workspace import Workspace
+from btshape.rules.chain_faults import nearest
+from btshape.shapes.classes import Class, classes_in
+from btshape.shapes.tree import Package
+
+
+@contextmanager
+def opened(against: str | None = None) -> Iterator[tuple[Workspace, list[Package]]]:
+    """Raises CannotCheck if a manifest or a lock cannot be used."""
+    here = os.path.realpath(".")
+    with closing(Workspace([here], against)) as workspace:
+        packages = workspace.tree.packages_under(here)
+        for package in packages:
+            for problem in workspace.setup(package).problems:
+                raise CannotCheck(
+                    f"{shown_path(package.root)}: {problem.message}".removeprefix(".: ")
+                )
+        yield workspace, packages
+
+
+def classes_named(workspace: Workspace, packages: list[Package], name: str) -> list[Class]:
+    """`package@Class` picks one package. Raises CannotCheck if there is none."""
+    qualifier, _, name = name.rpartition("@")
+    classes = workspace.scene.classes
+    sources = (
+        s for p in packages if qualifier in ("", p.name) for s in classes.in_package(name, p)
+    )
+    found = [each for source in sources for each in classes_in(source) if each.name == name]
+    nearby = (classes.find(name, os.path.join(p.root, "x"), qualifier or None) for p in packages)
+    found = found or [*dict.fromkeys(filter(None, nearby))]
+    if not found:
+        known = {
+            n
+            for package in packages
+            for s in workspace.tree.sources_of(package)
+            for n in s.headers.names
+        }
+        guess = "".join(f" Did you mean `{each}`?" for each in nearest(name, known)[:1])
+        raise CannotCheck(f"There is no class `{name}` here.{guess}")
+    return found
+
+
+def class_named(workspace: Workspace, packages: list[Package], name: str) -> Class:
+    first, *others = classes_named(workspace, packages, name)
+    if others:
+        paths = ", ".join(shown_path(each.path) for each in (first, *others))
+        raise CannotCheck(
+            f"`{name}` is declared in {paths}. Write `package@{name}`, or run this in its package."
+        )
+    return first

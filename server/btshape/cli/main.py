@@ -1,0 +1,87 @@
+"""The arguments of every command. Each command's module is imported only when it runs."""
+
+import gc
+import io
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from importlib import import_module
+
+from btshape import __version__
+from btshape.history.git import CannotCheck
+
+_AGAINST = "compare with the merge-base of this ref and HEAD, or with a release's shapes.json"
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="btshape", description="Keeps Beamtalk state safe when a class changes shape."
+    )
+    parser.add_argument("--version", action="version", version=f"btshape {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, *formats: str) -> ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        if formats:
+            added.add_argument("--format", choices=["text", *formats], default="text")
+        return added
+
+    server = command("server", "run the language server on stdio")
+    server.add_argument("--stdio", action="store_true", help="the default; some editors pass it")
+
+    check = command("check", "report findings", "json", "github", "sarif")
+    check.add_argument("paths", nargs="*", metavar="PATH", default=["."])
+    check.add_argument("--against", metavar="REF|FILE", help=_AGAINST)
+    check.add_argument(
+        "--all", action="store_true", help="also parse the bodies of unchanged files"
+    )
+    either = check.add_mutually_exclusive_group()
+    either.add_argument("--fix", action="store_true", help="apply the fixes that involve no guess")
+    either.add_argument("--staged", action="store_true", help="judge what is staged in git")
+
+    show = command("show", "print shapes, chains and verdicts", "json", "mermaid")
+    show.add_argument("classes", nargs="*", metavar="CLASS")
+
+    lock = command("lock", "record the current shapes in shapes.lock")
+    either = lock.add_mutually_exclusive_group()
+    either.add_argument("--check", action="store_true", help="fail if the lock is out of date")
+    either.add_argument("--retire", action="append", metavar="CLASS@N", help="forget a version")
+
+    migrate = command("migrate", "dry-run a chain, step by step", "json")
+    migrate.add_argument("class_name", metavar="CLASS")
+    migrate.add_argument("--from", dest="start", type=int, required=True, metavar="N")
+    migrate.add_argument("dictionary", metavar="DICTIONARY")
+
+    pack = command("pack", "write a current envelope, to keep as a fixture")
+    pack.add_argument("class_name", metavar="CLASS")
+    pack.add_argument("dictionary", metavar="DICTIONARY")
+    pack.add_argument("-o", "--output", required=True, metavar="FILE")
+
+    replay = command("replay", "rehearse the migration on stored envelopes or actor states", "json")
+    replay.add_argument("files", nargs="+", metavar="FILE")
+    replay.add_argument("--against", metavar="REF", help="also run the chain as it is at this base")
+
+    explain = command("explain", "explain a rule")
+    explain.add_argument("code", metavar="CODE")
+    return parser
+
+
+def main(arguments: list[str] | None = None) -> int:
+    options: Namespace = _parser().parse_args(arguments)
+    # Syntax trees are many small objects that live long; collecting them often finds nothing.
+    gc.set_threshold(20_000, 20, 50)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status: int = import_module(f"btshape.cli.{options.command}").run(options)
+        sys.stdout.flush()
+    except CannotCheck as error:
+        print(f"btshape: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status

@@ -1,0 +1,86 @@
+"""`btshape migrate`."""
+
+import json
+from argparse import Namespace
+
+from btshape.chain.dry_run import Migration, known_value, migrate
+from btshape.chain.run import Raised
+from btshape.chain.tracing import key_name
+from btshape.chain.values import Dict, NotFollowed, spell
+from btshape.cli.context import class_named, opened
+from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.history.git import CannotCheck
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.nodes import ParseError
+
+_STATUS = {"migrated": 0, "failed": 1, "unknown": 2}
+
+
+def dictionary_argument(classes: Classes, found: Class, text: str) -> Dict:
+    try:
+        value = known_value(classes, found.path, text)
+    except (ParseError, Raised, NotFollowed) as error:
+        raise CannotCheck(
+            f"The dictionary cannot be read: {str(error).replace('{line}', '1')}"
+        ) from None
+    if type(value) is not Dict:
+        raise CannotCheck("Give the fields as a Dictionary, such as '#{#total => 3}'.")
+    return value
+
+
+def run(options: Namespace) -> int:
+    if options.start < 1:
+        raise CannotCheck("Versions start at 1.")
+    with opened() as (workspace, packages):
+        found, classes = (
+            class_named(workspace, packages, options.class_name),
+            workspace.scene.classes,
+        )
+        data = dictionary_argument(classes, found, options.dictionary)
+        migration = migrate(classes, found, options.start, data)
+    if options.format == "json":
+        print(json.dumps(_as_data(found, migration), indent=2))
+    else:
+        print(_as_text(found, options.start, data, migration))
+    return _STATUS[migration.outcome]
+
+
+def _reason(found: Class, migration: Migration) -> str | None:
+    if migration.step is None or migration.offset is None:
+        return migration.reason
+    line = found.source.lines.line_of(migration.offset) + 1
+    return f"in {hook_selector(migration.step)} on line {line} of {shown_path(found.path)}, {migration.reason}"
+
+
+def _spelt(data: Dict) -> dict[str, str]:
+    return {key_name(key): spell(value) for key, value in data.items.items()}
+
+
+def _as_data(found: Class, migration: Migration) -> dict[str, object]:
+    result = migration.reconciled
+    return {
+        "outcome": migration.outcome,
+        "fields": _spelt(result.fields) if result else {},
+        "dropped": [*map(key_name, result.dropped)] if result else [],
+        "reason": _reason(found, migration),
+        "defaulted": result.defaulted if result else [],
+        "steps": [{"step": step, "fields": _spelt(data)} for step, data in migration.steps],
+    }
+
+
+def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
+    rows = [(f"v{start}", spell(data))]
+    if start > (found.declaration.version or start):
+        rows.append(("downgrade", "no hook runs"))
+    rows += [(hook_selector(step), spell(after)) for step, after in migration.steps]
+    if result := migration.reconciled:
+        rows.append((f"reconciled, v{found.declaration.version}", spell(result.fields)))
+        rows += [("defaulted", ", ".join(result.defaulted))] * bool(result.defaulted)
+        rows += [("dropped", ", ".join(map(spell, result.dropped)))] * bool(result.dropped)
+    else:
+        rows.append((migration.outcome, _reason(found, migration) or ""))
+    width = max(len(label) for label, _ in rows)
+    return "\n".join(
+        f"{styled(label.ljust(width), 'bold')}  {harmless(text)}" for label, text in rows
+    )

@@ -1,0 +1,150 @@
+"""Findings as text, JSON, GitHub annotations or SARIF."""
+
+import json
+import os
+import unicodedata
+from collections.abc import Callable
+from urllib.parse import quote
+
+from btshape import __version__
+from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.history.git import top_of_repository
+from btshape.rules.catalog import RULES
+from btshape.rules.rule import Finding
+
+_EXCERPT_WIDTH = 160
+_GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def _extent(finding: Finding) -> tuple[int, int, int, int]:
+    """Line and column of the start and of the end, from 1."""
+    (line, column), (end_line, end_column) = map(finding.source.lines.position, finding.span)
+    return line + 1, column + 1, end_line + 1, end_column + 1
+
+
+def _width(text: str) -> int:
+    letters = (letter for letter in text.replace("\t", "    ") if not unicodedata.combining(letter))
+    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+
+
+def _excerpt(finding: Finding) -> str:
+    line, column, end_line, end_column = _extent(finding)
+    text = finding.source.lines.line(line - 1)
+    if not text:
+        return ""
+    skipped = max(0, column - _EXCERPT_WIDTH // 2) if len(text) > _EXCERPT_WIDTH else 0
+    shown = text[skipped : skipped + _EXCERPT_WIDTH]
+    start = column - 1 - skipped
+    marked = shown[start : end_column - 1 - skipped] if end_line == line else shown[start:]
+    marker = " " * _width(shown[:start]) + styled("^" * max(1, _width(marked)), finding.severity)
+    code = harmless(shown.replace("\t", "    "))
+    return f"\n{styled(f'{line:>5} |', 'dim')} {code}\n{styled('      |', 'dim')} {marker}"
+
+
+def as_text(findings: list[Finding], summary: str) -> str:
+    blocks = []
+    for finding in findings:
+        line, column, *_ = _extent(finding)
+        place = styled(f"{shown_path(finding.source.path)}:{line}:{column}:", "bold")
+        label = styled(f"{finding.severity}[{finding.rule.code}]", finding.severity)
+        blocks.append(f"{place} {label} {harmless(finding.message)}{_excerpt(finding)}")
+    return "\n\n".join([*blocks, summary])
+
+
+def as_json(findings: list[Finding], summary: str) -> str:
+    entries = [
+        {
+            "code": finding.rule.code,
+            "severity": finding.severity,
+            "path": shown_path(finding.source.path),
+            **dict(
+                zip(("line", "column", "end_line", "end_column"), _extent(finding), strict=True)
+            ),
+            "class": finding.class_name,
+            "fields": finding.fields,
+            "message": finding.message,
+        }
+        for finding in findings
+    ]
+    return json.dumps({"findings": entries, "summary": summary}, indent=2)
+
+
+def as_github(findings: list[Finding], summary: str) -> str:
+    lines = []
+    for finding in findings:
+        line, column, end_line, end_column = _extent(finding)
+        # GitHub places annotations by their path in the repository.
+        top = top_of_repository(os.path.dirname(finding.source.path))
+        path = (
+            os.path.relpath(finding.source.path, top)
+            .replace(os.sep, "/")
+            .translate(_GITHUB_PROPERTY)
+        )
+        columns = f",col={column},endColumn={end_column}" * (line == end_line)
+        level = finding.severity if finding.is_loud else "notice"
+        properties = (
+            f"file={path},line={line},endLine={end_line}{columns},title={finding.rule.code}"
+        )
+        lines.append(f"::{level} {properties}::{finding.message.translate(_GITHUB_DATA)}")
+    return "\n".join([*lines, summary.translate(_GITHUB_DATA)])
+
+
+def _sarif_level(severity: str) -> str:
+    return severity if severity in ("error", "warning") else "note"
+
+
+def as_sarif(findings: list[Finding], summary: str) -> str:
+    rules = [
+        {
+            "id": rule.code,
+            "fullDescription": {"text": " ".join(rule.explanation.partition("\n\n")[0].split())},
+            "help": {"text": rule.explanation, "markdown": rule.explanation},
+            "defaultConfiguration": {"level": _sarif_level(rule.severity)},
+        }
+        for rule in RULES.values()
+    ]
+    results = [
+        {
+            "ruleId": finding.rule.code,
+            "level": _sarif_level(finding.severity),
+            # In SARIF, square brackets make a link.
+            "message": {"text": finding.message.replace("[", "\\[").replace("]", "\\]")},
+            "locations": [
+                {
+                    "physicalLocation": {
+                        "artifactLocation": {
+                            "uri": quote(os.fsencode(shown_path(finding.source.path)))
+                        },
+                        "region": dict(
+                            zip(
+                                ("startLine", "startColumn", "endLine", "endColumn"),
+                                _extent(finding),
+                                strict=True,
+                            )
+                        ),
+                    }
+                }
+            ],
+        }
+        for finding in findings
+    ]
+    driver = {"name": "btshape", "version": __version__, "rules": rules}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": results,
+        "properties": {"summary": summary},
+    }
+    schema = (
+        "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+    )
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+REPORTS: dict[str, Callable[[list[Finding], str], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "github": as_github,
+    "sarif": as_sarif,
+}

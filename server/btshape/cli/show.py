@@ -1,0 +1,133 @@
+"""`btshape show`."""
+
+import json
+import re
+import sys
+from argparse import Namespace
+
+from btshape.cli.context import classes_named, opened
+from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.features.chain_view import (
+    chain_view,
+    declaration_of,
+    describe_changes,
+    describe_verdict,
+)
+from btshape.features.verdicts import verdicts
+from btshape.rules.subject import Subject
+from btshape.shapes.classes import classes_in
+
+_VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
+
+
+def run(options: Namespace) -> int:
+    with opened() as (workspace, packages):
+        found = [
+            each for name in options.classes for each in classes_named(workspace, packages, name)
+        ]
+        sources = (
+            [] if found else [s for package in packages for s in workspace.tree.sources_of(package)]
+        )
+        sources = [source for source in sources if not workspace.is_excluded(source.path)]
+        found += [each for source in sources for each in classes_in(source)]
+        subjects = [*map(workspace.scene.subject, found)]
+        if options.format == "json":
+            print(json.dumps({"classes": [*map(_as_data, subjects)]}, indent=2))
+        elif options.format == "mermaid":
+            lines = (
+                line
+                for index, each in enumerate(subjects)
+                for line in _as_mermaid(each, f"c{index}")
+            )
+            print("\n".join(["flowchart LR", *lines]))
+        else:
+            print("\n\n".join(map(_as_text, subjects)) or "There are no classes here.")
+    unreadable = [source for source in sources if source.unreadable]
+    for source in unreadable:
+        print(
+            harmless(f"btshape: {shown_path(source.path)} was left out: {source.unreadable}."),
+            file=sys.stderr,
+        )
+    return 2 if unreadable else 0
+
+
+def _superclass(subject: Subject) -> str | None:
+    named = subject.declaration.superclass
+    return named.name if named and named.name != "nil" else None
+
+
+def _as_data(subject: Subject) -> dict[str, object]:
+    declaration = subject.source.full_outline.named(subject.name) or subject.declaration
+    data: dict[str, object] = {
+        "name": subject.name,
+        "path": shown_path(subject.found.path),
+        "superclass": _superclass(subject),
+        "version": subject.version or 1,
+        "migrations": list(declaration.hooks),
+        "fields": [
+            {
+                "name": f.name,
+                "type": f.type and str(f.type),
+                "declared_in": f.owner,
+                "default": f.default,
+                "late": f.late,
+            }
+            for f in subject.shape.fields.values()
+        ],
+        "methods": [m.node.selector for m in declaration.methods if not m.node.class_side],
+        "class_methods": [m.node.selector for m in declaration.methods if m.node.class_side],
+        "verdicts": [
+            {
+                "from": each.first,
+                "through": each.last,
+                "verdict": each.state,
+                "reason": each.reason or None,
+                "dropped": each.dropped,
+            }
+            for each in verdicts(subject)
+        ],
+    }
+    subject.source.forget_bodies()
+    return data
+
+
+def _as_text(subject: Subject) -> str:
+    view = chain_view(subject)
+    place = styled(shown_path(subject.found.path), "dim")
+    lines = [
+        f"{styled(subject.name, 'bold')} < {_superclass(subject) or 'nil'}, version {subject.version or '?'}  {place}"
+    ]
+    for field in subject.shape.fields.values():
+        origin = styled(f"  (from {field.owner})", "dim") * (field.owner != subject.name)
+        lines.append(f"  {harmless(declaration_of(field))}{origin}")
+    for step in view.steps:
+        what = ", ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
+        lines.append(harmless(f"  v{step.first} -> v{step.last}: {what}"))
+    for each in view.verdicts:
+        state = styled(each.state, _VERDICT_STYLES[each.state])
+        lines.append(f"  data from {each.versions}: {state}{harmless(describe_verdict(each))}")
+    return "\n".join([*lines, *(f"  {harmless(note)}" for note in view.notes)])
+
+
+def _label(text: str) -> str:
+    return (
+        '"' + re.sub(r"[^\w ,.:()]", lambda mark: f"#{ord(mark[0])};", text.replace("`", "")) + '"'
+    )
+
+
+def _as_mermaid(subject: Subject, key: str) -> list[str]:
+    view, current = chain_view(subject), subject.version or 1
+    lines = [f"  subgraph {key} [{_label(subject.name)}]"]
+    for version in (*(step.first for step in view.steps), current):
+        state = next(
+            (each.state for each in view.verdicts if each.first <= version <= each.last), None
+        )
+        lines.append(
+            f"    {key}v{version}[{_label(f'v{version}: {state}' if state else f'v{version}')}]"
+        )
+    for step in view.steps:
+        what = " ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
+        lines.append(
+            f"    {key}v{step.first} {'-->' if step.hook else '-.->'}|{_label(what)}| {key}v{step.last}"
+        )
+    return [*lines, "  end"]

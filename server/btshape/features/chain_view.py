@@ -1,0 +1,99 @@
+"""A class's chain, step by step, for hover and `show`."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from btshape.features.verdicts import Verdict, verdicts
+from btshape.rules.subject import Subject
+from btshape.shapes.difference import Difference, compare
+from btshape.shapes.model import Field
+
+VALUE_NOTE = (
+    "Hooks of a Value run only on envelopes or through `migrateShape:from:`, never on live Values "
+    "or on what `Binary deserialize:` reads back."
+)
+
+
+class Step(NamedTuple):
+    first: int
+    last: int  # steps with neither a hook nor a record are taken together
+    hook: str | None
+    doc: str
+    since: int | None  # the recorded version that `changes` starts from
+    changes: Difference | None
+
+
+class ChainView(NamedTuple):
+    steps: list[Step]
+    verdicts: list[Verdict]
+    notes: list[str]
+
+
+def chain_view(subject: Subject) -> ChainView:
+    hooks, version = subject.declaration.hooks, subject.version
+    shapes = subject.chain.shapes if version > 1 else {}
+    marks = {1, version or 1, *shapes, *hooks, *(step + 1 for step in hooks)}
+    steps, recorded = [], None
+    for first, last in pairwise(sorted(mark for mark in marks if mark <= version)):
+        hook = hooks.get(first)
+        recorded = first if first in shapes else recorded
+        changes = None
+        if recorded and last in shapes:
+            changes = compare(shapes[recorded], shapes[last], subject.lineage)
+        doc = subject.source.doc(hook.span.start) if hook else ""
+        steps.append(
+            Step(first, last, hook.node.selector if hook else None, doc, recorded, changes)
+        )
+    return ChainView(steps, verdicts(subject), _notes(subject))
+
+
+def _notes(subject: Subject) -> list[str]:
+    shape, notes = subject.shape, []
+    if shape.missing_ancestor:
+        notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
+    if shape.abstract and subject.declaration.hooks:
+        notes.append("It is abstract: its hooks run only where a descendant calls them.")
+    if shape.is_value and subject.version > 1:
+        notes.append(VALUE_NOTE)
+    return notes
+
+
+def describe_changes(step: Step) -> str:
+    """With names and types between backticks."""
+    if step.changes is None:
+        return ""
+    added, dropped, retyped = step.changes
+    parts = [
+        f"{verb} " + ", ".join(f"`{field.name}`" for field in fields)
+        for verb, fields in (("adds", added), ("drops", dropped))
+        if fields
+    ]
+    parts += [f"retypes `{change.new.name}` {change}" for change in retyped]
+    return ("; ".join(parts) or "no field changes") + (
+        f" (since v{step.since})" * (step.since != step.first)
+    )
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    drops = (
+        "; drops " + ", ".join(f"`{name}`" for name in verdict.dropped) if verdict.dropped else ""
+    )
+    return (f": {verdict.reason}" if verdict.reason else "") + drops
+
+
+def declaration_of(field: Field) -> str:
+    default = " ".join((field.default or "").split())
+    annotation = f" :: {field.type}" if field.type else ""
+    return (
+        "late " * field.late + field.name + annotation + (f" = {default[:80]}" if default else "")
+    )
+
+
+def first_version(subject: Subject, name: str) -> tuple[int, bool]:
+    """Since which version the field has been there, and whether the one before is known."""
+    since = subject.version
+    for version, shape in reversed(subject.chain.shapes.items()):
+        if name not in shape.fields:
+            return since, True
+        since = version
+    return since, since == 1

@@ -1,0 +1,154 @@
+"""Completions: the next hook, `shapeVersion:`, a hook's keys, and fields after `self.`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from btshape.edits.hooks import signature, statements, summary
+from btshape.edits.operations import likely_renames
+from btshape.edits.text import deeper, member_indent
+from btshape.features.chain_view import declaration_of
+from btshape.features.cursor import enclosing_class, is_in_code
+from btshape.project.workspace import Workspace
+from btshape.rules.subject import Subject
+from btshape.shapes.difference import Difference, compare
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+
+_NEW_MEMBER = re.compile(r"([ \t]*)(class[ \t]+)?(\w*:?)[ \t]*")
+_AFTER_MARK = re.compile(r"(#|\bself\.)(\w*)\Z")
+_WORD = re.compile(r"\w*")
+_MOST_STEPS = 20
+
+
+class Completion(NamedTuple):
+    label: str
+    kind: str  # hook, clause or field
+    span: Span  # what it replaces
+    text: str  # further lines are indented relative to the line that it starts on
+    filter_text: str
+    detail: str = ""
+    selection: Span | None = None  # within `text`: what the user will most likely type over
+
+
+def completions(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
+    found = enclosing_class(source, offset)
+    if found is None or not is_in_code(source, offset):
+        return []
+    line = Span(source.lines.start_of_line(offset), source.lines.end_of_line(offset))
+    if marked := _AFTER_MARK.search(source.text, max(line.start, offset - 300), offset):
+        rest = _WORD.match(source.text, offset)
+        span = Span(marked.start(2), rest.end() if rest else offset)
+        return [*_names(workspace.scene.subject(found), marked[1], span)]
+    typed = _NEW_MEMBER.fullmatch(source.text, line.start, line.end)
+    if (
+        typed is None
+        or (typed[2] and offset < typed.start(3))
+        or (typed[3] and not typed.start(3) <= offset <= typed.end(3))
+    ):
+        return []
+    # What is half-typed on this line would distort the class, so it is judged without it.
+    blanked = source.edited(
+        source.text[: line.start] + " " * (line.end - line.start) + source.text[line.end :]
+    )
+    with workspace.supposing(blanked):
+        found = enclosing_class(blanked, offset)
+        return [*_members(workspace.scene.subject(found), typed, offset)] if found else []
+
+
+def _names(subject: Subject, mark: str, span: Span) -> Iterator[Completion]:
+    declaration = subject.source.full_outline.named(subject.name) or subject.declaration
+    method = declaration.method_at(span.start)
+    if method is None:
+        return
+    if mark != "#" and not method.node.class_side:
+        for name, field in subject.shape.fields.items():
+            yield Completion(name, "field", span, name, name, declaration_of(field))
+    elif mark == "#" and method.step and method.node.class_side:
+        details = {
+            name: f"{key.type or 'untyped'}, {'surely' if key.sure else 'possibly'} there"
+            for name, key in (subject.chain.keys_before(method.step) or {}).items()
+            if name.isidentifier()
+        }
+        after = next((s for v, s in subject.chain.shapes.items() if v > method.step), subject.shape)
+        details |= {
+            name: f"new in v{after.version}" for name in after.fields if name not in details
+        }
+        for name, detail in details.items():
+            yield Completion(f"#{name}", "field", span, name, name, detail)
+
+
+def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Completion]:
+    source, found = subject.source, subject.found
+    declaration = source.full_outline.named(subject.name) or subject.declaration
+    word = typed[3]
+    span = Span(*typed.span(3)) if word else Span(offset, offset)
+    column = (typed.end(1) if word or typed[2] else offset) - typed.start()
+    members = [slot.span for slot in declaration.slots] + [m.span for m in declaration.methods]
+    above = [method for method in declaration.methods if method.span.start < offset]
+    if (
+        declaration.native
+        or offset < declaration.name_span.end
+        or any(s.start < offset < s.end for s in members)
+    ):
+        return
+    if above and not any(above[-1].span.start < span.start < offset for span in members):
+        if above[-1].node.owner or column > len(source.lines.indent_at(above[-1].span.start)):
+            return
+    indent = member_indent(found)
+    margin = indent if column == 0 and not typed[2] else ""
+    in_header = not source.text[declaration.header.end : offset].strip() or not any(
+        s.start < offset for s in members
+    )
+    if (
+        in_header
+        and not declaration.clauses
+        and not typed[2]
+        and "uses:" not in source.text[declaration.header.end : offset]
+    ):
+        version = str(max([1, *(record.version for record in subject.records)]) + 1)
+        text = f"{margin}shapeVersion: {version}"
+        selection: Span | None = Span(len(text) - len(version), len(text))
+        yield Completion(
+            "shapeVersion:",
+            "clause",
+            span,
+            text,
+            "shapeVersion:",
+            "This shape's version",
+            selection,
+        )
+    if offset < declaration.header.end:
+        return
+    for step in _missing_steps(subject):
+        heading = signature(step, subject.needs_annotations)
+        difference = _difference(subject, step)
+        operations = subject.drafter(step).plan(difference, likely_renames(difference))
+        lines = statements(operations, "old")
+        break_line = "\n" + margin + deeper(indent)[len(indent) :]
+        text = (
+            margin
+            + (heading.removeprefix("class ") if typed[2] else heading)
+            + break_line
+            + break_line.join(lines)
+        )
+        key = heading if word and "class".startswith(word) and not typed[2] else hook_selector(step)
+        selection = None if operations else Span(len(text) - len(lines[-1]), len(text))
+        yield Completion(heading, "hook", span, text, key, summary(step, operations), selection)
+
+
+def _missing_steps(subject: Subject) -> list[int]:
+    recent = range(max(1, subject.version - _MOST_STEPS), subject.version)
+    recorded = (record.version for record in subject.records if record.version < subject.version)
+    return sorted({*recent, *recorded} - subject.declaration.hooks.keys(), reverse=True)
+
+
+def _difference(subject: Subject, step: int) -> Difference:
+    """Between the recorded shapes around the step, unless another hook stands between them."""
+    shapes = subject.chain.shapes
+    before = max((version for version in shapes if version <= step), default=None)
+    after = min(version for version in shapes if version > step)
+    if before is None or any(before <= other < after for other in subject.declaration.hooks):
+        return Difference([], [], [])
+    return compare(shapes[before], shapes[after], subject.lineage)

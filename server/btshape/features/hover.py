@@ -1,0 +1,104 @@
+"""Hover text, in Markdown."""
+
+from typing import NamedTuple
+
+from btshape.features import markdown
+from btshape.features.chain_view import (
+    chain_view,
+    declaration_of,
+    describe_changes,
+    describe_verdict,
+    first_version,
+)
+from btshape.features.cursor import Word, class_at, enclosing_class, field_use_at, word_at
+from btshape.rules.subject import Scene, Subject
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+
+
+class Hover(NamedTuple):
+    markdown: str
+    span: Span
+
+
+def hover(scene: Scene, source: Source, offset: int) -> Hover | None:
+    word = word_at(source, offset)
+    text = word and _describe(scene, source, word)
+    return Hover(text, word.span) if word and text else None
+
+
+def _describe(scene: Scene, source: Source, word: Word) -> str | None:
+    if found := class_at(scene.classes, source, word):
+        return class_history(scene.subject(found))
+    if around := enclosing_class(source, word.span.start):
+        subject, at = scene.subject(around), word.span.start
+        if any(clause.span.covers(at) for clause in around.declaration.clauses):
+            return class_history(subject)
+        for step, hook in around.declaration.hooks.items():
+            if hook.selector_span.covers(at):
+                return class_history(subject)
+            if hook.span.covers(at) and (word.kind, word.text) == (
+                "NAME",
+                hook.node.parameters[0].name,
+            ):
+                return _parameter(subject, step, word.text)
+    use = field_use_at(scene.classes, source, word)
+    return _field(scene.subject(use.owner), use.name) if use and use.owner else None
+
+
+def class_history(subject: Subject) -> str:
+    view = chain_view(subject)
+    version = f"shape version {subject.version}" if subject.version else "version not known"
+    blocks = [f"**{markdown.text(subject.name)}** · {version}"]
+    steps = []
+    for step in view.steps:
+        parts = [f"`{step.hook}`" if step.hook else "structural fallback", describe_changes(step)]
+        line = f"- v{step.first} → v{step.last}: " + markdown.prose(" · ".join(filter(None, parts)))
+        steps.append(line + (f"  \n  *{markdown.prose(step.doc)}*" if step.doc.strip() else ""))
+    blocks.append("\n".join(steps))
+    blocks.append(
+        "\n".join(
+            f"- Data from {each.versions}: **{each.state}**{markdown.prose(describe_verdict(each))}"
+            for each in view.verdicts
+        )
+    )
+    fields = [
+        declaration_of(field) + f"  // inherited from {field.owner}" * (field.owner != subject.name)
+        for field in subject.shape.fields.values()
+    ]
+    blocks.append(markdown.block("\n".join(fields)) if fields else "No fields.")
+    return "\n\n".join(filter(None, [*blocks, *map(markdown.prose, view.notes)])).replace(
+        "\n\n- Data", "\n\n---\n\n- Data", 1
+    )
+
+
+def _field(subject: Subject, name: str) -> str:
+    field = subject.shape.fields[name]
+    facts = f"Declared in `{field.owner}`"
+    if subject.version:
+        since, exact = first_version(subject, name)
+        facts += f" · in `{subject.name}` since v{since}{'' if exact else ' or earlier'}"
+    holders = subject.classes.ancestry(subject.found)
+    docs = (
+        each.source.doc(slot.span.start)
+        for each in holders
+        if (slot := each.declaration.slot(name))
+    )
+    return "\n\n".join(
+        filter(None, [markdown.block(declaration_of(field)), facts, markdown.prose(next(docs, ""))])
+    )
+
+
+def _parameter(subject: Subject, step: int, name: str) -> str:
+    keys = subject.chain.keys_before(step) if subject.has_instances else None
+    if not keys:
+        return f"`{name}` is the data of version {step}. Its keys are not known: no recorded shape reaches this step."
+    blocks = [f"`{name}` is the data as it reaches step {step}, from every recorded version."]
+    for title, sure in (("Surely there:", True), ("Possibly there:", False)):
+        lines = [
+            f"#{key}" + (f" :: {known.type}" if known.type else "")
+            for key, known in keys.items()
+            if known.sure == sure
+        ]
+        blocks += [title, markdown.block("\n".join(lines))] if lines else []
+    return "\n\n".join(blocks)

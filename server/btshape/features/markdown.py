@@ -1,0 +1,23 @@
+"""Puts users' text into Markdown so that it stays text."""
+
+import re
+
+_SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#!$]|(?<=\w):(?=//)|(?<=www)\.")
+_CODE_SPAN = re.compile(r"(`[^`\r\n]+`)")
+
+
+def text(plain: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(plain.split()))
+
+
+def prose(sentence: str) -> str:
+    """Keeps the code spans and escapes everything else."""
+    parts = _CODE_SPAN.split(" ".join(sentence.split()))
+    return "".join(
+        part if index % 2 else _SPECIAL.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
+    )
+
+
+def block(code: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}beamtalk\n{code}\n{fence}"

@@ -1,0 +1,147 @@
+"""Renames a field everywhere, and migrates the data that is stored under the old name."""
+
+import os
+import re
+from typing import NamedTuple
+
+from btshape.edits.hooks import bump, extend
+from btshape.edits.operations import Drafter, likely_renames
+from btshape.edits.text import Edit, replace
+from btshape.features.cursor import field_use_at, word_at
+from btshape.references.search import declarer, field_uses
+from btshape.references.uses import Use
+from btshape.rules.subject import Scene, Subject
+from btshape.rules.unbumped import harm
+from btshape.shapes.classes import Class
+from btshape.shapes.difference import Difference
+from btshape.shapes.naming import constructor_selector, wither
+from btshape.syntax.nodes import Literal, symbol_name, walk
+from btshape.syntax.source import Source
+
+_FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
+_RESERVED = ("self", "super", "nil", "true", "false", "_")
+# A Value's accessor of such a name would replace a method that every object needs.
+_INHERITED = (
+    "class",
+    "hash",
+    "inspect",
+    "yourself",
+    "printString",
+    "displayString",
+    "isNil",
+    "notNil",
+    "fieldNames",
+)
+
+
+class RenameRefused(Exception):
+    pass
+
+
+class Rename(NamedTuple):
+    edits: list[Edit]
+    left: list[Use]  # uses whose receiver is not known
+
+
+def renamable(scene: Scene, source: Source, offset: int) -> tuple[Use, Class] | None:
+    """The field at the offset and the topmost class that declares it. Raises RenameRefused."""
+    word = word_at(source, offset)
+    use = field_use_at(scene.classes, source, word) if word else None
+    if use is None or use.owner is None:
+        return None
+    top = declarer(scene.classes, use.owner, use.name)
+    if top is None or f"{os.sep}_build{os.sep}" in top.path:
+        owner = scene.classes.shape(use.owner).fields[use.name].owner
+        raise RenameRefused(f"`{use.name}` belongs to `{owner}`, which is outside this project.")
+    return use, top
+
+
+def rename(scene: Scene, source: Source, offset: int, new: str) -> Rename | None:
+    target = renamable(scene, source, offset)
+    if target is None:
+        return None
+    (_, _, old, *_), top = target
+    if new == old:
+        return Rename([], [])
+    if not _FIELD_NAME.fullmatch(new) or new in _RESERVED:
+        raise RenameRefused(
+            f"`{new}` is no field name: use letters, digits and `_`, starting in lower case."
+        )
+    family, certain, doubtful = field_uses(scene.classes, scene.index, top, old)
+    subjects = [*map(scene.subject, family)]
+    for subject in subjects:
+        _refuse_clash(subject, old, new)
+    edits = {
+        (use.source, use.span): replace(use.source, use.span, use.respelled(new)) for use in certain
+    }
+    migrations = [
+        edit
+        for subject in subjects
+        if subject.has_instances
+        for edit in _migration(subject, old, new)
+    ]
+    return Rename([*edits.values(), *migrations], doubtful)
+
+
+def _refuse_clash(subject: Subject, old: str, new: str) -> None:
+    name, shape = subject.name, subject.shape
+    if new in shape.fields:
+        raise RenameRefused(
+            f"`{name}` already has a field `{new}`, declared in `{shape.fields[new].owner}`."
+        )
+    if any(new in record.shape.fields and old in record.shape.fields for record in subject.peers):
+        raise RenameRefused(
+            f"Stored `{name}` data still has `{new}` too. Migrate that field first."
+        )
+    broken = (old in subject.source.piece_at(f.span.start).text for f in subject.source.faults)
+    if not subject.version or not shape.legible or any(broken):
+        raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
+    if not shape.is_value:
+        return
+    own = [new if slot.name == old else slot.name for slot in subject.declaration.slots]
+    generated = {(new, False), (wither(new), False), (constructor_selector(own), True)}
+    for holder in subject.classes.ancestry(subject.found):
+        declaration = holder.source.outline_with(new, wither(new)).named(holder.name)
+        for method in declaration.methods if declaration else ():
+            if (method.node.selector, method.node.class_side) in generated:
+                raise RenameRefused(
+                    f"`{holder.name}` has a method `{method.node.selector}`, which would hide the generated one."
+                )
+    if new in _INHERITED:
+        raise RenameRefused(f"Every object already understands `{new}`.")
+
+
+def _migration(subject: Subject, old: str, new: str) -> list[Edit]:
+    field, version, typed = subject.shape.fields[old], subject.version, subject.needs_annotations
+    renamed = field._replace(name=new)
+    stored = next((r.shape.fields[old] for r in subject.peers if old in r.shape.fields), None)
+    if stored:
+        # The bump also covers whatever else has changed at this version, so the hook must too.
+        added, dropped, retyped = harm(subject, subject.changes)
+        pending = Difference(
+            added, dropped, [change for change in retyped if change.new.name != old]
+        )
+        drafter = subject.drafter(version)
+        return bump(
+            subject.found,
+            [drafter.carry(stored, renamed), *drafter.plan(pending, likely_renames(pending))],
+            typed,
+        )
+    keys = subject.chain.keys_before(version) if version > 1 else None
+    hook = subject.declaration.hooks.get(version - 1)
+    arrives = old in (subject.chain.keys_before(version - 1) or {})
+    mentions = (
+        [n for n in walk(*hook.node.body or ()) if isinstance(n, Literal) and symbol_name(n) == old]
+        if hook
+        else []
+    )
+    if hook and mentions and not arrives and not subject.peers:
+        return [replace(subject.source, hook.place(node), f"#{new}") for node in mentions]
+    if old not in (keys or {}):
+        return []
+    return extend(
+        subject.found,
+        version - 1,
+        [Drafter(subject.shape, keys, subject.lineage).carry(field, renamed)],
+        typed,
+    )

@@ -1,0 +1,121 @@
+"""Handlers for what the editor reports: start-up, settings, edits and saves."""
+
+from typing import Any
+
+from lsprotocol import types
+
+from btshape.features.presave import lossy, warning
+from btshape.lsp.documents import Documents
+from btshape.lsp.server import Server
+from btshape.project.session import Session
+
+
+def _folders(ls: Server) -> list[str]:
+    uris = [folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri]
+    return [ls.documents.folder(uri) for uri in uris if uri and uri.startswith("file:")]
+
+
+def initialize(ls: Server, params: types.InitializeParams) -> None:
+    options = params.initialization_options
+    ls.options = options if isinstance(options, dict) else {}
+    ls.configure(ls.options.get("settings"))
+    ls.editor_process = params.process_id
+    encoding = ls.workspace.position_encoding or "utf-16"
+    ls.documents = Documents(getattr(encoding, "value", encoding))
+    ls.session = Session(_folders(ls), ls.publish)
+
+
+def initialized(ls: Server, params: types.InitializedParams) -> None:
+    ls.is_ready = True
+    # Polling finds every change anyway; a watcher only makes it prompt.
+    if ls.options and ls.supports("workspace.did_change_watched_files.dynamic_registration"):
+        watchers = [types.FileSystemWatcher("**/{*.bt,beamtalk.toml,shapes.lock}")]
+        options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+        registration = types.Registration(
+            "btshape-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options
+        )
+        ls.client_register_capability(types.RegistrationParams([registration]))
+
+
+def did_change_configuration(ls: Server, params: types.DidChangeConfigurationParams) -> None:
+    before = ls.settings
+    if isinstance(params.settings, dict) and "btshape" in params.settings:
+        ls.configure(params.settings["btshape"])
+    if ls.settings != before:
+        ls.session.resurvey()
+        if ls.supports("workspace.code_lens.refresh_support"):
+            ls.workspace_code_lens_refresh(None)
+
+
+def did_change_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    ls.session.set_folders(
+        ls.documents.folder(folder.uri) for folder in ls.workspace.folders.values()
+    )
+
+
+def did_change_watched_files(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:
+    ls.session.poll_soon()
+
+
+def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
+    document = params.text_document
+    path = ls.documents.path(document.uri)
+    ls.documents.versions[path] = document.version
+    ls.session.open(path, document.text)
+
+
+def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
+    path = ls.documents.path(params.text_document.uri)
+    ls.documents.versions[path] = params.text_document.version
+    if params.content_changes:
+        ls.session.change(path, params.content_changes[-1].text)
+
+
+def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
+    path = ls.documents.path(params.text_document.uri)
+    ls.documents.versions.pop(path, None)
+    ls.session.close(path)
+
+
+def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
+    """A notification, so the editor waits for nothing and the save cannot fail here."""
+    uri, manual = params.text_document.uri, params.reason == types.TextDocumentSaveReason.Manual
+    path = ls.documents.path(uri)
+    ls.session.will_save(path, manual)
+    untold = ls.save_warnings.untold(path, ls.session.findings(path), manual)
+    if not untold or not ls.settings["saveWarning"]:
+        return
+    if ls.options.get("saveWarningNotification"):
+        place = ls.documents.range(untold[0].source, untold[0].span)
+        ls.protocol.notify(
+            "btshape/saveWarning", {"uri": uri, "message": warning(untold), "range": place}
+        )
+    else:
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, warning(untold)))
+
+
+def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
+    ls.session.saved(ls.documents.path(params.text_document.uri))
+
+
+def save_check(ls: Server, params: Any) -> dict[str, str | None]:
+    findings = lossy(ls.session.findings(ls.documents.path(params.textDocument.uri)))
+    return {"message": warning(findings) if findings else None}
+
+
+def register(server: Server) -> None:
+    handlers: dict[str, Any] = {
+        types.INITIALIZE: initialize,
+        types.INITIALIZED: initialized,
+        types.WORKSPACE_DID_CHANGE_CONFIGURATION: did_change_configuration,
+        types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: did_change_folders,
+        types.WORKSPACE_DID_CHANGE_WATCHED_FILES: did_change_watched_files,
+        types.TEXT_DOCUMENT_DID_OPEN: did_open,
+        types.TEXT_DOCUMENT_DID_CHANGE: did_change,
+        types.TEXT_DOCUMENT_DID_CLOSE: did_close,
+        types.TEXT_DOCUMENT_WILL_SAVE: will_save,
+        types.TEXT_DOCUMENT_DID_SAVE: did_save,
+        "btshape/saveCheck": save_check,
+    }
+    for method, handler in handlers.items():
+        server.feature(method)(handler)

@@ -1,0 +1,268 @@
+"""Handlers for what the editor asks, each a translation of one feature's plain data."""
+
+import os
+import re
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from btshape.features import completion, hover, navigation, rename, symbols
+from btshape.lsp.server import Server
+from btshape.rules.catalog import RULES
+from btshape.rules.subject import Scene
+from btshape.shapes.classes import Class
+from btshape.syntax.source import Source
+
+_COMPLETION_KINDS = {
+    "hook": types.CompletionItemKind.Method,
+    "clause": types.CompletionItemKind.Keyword,
+    "field": types.CompletionItemKind.Field,
+}
+_SYMBOL_KINDS = {
+    "class": types.SymbolKind.Class,
+    "field": types.SymbolKind.Field,
+    "method": types.SymbolKind.Method,
+    "alias": types.SymbolKind.TypeParameter,
+    "protocol": types.SymbolKind.Interface,
+}
+_SNIPPET_SYNTAX = re.compile(r"[\\$}]")
+_MOST_LISTED = 10
+
+
+def _at(ls: Server, params: Any) -> tuple[Scene, Source, int]:
+    source = ls.source(params.text_document.uri) or Source("", "")
+    return ls.session.workspace.scene, source, ls.documents.offset(source, params.position)
+
+
+def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
+    scene, source, offset = _at(ls, params)
+    found = hover.hover(scene, source, offset)
+    if found is None:
+        return None
+    content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
+    return types.Hover(content, ls.documents.range(source, found.span))
+
+
+def on_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
+    _, source, offset = _at(ls, params)
+    items = []
+    for rank, item in enumerate(completion.completions(ls.session.workspace, source, offset)):
+        is_snippet = item.kind != "field" and ls.supports(
+            "text_document.completion.completion_item.snippet_support"
+        )
+        # Editors indent the lines of a snippet themselves.
+        text = (
+            _snippet(item)
+            if is_snippet
+            else item.text.replace("\n", "\n" + source.lines.indent_at(offset))
+        )
+        items.append(
+            types.CompletionItem(
+                label=item.label,
+                kind=_COMPLETION_KINDS[item.kind],
+                detail=item.detail,
+                preselect=rank == 0 and item.kind == "hook",
+                sort_text=f"{rank:04}",
+                filter_text=item.filter_text,
+                insert_text_format=types.InsertTextFormat.Snippet
+                if is_snippet
+                else types.InsertTextFormat.PlainText,
+                text_edit=types.TextEdit(ls.documents.range(source, item.span), text),
+            )
+        )
+    # What a hook is filtered by depends on whether `class` is being typed.
+    return types.CompletionList(
+        any(item.kind == _COMPLETION_KINDS["hook"] for item in items), items
+    )
+
+
+def _snippet(item: completion.Completion) -> str:
+    start, end = item.selection or (len(item.text), len(item.text))
+    before, inside, after = (
+        _SNIPPET_SYNTAX.sub(r"\\\g<0>", part)
+        for part in (item.text[:start], item.text[start:end], item.text[end:])
+    )
+    return before + (f"${{1:{inside}}}" if inside else "") + after + "$0"
+
+
+def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    only = params.context.only
+    if only and types.CodeActionKind.QuickFix not in only:
+        return []
+    actions: dict[str, types.CodeAction] = {}
+    for finding in ls.session.findings(ls.documents.path(params.text_document.uri)):
+        diagnostic = ls.diagnostic(finding)
+        # Anywhere on the line will do: Neovim asks about the cursor alone.
+        if (
+            diagnostic.range.start.line <= params.range.end.line
+            and params.range.start.line <= diagnostic.range.end.line
+        ):
+            for rank, fix in enumerate(fix for fix in finding.fixes() if fix.edits):
+                key = repr((fix.title, [edit[1:] for edit in fix.edits]))
+                if key not in actions:
+                    edit = ls.documents.workspace_edit(fix.edits)
+                    preferred = rank == 0 and not fix.title.startswith("Accept")
+                    actions[key] = types.CodeAction(
+                        fix.title, types.CodeActionKind.QuickFix, [], preferred, edit=edit
+                    )
+                actions[key].diagnostics = [*(actions[key].diagnostics or ()), diagnostic]
+    return sorted(actions.values(), key=lambda action: action.title.startswith("Accept"))
+
+
+def _refusal(reason: Exception) -> JsonRpcException:
+    return JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed)
+
+
+def on_prepare_rename(
+    ls: Server, params: types.PrepareRenameParams
+) -> types.PrepareRenamePlaceholder | None:
+    try:
+        target = rename.renamable(*_at(ls, params))
+    except rename.RenameRefused as reason:
+        raise _refusal(reason) from None
+    if target is None:
+        return None
+    use = target[0]
+    return types.PrepareRenamePlaceholder(ls.documents.range(use.source, use.span), use.name)
+
+
+def on_rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    try:
+        result = rename.rename(*_at(ls, params), params.new_name)
+    except rename.RenameRefused as reason:
+        raise _refusal(reason) from None
+    if result and result.left:
+        places = [
+            f"{os.path.basename(u.source.path)}:{u.source.lines.line_of(u.span.start) + 1}"
+            for u in result.left
+        ]
+        lead = f"btshape: check these uses of {result.left[0].name}, whose receiver is not known: "
+        more = f" and {len(places) - _MOST_LISTED} more (see the log)" * (
+            len(places) > _MOST_LISTED
+        )
+        ls.window_log_message(
+            types.LogMessageParams(types.MessageType.Info, lead + ", ".join(places))
+        )
+        message = lead + ", ".join(places[:_MOST_LISTED]) + more
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+    return ls.documents.workspace_edit(result.edits) if result else None
+
+
+def on_definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
+    place = navigation.definition(*_at(ls, params))
+    return ls.documents.location(place.source, place.span) if place else None
+
+
+def on_references(ls: Server, params: types.ReferenceParams) -> list[types.Location]:
+    places = navigation.references(*_at(ls, params))
+    wanted = (
+        place for place in places if params.context.include_declaration or not place.is_declaration
+    )
+    return [ls.documents.location(place.source, place.span) for place in wanted]
+
+
+def on_highlight(
+    ls: Server, params: types.DocumentHighlightParams
+) -> list[types.DocumentHighlight]:
+    places = navigation.references(*_at(ls, params), this_file_only=True)
+    return [
+        types.DocumentHighlight(ls.documents.range(place.source, place.span)) for place in places
+    ]
+
+
+def on_document_symbol(
+    ls: Server, params: types.DocumentSymbolParams
+) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
+    source = ls.source(params.text_document.uri) or Source("", "")
+    found = symbols.document_symbols(source)
+    if not ls.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return [
+            _information(ls, source, each)
+            for symbol in found
+            for each in (symbol, *symbol.children)
+        ]
+
+    def nested(symbol: symbols.Symbol) -> types.DocumentSymbol:
+        whole, name = (ls.documents.range(source, span) for span in (symbol.span, symbol.name_span))
+        children = [*map(nested, symbol.children)]
+        return types.DocumentSymbol(
+            symbol.name, _SYMBOL_KINDS[symbol.kind], whole, name, symbol.detail, children=children
+        )
+
+    return [*map(nested, found)]
+
+
+def _information(ls: Server, source: Source, symbol: symbols.Symbol) -> types.SymbolInformation:
+    location = ls.documents.location(source, symbol.name_span)
+    return types.SymbolInformation(
+        location=location,
+        name=symbol.name,
+        kind=_SYMBOL_KINDS[symbol.kind],
+        container_name=symbol.detail or None,
+    )
+
+
+def on_workspace_symbol(
+    ls: Server, params: types.WorkspaceSymbolParams
+) -> list[types.SymbolInformation]:
+    sources = [
+        source
+        for package in ls.session.packages()
+        for source in ls.session.tree.sources_of(package)
+    ]
+    return [_information(ls, *found) for found in symbols.workspace_symbols(sources, params.query)]
+
+
+def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:
+    uri = params.text_document.uri
+    source = ls.source(uri)
+    if source is None or not ls.settings["codeLens"]:
+        return []
+    return [
+        types.CodeLens(
+            ls.documents.range(source, lens.span),
+            types.Command(
+                title=lens.title, command="btshape.showHistory", arguments=[uri, lens.class_name]
+            ),
+        )
+        for lens in symbols.lenses(ls.session.workspace.scene, source)
+    ]
+
+
+def on_history(ls: Server, params: Any) -> dict[str, str | None]:
+    source = ls.source(params.textDocument.uri)
+    declaration = source and source.outline.named(params.className)
+    if not source or not declaration:
+        return {"markdown": None}
+    return {
+        "markdown": hover.class_history(
+            ls.session.workspace.scene.subject(Class(source, declaration))
+        )
+    }
+
+
+def on_explain(ls: Server, params: Any) -> dict[str, str | None]:
+    rule = RULES.get(params.code)
+    return {"markdown": f"# {rule.code}\n\n{rule.explanation}" if rule else None}
+
+
+def register(server: Server) -> None:
+    feature = server.feature
+    feature(types.TEXT_DOCUMENT_HOVER)(on_hover)
+    feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["#", "."]))(
+        on_completion
+    )
+    feature(
+        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    )(on_code_action)
+    feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(on_prepare_rename)
+    feature(types.TEXT_DOCUMENT_RENAME)(on_rename)
+    feature(types.TEXT_DOCUMENT_DEFINITION)(on_definition)
+    feature(types.TEXT_DOCUMENT_REFERENCES)(on_references)
+    feature(types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)(on_highlight)
+    feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)(on_document_symbol)
+    feature(types.WORKSPACE_SYMBOL)(on_workspace_symbol)
+    feature(types.TEXT_DOCUMENT_CODE_LENS)(on_code_lens)
+    feature("btshape/history")(on_history)
+    feature("btshape/explain")(on_explain)

@@ -1,0 +1,63 @@
+"""Which other files an edit can change the findings of."""
+
+from collections.abc import Iterator
+
+from btshape.project.tree import WorkingTree
+from btshape.project.workspace import Workspace
+from btshape.syntax.source import Source
+
+
+def outward_face(source: Source) -> object:
+    """Everything in a file that the findings of other files can depend on."""
+    outline = source.full_outline
+    return (
+        source.unreadable,
+        source.text.count("Deprecated"),
+        [(name, alias.type) for name, alias in outline.aliases.items()],
+        [
+            (
+                (each.name, each.superclass and each.superclass[2:], each.modifiers, each.native),
+                (each.version, each.acceptances, each.unsure_names, each.has_nameless_slot),
+                [source.excerpt(slot.span) for slot in each.slots],
+                [
+                    source.excerpt(method.span)
+                    if method.node.class_side
+                    else (method.node.selector, method.node.returns)
+                    for method in each.methods
+                ],
+            )
+            for each in outline.classes
+        ],
+    )
+
+
+def dependents(
+    workspace: Workspace, path: str, names: set[str], parents: set[str]
+) -> Iterator[str]:
+    """Descendants first, then ancestors, then the files that name any of the family."""
+    tree, classes = workspace.tree, workspace.scene.classes
+    yield from heirs(tree, names)
+    for parent in parents:
+        found = classes.find(parent, path)
+        yield from (each.path for each in (classes.ancestry(found) if found else ()))
+    fresh = set(names)
+    while fresh:
+        users = tree.naming(fresh)
+        yield from (source.path for source in users)
+        # A changed type reaches further: through other aliases, and through inherited fields.
+        yield from heirs(tree, {name for user in users for name in user.headers.names})
+        fresh = {
+            name for user in users if user.headers.has_aliases for name in user.headers.names
+        } - names
+        names |= fresh
+    yield from workspace.documents_of(tree.package_of(path))
+
+
+def heirs(tree: WorkingTree, names: set[str]) -> Iterator[str]:
+    """Also adds their names to `names`."""
+    family = list(names)
+    for name in family:
+        for source in tree.subclassing(name):
+            family += set(source.headers.names) - names
+            names.update(source.headers.names)
+            yield source.path

@@ -1,0 +1,81 @@
+"""Works out what a package's lock should hold."""
+
+from collections.abc import Iterable
+
+from btshape.history.git import CannotCheck
+from btshape.history.lock import Entry, Lock, extended
+from btshape.project.workspace import Workspace
+from btshape.rules.subject import Subject
+from btshape.shapes.classes import classes_in
+from btshape.shapes.tree import Package
+
+
+def _lockable(workspace: Workspace, package: Package) -> Iterable[Subject]:
+    for source in workspace.tree.sources_of(package):
+        for subject in map(workspace.scene.subject, classes_in(source)):
+            shape = subject.shape
+            can_store = (
+                shape.fields or subject.version > 1 or {"Actor", "Value"} & {*shape.ancestors}
+            )
+            if shape.stores_state and can_store and not workspace.is_excluded(source.path):
+                yield subject
+
+
+def shipped(workspace: Workspace, package: Package) -> Lock:
+    """The lock as it stands; on first use, the versions that git knows."""
+    history = workspace.setup(package).history
+    if history.lock is not None:
+        return {
+            key: Entry(dict(entry.versions), set(entry.retired))
+            for key, entry in history.lock.items()
+        }
+    lock: Lock = {
+        key: Entry(dict(e.versions), set(e.retired)) for key, e in history.base_lock.items()
+    }
+    for subject in _lockable(workspace, package):
+        for version, shape, _ in subject.records:
+            if shape.legible and all(field.known for field in shape.fields.values()):
+                entry = lock.setdefault(history.lock_key(subject.found, subject.classes), Entry())
+                if version not in entry.retired:
+                    entry.versions.setdefault(version, shape)
+    return lock
+
+
+def retire(workspace: Workspace, package: Package, lock: Lock, name: str, version: int) -> bool:
+    """Answers whether the lock knows that version of the class."""
+    entries = [
+        entry
+        for key, entry in lock.items()
+        if key[0] == name and version in (*entry.versions, *entry.retired)
+    ]
+    for source in workspace.scene.classes.in_package(name, package) if entries else ():
+        if (declaration := source.outline.named(name)) and declaration.version == version:
+            raise CannotCheck(
+                f"`{name}` is at version {version} now, so that version cannot be retired."
+            )
+    for entry in entries:
+        entry.versions.pop(version, None)
+        entry.retired.add(version)
+    return bool(entries)
+
+
+def with_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> Lock:
+    history = workspace.setup(package).history
+    for subject in _lockable(workspace, package):
+        shape = subject.shape
+        if (
+            not subject.version
+            or not shape.legible
+            or not all(f.known for f in shape.fields.values())
+        ):
+            raise CannotCheck(f"`{subject.name}` does not parse, so its shape cannot be locked.")
+        entry = lock.setdefault(history.lock_key(subject.found, subject.classes), Entry())
+        before = entry.versions.get(subject.version)
+        if before and shape.missing_ancestor and not before.missing_ancestor:
+            missing = (
+                f"`{shape.missing_ancestor}`, an ancestor of `{subject.name}`, cannot be found"
+            )
+            raise CannotCheck(f"{missing}. Fetch the dependencies first.")
+        entry.retired.discard(subject.version)
+        entry.versions[subject.version] = extended(before, shape) if before else shape
+    return lock
