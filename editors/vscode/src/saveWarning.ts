@@ -2,8 +2,7 @@ import * as vscode from "vscode";
 import type { SaveWarning } from "./protocol";
 
 export async function showSaveWarning({ uri, message, range }: SaveWarning): Promise<void> {
-  // A notification does not render Markdown, so the backticks around names would be noise.
-  const choice = await vscode.window.showWarningMessage(message.replaceAll("`", ""), "Fix", "Show");
+  const choice = await vscode.window.showWarningMessage(message, "Fix", "Show");
   if (choice === undefined) return;
   const start = new vscode.Position(range.start.line, range.start.character);
   await vscode.window.showTextDocument(vscode.Uri.parse(uri), {

@@ -18,8 +18,7 @@ function M.allows_save()
     return true
   end
   local loss = loss_on_save(vim.api.nvim_get_current_buf())
-  return loss == nil
-    or vim.fn.confirm('btshape: ' .. loss, '&Save anyway\n&Cancel', CANCEL, 'Warning') == SAVE
+  return loss == nil or vim.fn.confirm(loss, '&Save anyway\n&Cancel', CANCEL, 'Warning') == SAVE
 end
 
 return M

@@ -18,6 +18,7 @@ local function show(method, params, when_empty)
       })
       -- Focused, so that a long page can be scrolled; `q` closes it.
       vim.api.nvim_set_current_win(window)
+      vim.wo[window].concealcursor = 'n'
     else
       vim.notify('btshape: ' .. when_empty)
     end

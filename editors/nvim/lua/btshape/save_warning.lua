@@ -21,7 +21,7 @@ local function show_unseen()
 end
 
 function M.receive(warning)
-  table.insert(unseen, { uri = warning.uri, text = 'btshape: ' .. warning.message:gsub('%c', ' ') })
+  table.insert(unseen, { uri = warning.uri, text = (warning.message:gsub('%c', ' ')) })
   vim.schedule(show_unseen)
 end
 

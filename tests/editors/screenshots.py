@@ -1,0 +1,87 @@
+"""Takes the pictures under docs/images in a real VS Code: `python -m tests.editors.screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import Locator
+
+from .code_server import CodeServer
+from .project import Project
+from .tools import REPOSITORY
+from .waiting import eventually, eventually_contains
+from .workbench import Workbench, chromium, visible_text
+
+IMAGES = REPOSITORY / "docs" / "images"
+MARGIN = 12
+
+UNCLUTTERED = {
+    "breadcrumbs.enabled": False,
+    "editor.cursorBlinking": "solid",
+    "editor.hover.above": False,
+    "editor.lightbulb.enabled": "off",
+    "editor.stickyScroll.enabled": False,
+    "workbench.colorTheme": "Default Dark Modern",
+}
+
+
+def capture(vscode: Workbench, name: str, subject: Locator) -> None:
+    """Crops to the editor's width, from its tab down to the lower of the text and `subject`."""
+    editor = vscode.page.locator(".editor-group-container").bounding_box()
+    parts = [subject, *vscode.page.locator(".editor-instance .view-line").all()]
+    boxes = [box for part in parts if (box := part.bounding_box())]
+    assert editor
+    editor["height"] = max(box["y"] + box["height"] for box in boxes) + MARGIN - editor["y"]
+    vscode.page.screenshot(path=IMAGES / name, clip=editor, animations="disabled")
+
+
+def take_pictures(vscode: Workbench) -> None:
+    hover = vscode.page.locator(".monaco-hover:not(.hidden)").first
+    vscode.open("cart.bt")
+    vscode.run("View: Toggle Primary Side Bar Visibility")
+    vscode.go_to(4, 10)
+    vscode.press("Control+D")
+    vscode.type("voucher")
+    vscode.press("Escape")
+    eventually(vscode.squiggles.count)
+
+    vscode.go_to(1, 18)
+    vscode.press("Control+.")
+    eventually(vscode.actions.count)
+    capture(vscode, "quick-fix.png", vscode.page.locator(".action-widget"))
+
+    vscode.press("Escape")
+    vscode.run("Show or Focus Hover")
+    eventually_contains(vscode.hover, "dropped-without-bump")
+    capture(vscode, "warning.png", hover)
+
+    vscode.press("Escape", "End")
+    vscode.type("\nshapeVersion: 2")
+    vscode.press("Escape", "Control+End")
+    vscode.type("\n  class mig")
+    eventually_contains(lambda: visible_text(vscode.suggestions), "migrateFromV1:")
+    vscode.press("Control+Space")
+    details = vscode.page.locator(".suggest-details")
+    eventually_contains(lambda: visible_text(details), "#voucher")
+    capture(vscode, "completion.png", details)
+
+    vscode.reset()
+    vscode.open("account.bt")
+    eventually(vscode.lenses.count)
+    vscode.go_to(1, 18)
+    vscode.run("Show or Focus Hover")
+    eventually_contains(vscode.hover, "migrateFromV1:")
+    capture(vscode, "hover.png", hover)
+
+
+def main() -> None:
+    IMAGES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
+        project = Project(Path(folder) / "shop")
+        with CodeServer(Path(folder) / "home", UNCLUTTERED) as server:
+            server.install()
+            page = browser.new_page(viewport={"width": 900, "height": 700})
+            take_pictures(Workbench(page, server.start(), project.root))
+
+
+if __name__ == "__main__":
+    main()

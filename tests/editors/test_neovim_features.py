@@ -1,0 +1,132 @@
+"""The server's features, reached through Neovim's own keys."""
+
+import pytest
+
+from .project import CART, COUPON_LINE
+from .waiting import eventually, eventually_contains, eventually_lacks
+
+DROPPED = "dropped-without-bump"
+
+
+@pytest.fixture
+def cart(nvim, project):
+    nvim.edit_with_server(project.path("cart.bt"))
+    return nvim
+
+
+@pytest.fixture
+def account(nvim, project):
+    nvim.edit_with_server(project.path("account.bt"))
+    return nvim
+
+
+def lenses(nvim) -> str:
+    return str(
+        nvim.lua("vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, {details = true}))")
+    )
+
+
+def test_a_deleted_field_is_reported_until_it_is_back(cart):
+    cart.type("4Gdd")
+    eventually_contains(cart.problems, DROPPED, "coupon")
+    cart.type("u")
+    eventually_lacks(cart.problems, DROPPED)
+
+
+def test_a_bump_completes_to_its_hook(cart):
+    cart.type('4Gccstate: voucher :: String = ""<Esc>ggoshapeVersion: 2<Esc>Go<CR>class mig')
+    cart.type("<C-x><C-o>")
+    eventually_contains(cart.text, "class migrateFromV1:")
+    cart.type("<C-y>")
+    text = eventually_contains(cart.text, "\n  class migrateFromV1: old", "#voucher", "#coupon")
+    assert "class class" not in text
+    assert "$" not in text
+    cart.type("<Esc>")
+    eventually(cart.problems, "".__eq__)
+
+
+def test_hover_shows_the_chain(account):
+    account.type("gg$K")
+    eventually_contains(account.floating_text, "migrateFromV1:", "The owner became the holder")
+
+
+def test_a_quick_fix_writes_the_migration(cart):
+    cart.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
+    cart.type("4G0fccwvoucher<Esc>")
+    eventually_contains(cart.problems, DROPPED)
+    cart.type("]dgra")
+    eventually_contains(cart.text, "shapeVersion: 2", "migrateFromV1:", "#voucher", "#coupon")
+    eventually(cart.problems, "".__eq__)
+
+
+def test_renaming_a_field_reaches_its_subclass_and_migrates_both(nvim, project):
+    project.write("gift_cart.bt", "Cart subclass: GiftCart\n  isFree => self.total =:= 0\n")
+    project.commit()
+    nvim.edit_with_server(project.path("cart.bt"))
+    nvim.lua("rawset(vim.ui, 'input', function(_, answer) answer('sum') end) and nil")
+    nvim.type("3G0fogrn")
+    eventually_contains(nvim.text, "state: sum", "self.sum := self.sum +", "migrateFromV1:")
+    nvim.run("wall")
+    assert "self.sum =:= 0" in project.read("gift_cart.bt")
+    assert "shapeVersion: 2" in project.read("gift_cart.bt")
+
+
+def test_the_lens_opens_the_history(account):
+    eventually_contains(lambda: lenses(account), "v2", "1 migration")
+    account.run("lua vim.lsp.codelens.run()")
+    eventually_contains(account.floating_text, "Account", "owner", "holder")
+
+
+def test_the_history_command(account):
+    account.run("BtshapeHistory")
+    eventually_contains(account.floating_text, "Account", "migrateFromV1:")
+
+
+def test_the_explain_command_takes_the_finding_on_the_line(cart):
+    cart.type("4Gdd")
+    eventually_contains(cart.problems, DROPPED)
+    cart.type("]d:BtshapeExplain<CR>")
+    eventually_contains(cart.floating_text, "shapeVersion")
+
+
+def test_a_commit_clears_the_warning(cart, project):
+    cart.run("4delete | write")
+    eventually_contains(cart.problems, DROPPED)
+    project.commit()
+    eventually_lacks(cart.problems, DROPPED)
+
+
+def test_an_outside_edit_of_the_superclass_is_followed(nvim, project):
+    gift_cart = project.write("gift_cart.bt", "Cart subclass: GiftCart\n  state: note = nil\n")
+    project.commit()
+    nvim.edit_with_server(gift_cart)
+    project.write("cart.bt", CART.replace(COUPON_LINE, ""))
+    eventually_contains(nvim.problems, DROPPED, "coupon")
+    project.git("checkout", "--quiet", ".")
+    eventually_lacks(nvim.problems, DROPPED)
+
+
+def test_options_apply_without_a_restart(account):
+    account.type("Go<CR>broken => [1<Esc>")
+    eventually_contains(account.problems, "syntax-error")
+    eventually_contains(lambda: lenses(account), "1 migration")
+    account.run("lua vim.g.btshape = { compiler_errors = false, code_lens = false }")
+    eventually_lacks(account.problems, "syntax-error")
+    eventually_lacks(lambda: lenses(account), "1 migration")
+
+
+def test_a_restarted_server_takes_over_the_buffer(cart):
+    (first,) = cart.server_ids()
+    cart.run("BtshapeRestart")
+    eventually(cart.server_ids, lambda ids: len(ids) == 1 and first not in ids)
+    cart.type("4Gdd")
+    assert eventually_contains(cart.problems, DROPPED).count(DROPPED) == 1
+
+
+def test_opening_a_project_runs_none_of_its_python(start_neovim, environment, project):
+    marker = project.root / "ran"
+    (project.root / "pygls.py").write_text(f"open({str(marker)!r}, 'w')\n")
+    # A careless `export PYTHONPATH=$PYTHONPATH:...` puts the working directory on the path.
+    nvim = start_neovim(environment | {"PYTHONPATH": "."}, f"vim.fn.chdir([[{project.root}]])")
+    nvim.edit_with_server(project.path("cart.bt"))
+    assert not marker.exists()

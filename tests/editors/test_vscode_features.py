@@ -1,0 +1,221 @@
+"""The packed extension in one VS Code window, which the tests share because it is slow to open."""
+
+import itertools
+
+import pytest
+
+from .code_server import CodeServer
+from .project import CART, COUPON_LINE, Project
+from .waiting import eventually, eventually_contains, eventually_lacks
+from .workbench import Workbench, visible_text
+
+HIGHLIGHTED = """\
+Value subclass: Label
+  field: text = "opening {self.mood at: "inner"} closing" // remark
+  quote => $" printString
+  marks: extra :: Integer -> List => #(#at:put:, #'odd " one', 16r1F) size
+"""
+
+serial_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("vscode") / "shop")
+
+
+@pytest.fixture(scope="module")
+def window(browser, project):
+    with CodeServer(project.root.parent / "home") as server:
+        server.install()
+        yield Workbench(browser.new_page(), server.start(), project.root)
+
+
+@pytest.fixture
+def vscode(window):
+    yield window
+    window.reset()
+
+
+class Cart:
+    """A committed copy of `Cart` under a name of its own, open in the editor."""
+
+    def __init__(self, vscode, project):
+        self.name = f"Cart{next(serial_numbers)}"
+        self.file = project.write(f"{self.name}.bt", CART.replace("Cart", self.name))
+        project.commit()
+        vscode.open(self.file.name)
+        vscode.wait_for_server()
+
+
+@pytest.fixture
+def cart(vscode, project):
+    return Cart(vscode, project)
+
+
+def wait_for_warning(vscode):
+    eventually(vscode.squiggles.count)
+
+
+def wait_for_no_warning(vscode):
+    eventually(vscode.squiggles.count, lambda count: count == 0)
+
+
+def rename_coupon_by_hand(vscode):
+    vscode.go_to(4, 10)
+    vscode.press("Control+D")
+    vscode.type("voucher")
+    vscode.press("Escape")
+    wait_for_warning(vscode)
+
+
+def test_highlighting(vscode, project):
+    project.write("label.bt", HIGHLIGHTED)
+    vscode.open("label.bt")
+
+    def colours():
+        spans = vscode.page.locator(".view-line span span")
+        return spans.evaluate_all("all => all.map(span => [span.textContent, span.className])")
+
+    tokens = eventually(colours, lambda tokens: len({colour for _, colour in tokens}) > 5)
+
+    def colour(text):
+        return next(colour for token, colour in tokens if text in token)
+
+    assert colour("opening") == colour("inner") == colour("closing") != colour("mood")
+    assert colour("remark") not in (colour("opening"), colour("mood"))
+    assert colour("quote") == colour("marks:") != colour("printString")
+    assert colour("printString") == colour("size") != colour("opening")
+    assert colour("subclass:") == colour("field:") != colour("Label")
+
+
+def test_a_snippet_and_enter_lay_out_a_class(vscode, project):
+    project.write("order_line.bt", "")
+    vscode.open("order_line.bt")
+    vscode.type("actor")
+    vscode.suggestions.filter(has_text="Actor class").wait_for()
+    vscode.press("Enter", "Tab", "Tab", "Tab", "Tab")
+    vscode.type("size =>\n1 ")
+    vscode.press("Control+/")
+    expected = "Actor subclass: OrderLine\n  state: name :: Integer = 0\n  size =>\n    // 1 "
+    eventually(vscode.text, expected.__eq__)
+
+
+def test_a_deleted_field_is_reported_until_it_is_back(vscode, cart):
+    vscode.delete_line(4)
+    wait_for_warning(vscode)
+    vscode.go_to(1, 18)
+    vscode.run("Show or Focus Hover")
+    eventually_contains(vscode.hover, "coupon", "btshape", "dropped-without-bump")
+    vscode.press("Escape", "Control+Z")
+    wait_for_no_warning(vscode)
+
+
+def test_a_bump_completes_to_its_hook(vscode, cart):
+    rename_coupon_by_hand(vscode)
+    vscode.go_to(1)
+    vscode.press("End")
+    vscode.type("\nshapeVersion: 2")
+    vscode.press("Escape", "Control+End")
+    vscode.type("\n  class mig")
+    eventually_contains(lambda: visible_text(vscode.suggestions.first), "migrateFromV1:")
+    vscode.press("Enter")
+    text = eventually_contains(vscode.text, "\n  class migrateFromV1: old", "#voucher", "#coupon")
+    assert "class class" not in text
+    wait_for_no_warning(vscode)
+
+
+def test_hover_shows_the_chain(vscode):
+    vscode.open("account.bt")
+    vscode.wait_for_server()
+    vscode.go_to(1, 18)
+    vscode.run("Show or Focus Hover")
+    eventually_contains(vscode.hover, "migrateFromV1:", "The owner became the holder")
+
+
+def test_a_lossy_save_is_written_and_its_warning_leads_to_the_fix(vscode, cart):
+    rename_coupon_by_hand(vscode)
+    vscode.press("Control+S")
+    eventually_contains(vscode.toasts, cart.name, "coupon")
+    eventually_contains(cart.file.read_text, "voucher")
+    vscode.click_toast_button("Fix")
+    vscode.choose_action("Renamed to")
+    eventually_contains(vscode.text, "shapeVersion: 2", "migrateFromV1:", "#voucher", "#coupon")
+    wait_for_no_warning(vscode)
+
+
+def test_the_save_warning_shows_the_finding_from_another_file(vscode, cart):
+    vscode.delete_line(4)
+    vscode.press("Control+S")
+    eventually_contains(vscode.toasts, cart.name)
+    vscode.open("account.bt")
+    vscode.click_toast_button("Show")
+    eventually_contains(vscode.hover, cart.name, "dropped-without-bump")
+
+
+def test_a_quick_fix_drops_the_field(vscode, cart):
+    vscode.delete_line(4)
+    wait_for_warning(vscode)
+    vscode.go_to(1, 18)
+    vscode.press("Control+.")
+    vscode.choose_action("Drop")
+    eventually_contains(vscode.text, "shapeVersion: 2", "removeKey: #coupon")
+    wait_for_no_warning(vscode)
+
+
+def test_renaming_a_field_reaches_its_subclass_and_migrates_both(vscode, project, cart):
+    gift = f"{cart.name} subclass: Gift\n  isFree => self.total =:= 0\n"
+    gift_file = project.write("gift.bt", gift)
+    project.commit()
+    vscode.open("gift.bt")
+    vscode.go_to(2, 20)
+    vscode.press("F2")
+    vscode.page.locator(".rename-box input:focus").fill("sum")
+    vscode.press("Enter")
+    # VS Code saves the files of a rename that spans several.
+    eventually_contains(gift_file.read_text, "self.sum =:= 0", "shapeVersion: 2")
+    eventually_contains(cart.file.read_text, "state: sum", "self.sum + price", "migrateFromV1:")
+
+
+def test_the_lens_opens_the_history(vscode):
+    vscode.open("account.bt")
+    vscode.lenses.filter(has_text="1 migration").click()
+    eventually_contains(vscode.preview, "Account", "owner", "holder")
+
+
+def test_explaining_a_finding(vscode, cart):
+    vscode.delete_line(4)
+    wait_for_warning(vscode)
+    vscode.run("btshape: Explain a Finding")
+    eventually_contains(vscode.preview, "shapeVersion")
+
+
+def test_an_outside_edit_and_its_commit_are_followed(vscode, project, cart):
+    project.write("heir.bt", f"{cart.name} subclass: Heir\n  state: note = nil\n")
+    project.commit()
+    vscode.run("View: Close Editor")
+    vscode.open("heir.bt")
+    cart.file.write_text(cart.file.read_text().replace(COUPON_LINE, ""))
+    wait_for_warning(vscode)
+    project.commit()
+    wait_for_no_warning(vscode)
+
+
+def test_a_setting_applies_without_a_restart(vscode, project):
+    vscode.open("account.bt")
+    eventually_contains(lambda: visible_text(vscode.lenses), "1 migration")
+    settings = project.root / ".vscode" / "settings.json"
+    settings.parent.mkdir()
+    settings.write_text('{"btshape.codeLens": false}')
+    eventually_lacks(lambda: visible_text(vscode.lenses), "1 migration")
+    settings.write_text("{}")
+    eventually_contains(lambda: visible_text(vscode.lenses), "1 migration")
+
+
+def test_a_restart_is_logged_and_the_new_server_takes_over(vscode, cart):
+    vscode.run("btshape: Restart Server")
+    vscode.run("btshape: Show Log")
+    eventually(vscode.output, lambda log: log.count("Starting the server with") == 2)
+    vscode.run("View: Toggle Panel Visibility")
+    vscode.delete_line(4)
+    wait_for_warning(vscode)

@@ -1,0 +1,99 @@
+"""The extension on machines and in workspaces that each need a VS Code of their own."""
+
+import json
+import os
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from .code_server import CodeServer
+from .tools import path_with_only
+from .waiting import eventually, eventually_contains
+from .workbench import Workbench
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_page() as opened:
+        yield opened
+
+
+def write_script(path: Path, body: str) -> Path:
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def programs_other_than_python() -> dict[str, str]:
+    folders = [Path(folder) for folder in reversed(os.get_exec_path()) if os.path.isdir(folder)]
+    programs = (program for folder in folders for program in folder.iterdir())
+    return {each.name: str(each) for each in programs if not each.name.startswith("py")}
+
+
+def official_extension_stand_in(folder: Path) -> Path:
+    """Has the official extension's id and language, and no code."""
+    manifest = {
+        "publisher": "beamtalk",
+        "name": "beamtalk",
+        "version": "0.0.1",
+        "engines": {"vscode": "^1.91.0"},
+        "contributes": {"languages": [{"id": "beamtalk", "extensions": [".bt"]}]},
+    }
+    with zipfile.ZipFile(folder / "official.vsix", "w") as package:
+        package.writestr("extension/package.json", json.dumps(manifest))
+    return folder / "official.vsix"
+
+
+def test_a_missing_or_old_python_is_explained_and_a_new_one_is_picked_up(page, project, tmp_path):
+    path = path_with_only(tmp_path / "bin", programs_other_than_python())
+    with CodeServer(tmp_path / "home") as server:
+        server.install()
+        vscode = Workbench(page, server.start(path=path), project.root)
+        vscode.open("cart.bt")
+        eventually_contains(vscode.toasts, "needs Python 3.11 or newer", "none on PATH")
+
+        write_script(tmp_path / "bin" / "python3", """echo '["/old/python3", [3, 9]]'""")
+        vscode.click_toast_button("Retry")
+        eventually_contains(vscode.toasts, "python3 is Python 3.9")
+
+        (tmp_path / "bin" / "python3.11").symlink_to(Path(sys.executable).resolve())
+        vscode.click_toast_button("Retry")
+        vscode.wait_for_server()
+
+
+def test_an_untrusted_workspace_is_checked_and_runs_nothing(page, project, tmp_path):
+    marker = tmp_path / "ran"
+    interpreter = write_script(project.root / "python3", f"touch '{marker}'")
+    (project.root / "json.py").write_text(f"open({str(marker)!r}, 'w')\n")
+    (project.root / ".vscode").mkdir()
+    settings = json.dumps({"btshape.python": str(interpreter)})
+    (project.root / ".vscode" / "settings.json").write_text(settings)
+    with CodeServer(tmp_path / "home") as server:
+        server.install()
+        vscode = Workbench(page, server.start(trust_everything=False), project.root)
+        page.locator(".statusbar-item", has_text="Restricted Mode").wait_for()
+        vscode.open("cart.bt")
+        vscode.delete_line(4)
+        eventually(vscode.squiggles.count)
+    assert not marker.exists()
+
+
+def test_compiler_errors_are_left_to_the_official_extension(page, project, tmp_path):
+    with CodeServer(tmp_path / "home") as server:
+        server.install(official_extension_stand_in(tmp_path))
+        vscode = Workbench(page, server.start(), project.root)
+        vscode.open("cart.bt")
+        vscode.press("Control+End")
+        vscode.type("\n  broken => 1 + + 2")
+        vscode.press("Escape")
+        vscode.delete_line(4)
+        eventually(vscode.squiggles.count)
+        assert vscode.error_squiggles.count() == 0
+
+        (project.root / ".vscode").mkdir()
+        (project.root / ".vscode" / "settings.json").write_text(
+            '{"btshape.compilerErrors": "show"}'
+        )
+        eventually(vscode.error_squiggles.count)
