@@ -1,0 +1,1 @@
+"""Timings through LSP and the command line, on Linux: `python -m tests.benchmark --help`."""

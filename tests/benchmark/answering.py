@@ -1,0 +1,102 @@
+"""From a request to its reply."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmark.classes import Blueprint
+from tests.benchmark.client import Client, position
+from tests.benchmark.questions import about_bump, about_dropped_field
+from tests.benchmark.sampling import FEWEST_SAMPLES, RUNS, p95, require, series, timed
+from tests.benchmark.tables import Row
+from tests.benchmark.trial import BARE, Trial, bare_server
+
+# Lets the server return to its background work, so that the next request has to interrupt it.
+_PAUSE = 0.002
+_LONGEST_INDEXING = 10  # seconds; constant typing holds the index back
+
+
+class _Sample(NamedTuple):
+    label: str
+    seconds: float
+    was_indexed: bool  # as far as the client knew when it asked
+
+
+def _ask(
+    trial: Trial, client: Client, keystrokes: Iterable[int], is_ours: bool = True
+) -> Iterator[_Sample]:
+    for keystroke in keystrokes:
+        for prepare in (about_dropped_field, about_bump):
+            for question in prepare(trial, client, keystroke):
+                if is_ours or not question.method.startswith("btshape/"):
+                    time.sleep(_PAUSE)
+                    was_indexed = client.is_indexed
+                    seconds, answer = timed(client.request, question.method, question.params)
+                    if is_ours:
+                        require(question.expected in str(answer), question.expected, answer)
+                    yield _Sample(question.label, seconds, was_indexed)
+
+
+def _by_label(samples: Iterable[_Sample]) -> dict[str, list[float]]:
+    grouped = defaultdict(list)
+    for label, seconds, _ in samples:
+        grouped[label].append(seconds)
+    return grouped
+
+
+def after_indexing(trial: Trial) -> Iterator[Row]:
+    with trial.indexed_btshape() as client:
+        ours = _by_label(_ask(trial, client, series(count())))
+    theirs = trial.on_rival(lambda rival: _by_label(_ask(trial, rival, series(count()), False)))
+    for label, samples in ours.items():
+        other = p95((theirs or {}).get(label))
+        yield Row(label, trial.size, "ms", p95(samples), trial.rival if other else "", other)
+
+
+def _until_indexed(trial: Trial) -> Iterator[_Sample]:
+    with trial.starting_btshape() as client:
+        keystrokes = takewhile(lambda _: client.age() < _LONGEST_INDEXING, count())
+        yield from takewhile(lambda each: not each.was_indexed, _ask(trial, client, keystrokes))
+
+
+def during_indexing(trial: Trial) -> Iterator[Row]:
+    # A small project is indexed within a few requests, so several starts are pooled.
+    ours = _by_label(sample for _ in range(RUNS) for sample in _until_indexed(trial))
+    with bare_server(trial.project.root) as client:
+        theirs = _by_label(_ask(trial, client, range(2 * FEWEST_SAMPLES), False))
+    if not ours:
+        yield Row("Indexed before the first request", trial.size, "ms", None)
+    for label, samples in ours.items():
+        other = p95(theirs.get(label))
+        yield Row(label, trial.size, "ms", p95(samples), BARE if other else "", other)
+
+
+def _renames(trial: Trial, blueprint: Blueprint, heirs: list[Blueprint]) -> list[float]:
+    text, samples = trial.project.text(blueprint), []
+    with trial.indexed_btshape() as client:
+        uri = client.uri(blueprint.path)
+        client.edit(uri, text)
+        for field in blueprint.fields[:5]:
+            place = position(text, text.index(f"{field} ::"))
+            params = {"textDocument": {"uri": uri}, "position": place, "newName": "renamedField"}
+            seconds, answer = timed(client.request, "textDocument/rename", params)
+            changes = (answer or {}).get("changes", {})
+            for each in (blueprint, *heirs):
+                edits = changes.get(client.uri(each.path))
+                require("migrateFromV" in str(edits), f"a new hook in {each.name}", edits)
+            samples.append(seconds)
+    return samples
+
+
+def rename(trial: Trial) -> Iterator[Row]:
+    hierarchy = trial.hierarchy
+    for label, blueprint, heirs in (
+        ("900-line class", hierarchy.large, []),
+        ("Superclass", hierarchy.superclass, hierarchy.descendants),
+    ):
+        first, *later = _renames(trial, blueprint, heirs)
+        yield Row(f"{label}, first rename", trial.size, "ms", first)
+        yield Row(f"{label}, later renames", trial.size, "ms", median(later))

@@ -1,0 +1,69 @@
+"""Every measurement by its `--only` name, with the title and method that head its table."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from tests.benchmark import answering, checking, editing, limits, memory, starting
+from tests.benchmark.sampling import RUNS
+from tests.benchmark.tables import Row
+
+
+class Measurement(NamedTuple):
+    rows: Callable[..., Iterator[Row]]
+    title: str
+    method: str
+    takes: Literal["trial", "corpus", "nothing"] = "trial"
+
+
+MEASUREMENTS = {
+    "edit": Measurement(
+        editing.large_class, "Editing a 900-line class", "`didChange` to diagnostics, p95."
+    ),
+    "hook": Measurement(
+        editing.middle_hook, "Editing a 20-version class", "`didChange` to diagnostics, p95."
+    ),
+    "superclass": Measurement(
+        editing.superclass,
+        "Dropping and restoring a superclass's field",
+        "`didChange` to diagnostics, p95. Only btshape reports on the descendants, all closed.",
+    ),
+    "requests": Measurement(
+        answering.after_indexing,
+        "Requests after indexing",
+        "p95, each after a fresh edit and its diagnostics. Only btshape's answers concern shapes.",
+    ),
+    "indexing": Measurement(
+        answering.during_indexing,
+        "Requests during indexing",
+        f"p95 of the requests sent before the index was complete, over {RUNS} starts.",
+    ),
+    "rename": Measurement(
+        answering.rename,
+        "Renaming a field",
+        "With a bump and a hook in each class that stores it. The peer cannot rename.",
+    ),
+    "start": Measurement(
+        starting.start,
+        "Starting the server",
+        f"From process start; first warnings are medians of {RUNS}. "
+        "A bare start ends with the reply to `initialize`.",
+    ),
+    "check": Measurement(
+        checking.few_files_changed, "`btshape check`", f"A new process, median of {RUNS}."
+    ),
+    "memory": Measurement(memory.after_indexing, "Memory", "The server's resident set."),
+    "leak": Measurement(
+        memory.over_many_edits,
+        "Memory over 20,000 edits",
+        "Of a 90-line class, each answered. The peer's debounce would make this take 50 minutes.",
+    ),
+    "corpus": Measurement(
+        checking.whole_corpus, "The corpus", f"A new process, median of {RUNS}.", "corpus"
+    ),
+    "limits": Measurement(
+        limits.past_the_limits,
+        "Input past the limits",
+        "`btshape check --all` names the limit and still checks a second file.",
+        "nothing",
+    ),
+}

@@ -1,0 +1,62 @@
+"""`btshape check`, each time in a new process."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from tests.benchmark.editing import DROPPED
+from tests.benchmark.sampling import RUNS, require
+from tests.benchmark.tables import Row
+from tests.benchmark.trial import BARE, BTSHAPE, PEER, Trial, bare_start
+
+_STOPWATCH = [sys.executable, "-S", str(Path(__file__).with_name("stopwatch.py"))]
+
+
+class Run(NamedTuple):
+    output: str
+    seconds: float
+    peak_bytes: int
+
+    @property
+    def findings(self) -> list[dict]:
+        return json.loads(self.output)["findings"]
+
+
+def run_check(root: Path, *options: str) -> Run:
+    command = [*_STOPWATCH, *BTSHAPE, "check", *options]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True)
+    require(done.stdout and "Traceback" not in done.stderr, "a report", done.stderr[-400:])
+    seconds, peak = done.stderr.split()[-2:]
+    return Run(done.stdout, float(seconds), int(peak))
+
+
+def few_files_changed(trial: Trial) -> Iterator[Row]:
+    root, hierarchy = trial.project.root, trial.hierarchy
+    changed = (hierarchy.large, hierarchy.veteran, hierarchy.plain)
+    with ExitStack() as undo:
+        for each in changed:
+            path, text = root / each.path, trial.project.text(each)
+            undo.callback(path.write_text, text)
+            path.write_text(text.replace(each.declaration(each.fields[0]), ""))
+        runs = [run_check(root, "--format", "json") for _ in range(RUNS)]
+    for run in runs:
+        warned = {each["class"] for each in run.findings if each["code"] == DROPPED}
+        require(warned == {each.name for each in changed}, "a warning for each change", warned)
+    label, seconds = "A field dropped in 3 files", median(run.seconds for run in runs)
+    yield Row(label, trial.size, "ms", seconds, f"{BARE} start", bare_start())
+    if trial.peer:
+        yield Row(label, trial.size, "ms", seconds, f"{PEER} indexing", trial.peer.indexing_seconds)
+
+
+def whole_corpus(corpus: Path) -> Iterator[Row]:
+    runs = [run_check(corpus, "--all") for _ in range(RUNS)]
+    summary = re.search(r"Checked ([1-9][\d,]*) file", runs[0].output)
+    require(summary, "a count of the files checked", runs[0].output[-400:])
+    files, seconds = int(summary[1].replace(",", "")), median(run.seconds for run in runs)
+    yield Row("`check --all`", files, "s", seconds, f"{BARE} start", bare_start())

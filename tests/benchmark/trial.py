@@ -1,0 +1,108 @@
+"""One generated project, and the servers that are measured on it."""
+
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple, TypeVar
+
+from tests.benchmark.client import Client, ServerFailed
+from tests.benchmark.projects import Project, without_versions
+from tests.benchmark.sampling import RUNS, require
+
+BTSHAPE = [sys.executable, "-m", "btshape"]
+BARE, PEER = "bare pygls", "beamtalk-lsp"
+_BARE_COMMAND = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
+_INDEXING_PATIENCE = 150
+_Result = TypeVar("_Result")
+
+
+class Peer(NamedTuple):
+    client: Client
+    start_seconds: float
+    indexing_seconds: float
+    resident_bytes: int
+
+
+@contextmanager
+def bare_server(root: Path) -> Iterator[Client]:
+    with Client(_BARE_COMMAND, root) as client:
+        client.initialize()
+        yield client
+
+
+@cache
+def bare_start() -> float:
+    """Seconds from process start to the reply to `initialize`."""
+    times = []
+    for _ in range(RUNS):
+        with bare_server(Path.cwd()) as client:
+            times.append(client.age())
+    return median(times)
+
+
+class Trial(ExitStack):
+    """btshape starts afresh for each measurement; the peer, slow to index, only once."""
+
+    def __init__(self, project: Project, peer_path: Path | None, is_largest: bool) -> None:
+        super().__init__()
+        self.project, self.hierarchy = project, project.hierarchy
+        self.size = len(project.hierarchy.classes)
+        self.peer_path, self.is_largest = peer_path, is_largest
+        self.rival = PEER if peer_path else BARE
+
+    @contextmanager
+    def starting_btshape(self) -> Iterator[Client]:
+        with Client([*BTSHAPE, "server"], self.project.root) as client:
+            client.initialize()
+            yield client
+
+    @contextmanager
+    def indexed_btshape(self) -> Iterator[Client]:
+        with self.starting_btshape() as client:
+            client.wait(lambda: client.is_indexed, "indexing", _INDEXING_PATIENCE)
+            found = [uri for uri in client.published if client.diagnostics(uri)]
+            require(not found, "no finding in the generated project", found)
+            yield client
+
+    @cached_property
+    def peer(self) -> Peer | None:
+        if self.peer_path is None:
+            return None
+        # With nothing in HOME it finds no live workspace to join. With nothing on PATH it starts
+        # no Erlang, whose time would count against it.
+        empty = self.enter_context(tempfile.TemporaryDirectory())
+        environment = {"HOME": empty, "PATH": empty, "RUST_LOG": "error"}
+        client = self.enter_context(
+            Client([str(self.peer_path)], self.project.peer_root, environment)
+        )
+        try:
+            client.initialize()
+            start = client.age()
+            client.wait(lambda: client.is_indexed, "indexing", _INDEXING_PATIENCE)
+        except ServerFailed as failure:
+            self._give_up_on_peer(failure)
+            return None
+        return Peer(client, start, client.age(), client.resident_bytes())
+
+    def on_rival(self, measure: Callable[[Client], _Result]) -> _Result | None:
+        """Measures the peer, or the baseline if none was given. None if the peer failed."""
+        if self.peer_path is None:
+            with bare_server(self.project.root) as client:
+                return measure(client)
+        try:
+            return measure(self.peer.client) if self.peer else None
+        except ServerFailed as failure:
+            self._give_up_on_peer(failure)
+            self.peer = None
+            return None
+
+    def as_read_by(self, client: Client, text: str) -> str:
+        return without_versions(text) if client.root == self.project.peer_root else text
+
+    def _give_up_on_peer(self, failure: ServerFailed) -> None:
+        print(f"{PEER} is left out at {self.size:,} files: {failure}", file=sys.stderr)
+        self.close()
