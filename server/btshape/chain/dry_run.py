@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from btshape.chain.interpreter import default_value, evaluate, hooks_between, run_hook
-from btshape.chain.reconcile import Reconciled, reconcile
+from btshape.chain.reconcile import Reconciled, reconcile, when_absent
 from btshape.chain.run import Raised, Run
 from btshape.chain.stages import judge_result
-from btshape.chain.values import Dict, NotFollowed, Value, is_known
+from btshape.chain.values import Dict, NotFollowed, Value, is_known, symbol
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Shape
 from btshape.syntax.members import parse_expression
 
 _FUEL = 1_000_000
@@ -32,15 +33,21 @@ def known_value(classes: Classes, near: str, text: str) -> Value:
     return value
 
 
+def require_legible(classes: Classes, found: Class) -> Shape:
+    """Raises NotFollowed unless all that a migration depends on is in sight."""
+    shape = classes.shape(found)
+    if shape.version is None or not shape.complete or found.declaration.has_unsure_hook:
+        raise NotFollowed(f"`{found.name}` or an ancestor does not parse or cannot be found")
+    return shape
+
+
 def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration:
     run = Run(classes, found.path, _FUEL)
-    shape = classes.shape(found)
     steps: list[tuple[int, Dict]] = []
     step = hook = None
     try:
-        if shape.version is None or not shape.complete or found.declaration.has_unsure_hook:
-            raise NotFollowed(f"`{found.name}` or an ancestor does not parse or cannot be found")
-        for step, hook in hooks_between(found, start, shape.version):
+        shape = require_legible(classes, found)
+        for step, hook in hooks_between(found, start, shape.version or 1):
             run.site = None
             data = judge_result(run, run_hook(run, found, hook.node, data))
             _require_certainty(run)
@@ -54,7 +61,14 @@ def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration
         reason, site = run.gap or (str(error), run.site)
         offset = hook and hook.place(site or hook.node.selector_span).start
         key = error.key if failed and isinstance(error, Raised) else None
+        if failed and step is None:
+            key = _unfilled(classes.shape(found), data)
         return Migration("failed" if failed else "unknown", steps, None, reason, step, offset, key)
+
+
+def _unfilled(shape: Shape, data: Dict) -> Value:
+    needed = (name for name, field in shape.fields.items() if when_absent(shape, field) == "fail")
+    return next((key for key in map(symbol, needed) if key not in data.items), None)
 
 
 def _require_certainty(run: Run) -> None:

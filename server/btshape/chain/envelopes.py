@@ -1,10 +1,59 @@
-"""What the runtime's packing makes of each field, going by its declared type."""
+"""Envelopes, and what packing makes of each field, going by its declared type."""
 
+from btshape.chain.terms import as_tagged
+from btshape.chain.values import Dict, Sequence, Symbol, Value, symbol
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field
 
+MOST_ENVELOPES_DEEP = 32
+TOO_DEEP = f"Values nest more than {MOST_ENVELOPES_DEEP} deep, which the runtime refuses"
+_TAG = symbol("beamtalk_shape")
 _NEVER_ENVELOPED = ("Array", "Dictionary", "String")
+
+
+class NotSerialisable(Exception):
+    """The argument names the field and the reason."""
+
+
+def contents(value: Value) -> tuple[str, int, dict[Value, Value]] | None:
+    """The class, version and fields, if the value is an envelope."""
+    if type(value) is not Sequence or len(value.elements) != 4 or value.kind != "Tuple":
+        return None
+    tag, name, version, fields = value.elements
+    is_envelope = type(name) is Symbol and type(version) is int and type(fields) is Dict
+    return (str(name), version, fields.items) if is_envelope and _TAG == tag else None
+
+
+def pack(classes: Classes, found: Class, fields: dict[Value, Value], depth: int = 0) -> Value:
+    """The current envelope of an instance with these fields. Raises NotSerialisable."""
+    if depth >= MOST_ENVELOPES_DEEP:
+        raise NotSerialisable(TOO_DEEP)
+    packed = dict(fields)
+    for field in classes.shape(found).fields.values():
+        if (key := symbol(field.name)) not in fields:
+            continue
+        require_storable(classes, found, field)
+        if (tagged := as_tagged(fields[key])) and _gets_envelope(classes, found, field):
+            name, inner_fields = tagged
+            inner = classes.find(name, found.path)
+            packed[key] = (
+                pack(classes, inner, inner_fields, depth + 1)
+                if inner
+                else _envelope(name, 1, inner_fields)
+            )
+    if found.declaration.version is None:
+        raise NotSerialisable(f"the version of `{found.name}` does not parse")
+    return _envelope(found.name, found.declaration.version, packed)
+
+
+def _envelope(name: str, version: int, fields: dict[Value, Value]) -> Value:
+    return Sequence("Tuple", (_TAG, symbol(name), version, Dict(fields)))
+
+
+def require_storable(classes: Classes, holder: Class, field: Field) -> None:
+    if reason := _refusal(classes, holder, field):
+        raise NotSerialisable(f"`{holder.name}`'s `{field.name}` is not serialisable: {reason}")
 
 
 def _declared(classes: Classes, holder: Class, field: Field) -> tuple[list[str], Class | None]:
@@ -17,7 +66,7 @@ def _declared(classes: Classes, holder: Class, field: Field) -> tuple[list[str],
     return [name, *classes.shape(found).ancestors] if found else stdlib.lineage(name), found
 
 
-def refusal(classes: Classes, holder: Class, field: Field) -> str | None:
+def _refusal(classes: Classes, holder: Class, field: Field) -> str | None:
     """Why the field cannot be stored, whatever it holds."""
     lineage, found = _declared(classes, holder, field)
     if "Actor" in lineage:
@@ -27,7 +76,7 @@ def refusal(classes: Classes, holder: Class, field: Field) -> str | None:
     return None
 
 
-def gets_envelope(classes: Classes, holder: Class, field: Field) -> bool:
+def _gets_envelope(classes: Classes, holder: Class, field: Field) -> bool:
     lineage, _ = _declared(classes, holder, field)
     return "Value" in lineage and lineage[0] not in _NEVER_ENVELOPED
 
@@ -42,10 +91,10 @@ def not_serialisable(classes: Classes, found: Class) -> list[tuple[str, str]]:
 def _first_refusal(classes: Classes, found: Class, start: Field) -> str | None:
     pending, seen = [(found, start)], {found}
     for holder, field in pending:
-        if reason := refusal(classes, holder, field):
+        if reason := _refusal(classes, holder, field):
             return reason if field is start else f"in `{holder.name}`'s `{field.name}`, {reason}"
         _, inner = _declared(classes, holder, field)
-        if inner and inner not in seen and gets_envelope(classes, holder, field):
+        if inner and inner not in seen and _gets_envelope(classes, holder, field):
             seen.add(inner)
             pending += [(inner, each) for each in classes.shape(inner).fields.values()]
     return None

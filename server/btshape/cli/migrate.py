@@ -46,7 +46,7 @@ def run(options: Namespace) -> int:
     return _STATUS[migration.outcome]
 
 
-def _reason(found: Class, migration: Migration) -> str | None:
+def reason_for(found: Class, migration: Migration) -> str | None:
     if migration.step is None or migration.offset is None:
         return migration.reason
     line = found.source.lines.line_of(migration.offset) + 1
@@ -63,7 +63,7 @@ def _as_data(found: Class, migration: Migration) -> dict[str, object]:
         "outcome": migration.outcome,
         "fields": _spelt(result.fields) if result else {},
         "dropped": [*map(key_name, result.dropped)] if result else [],
-        "reason": _reason(found, migration),
+        "reason": reason_for(found, migration),
         "defaulted": result.defaulted if result else [],
         "steps": [{"step": step, "fields": _spelt(data)} for step, data in migration.steps],
     }
@@ -79,7 +79,7 @@ def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
         rows += [("defaulted", ", ".join(result.defaulted))] * bool(result.defaulted)
         rows += [("dropped", ", ".join(map(spell, result.dropped)))] * bool(result.dropped)
     else:
-        rows.append((migration.outcome, _reason(found, migration) or ""))
+        rows.append((migration.outcome, reason_for(found, migration) or ""))
     width = max(len(label) for label, _ in rows)
     return "\n".join(
         f"{styled(label.ljust(width), 'bold')}  {harmless(text)}" for label, text in rows

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -31,12 +31,14 @@ def styled(text: str, style: str) -> str:
     return f"\033[{_STYLES[style]}m{harmless(text)}\033[0m" if wanted else harmless(text)
 
 
-def with_progress(items: Collection[_Item], unit: str = "file") -> Iterable[_Item]:
+def with_progress(
+    items: Iterable[_Item], unit: str = "file", total: int | None = None
+) -> Iterable[_Item]:
     if not sys.stderr.isatty():
         return items
     from tqdm import tqdm  # slow to import, and needed on a terminal only
 
-    return tqdm(items, unit=unit, delay=0.5, leave=False)
+    return tqdm(items, unit=unit, total=total, delay=0.5, leave=False)
 
 
 def shown_path(path: str) -> str:

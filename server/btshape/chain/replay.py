@@ -1,0 +1,232 @@
+"""Rehearses an upgrade on stored terms: envelopes, actor states and bare Values."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from btshape.chain.dry_run import Migration, migrate, require_legible
+from btshape.chain.envelopes import MOST_ENVELOPES_DEEP, TOO_DEEP, contents
+from btshape.chain.fitting import Fitting
+from btshape.chain.run import Raised
+from btshape.chain.tally import Place, Tally
+from btshape.chain.terms import BadTerm, from_tagged
+from btshape.chain.tracing import key_name
+from btshape.chain.values import (
+    SCALARS,
+    Dict,
+    Instance,
+    NotFollowed,
+    Value,
+    elements_of,
+    symbol,
+)
+from btshape.shapes import stdlib
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Shape
+
+_STAMP = symbol("__shape_version__")
+_MODULE = symbol("__class_mod__")
+_INTERNAL = frozenset({_STAMP, _MODULE, symbol("__methods__"), symbol("__registry_pid__")})
+_MOST_GROUPS = 5000
+_Fields = dict[Value, Value]
+
+
+class Result(NamedTuple):
+    name: str
+    version: int | None  # as stored; a bare Value has none
+    outcome: str  # migrated, failed or unknown
+    fields: _Fields | None = None  # once migrated
+    reason: str = ""
+
+
+class _Target(NamedTuple):
+    found: Class
+    shape: Shape
+    fitting: Fitting
+
+
+class Replay:
+    """One state of the code.
+
+    `look_up` finds a class by name, or raises Raised if there surely is none and NotFollowed if
+    that cannot be told. `explain` words a migration that stopped.
+    """
+
+    def __init__(
+        self,
+        classes: Classes,
+        look_up: Callable[[str], Class],
+        explain: Callable[[Class, Migration], str | None],
+    ) -> None:
+        self.classes, self._look_up, self._explain = classes, look_up, explain
+        self.tally = Tally()
+        self._targets: dict[str, _Target | tuple[str, str]] = {}
+        self._place: Place = ("", 0)
+        # By identity, the instances that came out of this term's nested envelopes.
+        self._unpacked: dict[int, Value] = {}
+
+    def rehearse(self, term: Value, place: Place) -> Result:
+        """Raises BadTerm for a term that is none of the three forms."""
+        self._place = place
+        self._unpacked.clear()
+        if envelope := contents(term):
+            stored = envelope[2]
+            result = self._envelope(*envelope, depth=0)
+        elif type(term) is Instance:
+            stored = term.fields.items
+            result = self._actor_state(term) if self._is_actor(term) else self._bare_value(term)
+        else:
+            raise BadTerm(f"term {place[1]} is no envelope, actor state or Value of a project")
+        self._survey(stored, result.fields)
+        self._require_few_groups()
+        self.tally.totals[result.outcome] += 1
+        return result
+
+    def _require_few_groups(self) -> None:
+        if max(len(self.tally.groups), len(self.tally.inner_envelopes)) > _MOST_GROUPS:
+            raise BadTerm(f"the data has more than {_MOST_GROUPS:,} pairs of class and version")
+
+    def _target(self, name: str) -> _Target | tuple[str, str]:
+        """The class, or else the outcome and reason for all of its instances."""
+        if name not in self._targets:
+            self._require_few_groups()
+            try:
+                if name in stdlib.SUPERCLASS:
+                    raise NotFollowed(f"`{name}` belongs to the standard library")
+                found = self._look_up(name)
+                shape = require_legible(self.classes, found)
+                self._targets[name] = _Target(found, shape, Fitting(self.classes, found))
+            except (Raised, NotFollowed) as error:
+                outcome = "failed" if isinstance(error, Raised) else "unknown"
+                self._targets[name] = (outcome, str(error))
+        return self._targets[name]
+
+    def _counted(self, result: Result, failure: str = "failed") -> Result:
+        group = self.tally.groups[result.name, result.version]
+        outcome = failure if result.outcome == "failed" else result.outcome
+        group.outcomes[outcome] += 1
+        if result.reason:
+            group.reasons[outcome].add(result.reason, self._place)
+        return result
+
+    def _envelope(self, name: str, version: int, fields: _Fields, depth: int) -> Result:
+        if version < 1 or depth >= MOST_ENVELOPES_DEEP:
+            reason = "versions start at 1" if version < 1 else TOO_DEEP
+            return self._counted(Result(name, version, "failed", None, reason))
+        stopped: Result | None = None
+        for key, value in fields.items():
+            if type(value) in SCALARS or not (nested := contents(value)):
+                continue
+            # The shapes of the standard library do not change with the project.
+            inner_fields: _Fields | None = nested[2]
+            if nested[0] not in stdlib.SUPERCLASS:
+                inner = self._envelope(*nested, depth=depth + 1)
+                self.tally.groups[inner.name, inner.version].nested += 1
+                inner_fields = inner.fields
+            if inner_fields is not None:
+                instance = from_tagged(nested[0], inner_fields)
+                fields = {**fields, key: instance}
+                self._unpacked[id(instance)] = instance
+            elif not stopped or stopped.outcome == "unknown":
+                verb = "fails" if inner.outcome == "failed" else "cannot be evaluated"
+                reason = f"the `{inner.name}` v{inner.version} in `{key_name(key)}` {verb}"
+                stopped = Result(name, version, inner.outcome, None, reason)
+        return self._counted(stopped or self._migrated(name, version, fields))
+
+    def _is_actor(self, instance: Instance) -> bool:
+        target = self._target(instance.class_name)
+        if isinstance(target, _Target):
+            return "Actor" in target.shape.ancestors
+        return not _INTERNAL.isdisjoint(instance.fields.items)
+
+    def _actor_state(self, state: Instance) -> Result:
+        version = state.fields.items.get(_STAMP, 1)
+        if type(version) is not int or version < 1:
+            raise BadTerm(f"the `{_STAMP}` of term {self._place[1]} is no version")
+        result = self._migrated(state.class_name, version, _user_fields(state))
+        has_class = isinstance(self._target(state.class_name), _Target)
+        return self._counted(result, "suspended" if has_class else "failed")
+
+    def _migrated(self, name: str, version: int, fields: _Fields) -> Result:
+        target = self._target(name)
+        if not isinstance(target, _Target):
+            return Result(name, version, target[0], None, target[1])
+        group = self.tally.groups[name, version]
+        migration = migrate(self.classes, target.found, version, Dict(fields))
+        if not (reconciled := migration.reconciled):
+            if migration.missing_key is not None:
+                group.missed.add([key_name(migration.missing_key)])
+            reason = self._explain(target.found, migration) or ""
+            return Result(name, version, migration.outcome, None, reason)
+        group.dropped.add(map(_dropped_name, reconciled.dropped))
+        group.defaulted.add(reconciled.defaulted)
+        group.mistyped.add(target.fitting.misfits(reconciled.fields.items))
+        return Result(name, version, "migrated", reconciled.fields.items)
+
+    def _bare_value(self, value: Instance, is_nested: bool = False) -> Result:
+        """No hook and no reconcile ever runs on it, so it must match its class as it is."""
+        name, fields = value.class_name, _user_fields(value)
+        target = self._target(name)
+        if isinstance(target, _Target):
+            declared = target.shape.fields
+            names = {_dropped_name(key) for key in fields}
+            extra = sorted(names - declared.keys())
+            lacking = [n for n, field in declared.items() if n not in names and not field.late]
+            mistyped = target.fitting.misfits(fields)
+            reason = _mismatch(lacking, extra, mistyped)
+            result = Result(name, None, "migrated", fields)
+            if reason:
+                result = Result(name, None, "failed", None, reason)
+                group = self.tally.groups[name, None]
+                group.dropped.add(extra)
+                group.missed.add(lacking)
+                group.mistyped.add(mistyped)
+        else:
+            result = Result(name, None, target[0], None, target[1])
+        if not is_nested:
+            return self._counted(result)
+        if result.outcome != "migrated":
+            self.tally.groups[name, None].nested += 1
+            self._counted(result, "stale")
+        return result
+
+    def _survey(self, stored: _Fields, migrated: _Fields | None) -> None:
+        """Looks inside a term, at any depth, for envelopes and bare Values."""
+        for part in _compounds(stored.values()):
+            if envelope := contents(part):
+                self.tally.inner_envelopes.add(envelope[:2])
+        # Only what is there after the chain counts, as a hook may have rebuilt it.
+        for part in _compounds(migrated.values()) if migrated else ():
+            if type(part) is Instance and id(part) not in self._unpacked:
+                self._bare_value(part, is_nested=True)
+
+
+def _user_fields(instance: Instance) -> _Fields:
+    return {key: value for key, value in instance.fields.items.items() if key not in _INTERNAL}
+
+
+def _dropped_name(key: Value) -> str:
+    """A String key is quoted, so that it is not taken for the field of that name."""
+    return f'"{key}"' if type(key) is str else key_name(key)
+
+
+def _mismatch(lacking: list[str], extra: list[str], mistyped: list[str]) -> str:
+    phrases = (("lacks", lacking), ("still has", extra), ("has another type in", mistyped))
+    found = [f"{verb} `{'`, `'.join(names)}`" for verb, names in phrases if names]
+    return f"it {' and '.join(found)}" if found else ""
+
+
+def _compounds(values: Iterable[Value]) -> Iterator[Value]:
+    """Every value that holds others. One that a hook has put in many places is entered once."""
+    pending = [value for value in values if type(value) not in SCALARS]
+    seen: set[int] = set()
+    while pending:
+        value = pending.pop()
+        if id(value) in seen:
+            continue
+        seen.add(id(value))
+        yield value
+        holder = value.fields if type(value) is Instance else value
+        inside = (
+            (*holder.items, *holder.items.values()) if type(holder) is Dict else elements_of(holder)
+        )
+        pending += [part for part in inside or () if type(part) not in SCALARS]

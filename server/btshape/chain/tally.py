@@ -1,0 +1,78 @@
+"""What a replay counts. However much data passes, it keeps a bounded number of distinct entries."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+# A file, and the position of a top-level term in it, from 1.
+Place = tuple[str, int]
+OTHERS = "(others)"
+_MOST_KEYS = 500
+_MOST_NOTES = 20
+
+
+class Keys(Counter[str]):
+    def add(self, names: Iterable[str]) -> None:
+        for name in names:
+            self[name if name in self or len(self) < _MOST_KEYS else OTHERS] += 1
+
+
+@dataclass(slots=True)
+class Note:
+    """Something that happened `count` times, and where it first did."""
+
+    text: str
+    place: Place
+    example: str = ""
+    count: int = 0
+
+
+class Notes(dict[str, Note]):
+    def add(self, text: str, place: Place) -> Note:
+        if text not in self:
+            text = text if len(self) < _MOST_NOTES else OTHERS
+            self.setdefault(text, Note(text, place))
+        self[text].count += 1
+        return self[text]
+
+    def by_frequency(self) -> list[Note]:
+        return sorted(self.values(), key=lambda note: (note.text == OTHERS, -note.count))
+
+
+@dataclass(slots=True)
+class Group:
+    """The instances of one class at one version, or its bare Values."""
+
+    # migrated, failed, suspended, unknown, or stale for a bare Value inside another term
+    outcomes: Counter[str] = field(default_factory=Counter)
+    reasons: defaultdict[str, Notes] = field(default_factory=lambda: defaultdict(Notes))
+    nested: int = 0
+    dropped: Keys = field(default_factory=Keys)
+    missed: Keys = field(default_factory=Keys)
+    defaulted: Keys = field(default_factory=Keys)
+    mistyped: Keys = field(default_factory=Keys)
+    differences: Notes = field(default_factory=Notes)
+
+
+@dataclass(slots=True)
+class Tally:
+    # By class and version; a bare Value has no version.
+    groups: defaultdict[tuple[str, int | None], Group] = field(
+        default_factory=lambda: defaultdict(Group)
+    )
+    totals: Counter[str] = field(default_factory=Counter)  # of top-level terms, by outcome
+    comparison: Counter[str] = field(default_factory=Counter)  # same, different or unknown
+    # Those in collections and actor states too, which the runtime does not unpack.
+    inner_envelopes: set[tuple[str, int]] = field(default_factory=set)
+
+    @property
+    def stale(self) -> int:
+        return sum(group.outcomes["stale"] for group in self.groups.values())
+
+    def versions(self) -> dict[str, set[int]]:
+        """The versions of each class that occur anywhere in the data."""
+        found = defaultdict(set)
+        for name, version in (*self.groups, *self.inner_envelopes):
+            if version is not None:
+                found[name].add(version)
+        return found

@@ -1,0 +1,125 @@
+"""`btshape replay`."""
+
+import json
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.chain.comparison import compare
+from btshape.chain.replay import Replay
+from btshape.chain.run import Raised
+from btshape.chain.tally import Tally
+from btshape.chain.terms import BadTerm
+from btshape.chain.values import NotFollowed, Sequence, Value
+from btshape.cli.context import class_named, opened
+from btshape.cli.migrate import reason_for
+from btshape.cli.replay_report import Versions, as_data, as_text
+from btshape.cli.terminal import harmless, shown_path, with_progress
+from btshape.history.git import CannotCheck
+from btshape.history.revision import Revision
+from btshape.project.stored import stored_terms
+from btshape.project.workspace import Workspace
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.tree import Package
+
+# Setting up a bar for each of many small files would take longer than reading them.
+_TERMS_WORTH_A_BAR = 1000
+
+
+def run(options: Namespace) -> int:
+    if options.against and options.against.endswith(".json"):
+        raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
+    with opened(options.against) as (workspace, packages):
+        now = Replay(workspace.scene.classes, partial(_current, workspace, packages), reason_for)
+        before = _replay_at_base(workspace, packages) if options.against else None
+        if not _rehearse(options.files, now, before):
+            return 2
+        versions = dict(_versions(workspace, packages, now.tally))
+    if options.format == "json":
+        print(json.dumps(as_data(now.tally, versions, options.against), indent=2))
+    else:
+        print(as_text(now.tally, versions, options.against))
+    if now.tally.totals["failed"] or now.tally.stale:
+        return 1
+    return 2 if any(group.outcomes["unknown"] for group in now.tally.groups.values()) else 0
+
+
+def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
+    """Names each file that is refused. Totals that left one out would mislead."""
+    refusals = []
+    for path in with_progress(paths) if len(paths) > 1 else paths:
+        try:
+            for position, term in enumerate(_top_level_terms(path), 1):
+                result = now.rehearse(term, place := (path, position))
+                if before:
+                    compare(before.rehearse(term, place), result, place, now.tally)
+        except BadTerm as error:
+            refusals.append(f"btshape: {path} is refused: {error}.")
+    for refusal in refusals:
+        print(harmless(refusal), file=sys.stderr)
+    return not refusals
+
+
+def _top_level_terms(path: str) -> Iterator[Value]:
+    terms = stored_terms(path)
+    is_long = terms.count >= _TERMS_WORTH_A_BAR
+    for term in with_progress(terms, "term", terms.count) if is_long else terms:
+        if type(term) is Sequence and term.kind != "Tuple":
+            yield from term.elements
+        else:
+            yield term
+
+
+def _current(workspace: Workspace, packages: list[Package], name: str) -> Class:
+    try:
+        return class_named(workspace, packages, name)
+    except CannotCheck as error:
+        _require_absence(workspace.scene.classes, packages, name, str(error).rstrip("."))
+        raise Raised(f"there is no class `{name}` (`class_not_found`)") from None
+
+
+def _require_absence(classes: Classes, packages: list[Package], name: str, doubt: str) -> None:
+    """A class that was not found may be ambiguous, or in a dependency that is not there."""
+    reachable = list(packages)
+    for package in reachable:
+        if classes.tree.declaring(name, package, True):
+            raise NotFollowed(doubt)
+        further = map(classes.tree.package_at, package.dependencies)
+        reachable += [each for each in further if each not in reachable]
+    for package in reachable[len(packages) :]:
+        if not package.name:
+            folder = shown_path(package.root)
+            raise NotFollowed(f"`{name}` may be in the dependency {folder}, which is missing")
+
+
+def _replay_at_base(workspace: Workspace, packages: list[Package]) -> Replay:
+    bases = (workspace.setup(package).history.base for package in packages)
+    base = next(filter(None, bases), None)
+    if base is None:
+        raise CannotCheck("There is no package here to compare with its base.")
+    return Replay(base.classes, partial(_at_base, base, packages), reason_for)
+
+
+def _at_base(base: Revision, packages: list[Package], name: str) -> Class:
+    earlier = [*map(base.same_package, packages)]
+    nearby = (base.classes.find(name, os.path.join(each.root, "x")) for each in earlier)
+    found = [*dict.fromkeys(filter(None, nearby))]
+    if len(found) == 1:
+        return found[0]
+    _require_absence(base.classes, earlier, name, f"`{name}` is ambiguous at the base")
+    raise Raised(f"there is no class `{name}` at the base")
+
+
+def _versions(
+    workspace: Workspace, packages: list[Package], tally: Tally
+) -> Iterator[tuple[str, Versions]]:
+    for name, stored in tally.versions().items():
+        try:
+            subject = workspace.scene.subject(class_named(workspace, packages, name))
+        except CannotCheck:
+            continue
+        if current := subject.found.declaration.version:
+            earlier = {record.version for record in subject.records if record.version < current}
+            yield name, Versions(current, sorted(earlier - stored))

@@ -1,0 +1,87 @@
+"""How many small envelopes `btshape replay` gets through in a second, start-up included.
+
+The baseline is decoding the same file and doing nothing with it, which no replay can beat.
+Run `python -m tests.benchmark.replay [COUNT]`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser
+from pathlib import Path
+
+from btshape.chain.terms import Terms, encode
+from btshape.chain.values import Dict, Sequence, symbol
+from tests.benchmark.sampling import WrongAnswer
+
+TARGET = 20_000
+_CART = """\
+Value subclass: Cart
+  shapeVersion: 3
+  field: owner :: String = ""
+  field: cents :: Integer = 0
+  field: items :: List = #()
+  field: currency :: Symbol = #eur
+
+  class migrateFromV1: old => (old at: #owner put: (old at: #user)) removeKey: #user
+
+  class migrateFromV2: old => old at: #cents put: (old at: #total) * 100
+"""
+
+
+def _stored(count: int) -> bytes:
+    """No two are alike. Half pass through both hooks, and half through the second."""
+
+    def envelope(index: int) -> Sequence:
+        version = 1 + index % 2
+        fields = {
+            symbol("user" if version == 1 else "owner"): f"customer {index}",
+            symbol("total"): index,
+            symbol("items"): (symbol("tea"), symbol("cup")),
+        }
+        return Sequence("Tuple", (symbol("beamtalk_shape"), symbol("Cart"), version, Dict(fields)))
+
+    return encode(tuple(map(envelope, range(count))))
+
+
+def _seconds(count: int) -> tuple[float, float]:
+    """By the clock, and of processor time."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "beamtalk.toml").write_text('[package]\nname = "shop"\n')
+        Path(folder, "Cart.bt").write_text(_CART)
+        Path(folder, "carts.etf").write_bytes(_stored(count))
+        command = [sys.executable, "-m", "btshape", "replay", "carts.etf", "--format", "json"]
+        before, start = os.times(), time.perf_counter()
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+        elapsed, after = time.perf_counter() - start, os.times()
+    if done.returncode or json.loads(done.stdout)["migrated"] != count:
+        raise WrongAnswer(f"replay did not migrate {count} envelopes: {done.stderr or done.stdout}")
+    busy = after.children_user + after.children_system
+    return elapsed, busy - before.children_user - before.children_system
+
+
+def envelopes_a_second(count: int) -> float:
+    return count / _seconds(count)[0]
+
+
+def decoded_a_second(count: int) -> float:
+    data = _stored(count)
+    start = time.perf_counter()
+    return sum(1 for _ in Terms(data)) / (time.perf_counter() - start)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m tests.benchmark.replay", description=__doc__)
+    parser.add_argument("count", type=int, nargs="?", default=200_000)
+    count = parser.parse_args().count
+    elapsed, busy = _seconds(count)
+    print(f"replay, by the clock       {count / elapsed:9,.0f} a second (target {TARGET:,})")
+    print(f"replay, by processor time  {count / busy:9,.0f} a second")
+    print(f"baseline: decoding alone   {decoded_a_second(count):9,.0f} a second")
+
+
+if __name__ == "__main__":
+    main()
