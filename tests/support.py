@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from btshape.cli.main import main
 from btshape.edits.text import apply
-from btshape.project.survey import check_paths
+from btshape.project.batch import check_paths
 from btshape.project.workspace import Workspace
 
 MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\n'

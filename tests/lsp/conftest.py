@@ -5,7 +5,7 @@ import sys
 
 import pytest_lsp
 from lsprotocol import types
-from pytest_lsp import ClientServerConfig, client_capabilities
+from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 
 class Editor:
@@ -64,7 +64,7 @@ class Editor:
     params=["neovim", "visual-studio-code"],
     config=ClientServerConfig(server_command=[sys.executable, "-m", "btshape", "server"]),
 )
-async def client(request, lsp_client, project):
+async def client(request, lsp_client: LanguageClient, project):
     lsp_client.feature(types.CLIENT_REGISTER_CAPABILITY)(lambda params: None)
     lsp_client.feature(types.WORKSPACE_CODE_LENS_REFRESH)(lambda params: None)
     folder = types.WorkspaceFolder(project.root.as_uri(), "shop")

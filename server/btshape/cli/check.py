@@ -10,9 +10,9 @@ from btshape.cli.reports import REPORTS
 from btshape.cli.terminal import counted, harmless, with_progress
 from btshape.features.verdicts import verdicts
 from btshape.history.git import CannotCheck, Repository, top_of_repository
+from btshape.project.batch import Report, check_paths
 from btshape.project.files import Staged
 from btshape.project.fixing import fix_paths
-from btshape.project.survey import Report, check_paths
 from btshape.project.workspace import Workspace
 from btshape.rules.files import UNREADABLE_FILE
 from btshape.rules.rule import SEVERITIES, listed

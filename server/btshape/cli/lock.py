@@ -9,9 +9,9 @@ from btshape.cli.reports import as_text
 from btshape.cli.terminal import counted, shown_path, with_progress
 from btshape.history.git import CannotCheck
 from btshape.history.lock import Lock, print_lock
+from btshape.project.batch import check_paths
 from btshape.project.files import write_atomically
 from btshape.project.locking import retire, shipped, with_current_shapes
-from btshape.project.survey import check_paths
 from btshape.project.workspace import Workspace
 from btshape.rules.files import UNREADABLE_FILE
 from btshape.shapes.tree import LOCK, MANIFEST, Package

@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
+from btshape.chain.envelopes import not_serialisable
 from btshape.features.verdicts import Verdict, verdicts
 from btshape.rules.subject import Subject
 from btshape.shapes.difference import Difference, compare
@@ -55,6 +56,8 @@ def _notes(subject: Subject) -> list[str]:
         notes.append("It is abstract: its hooks run only where a descendant calls them.")
     if shape.is_value and subject.version > 1:
         notes.append(VALUE_NOTE)
+    for field, reason in not_serialisable(subject.classes, subject.found):
+        notes.append(f"`{field}` is not serialisable for storage: {reason}.")
     return notes
 
 

@@ -41,6 +41,7 @@ class RenameRefused(Exception):
 class Rename(NamedTuple):
     edits: list[Edit]
     left: list[Use]  # uses whose receiver is not known
+    unsearched: int = 0
 
 
 def renamable(scene: Scene, source: Source, offset: int) -> tuple[Use, Class] | None:
@@ -67,7 +68,7 @@ def rename(scene: Scene, source: Source, offset: int, new: str) -> Rename | None
         raise RenameRefused(
             f"`{new}` is no field name: use letters, digits and `_`, starting in lower case."
         )
-    family, certain, doubtful = field_uses(scene.classes, scene.index, top, old)
+    family, certain, doubtful, unsearched = field_uses(scene.classes, scene.index, top, old)
     subjects = [*map(scene.subject, family)]
     for subject in subjects:
         _refuse_clash(subject, old, new)
@@ -80,7 +81,23 @@ def rename(scene: Scene, source: Source, offset: int, new: str) -> Rename | None
         if subject.has_instances
         for edit in _migration(subject, old, new)
     ]
-    return Rename([*edits.values(), *migrations], doubtful)
+    return Rename([*edits.values(), *migrations], doubtful, unsearched)
+
+
+def leftovers(result: Rename, most: int | None = None) -> str:
+    """What the user has to look at by hand."""
+    places = [
+        f"{os.path.basename(use.source.path)}:{use.source.lines.line_of(use.span.start) + 1}"
+        for use in result.left[:most]
+    ]
+    more = len(result.left) - len(places)
+    parts = [
+        f"Not renamed, as the receiver is not known: {', '.join(places)}" * bool(places),
+        f"{more} more are in the log" * bool(more),
+        f"{result.unsearched} files hold the old name but never name the class, and were not searched"
+        * bool(result.unsearched),
+    ]
+    return "btshape: " + ". ".join(filter(None, parts)) + "."
 
 
 def _refuse_clash(subject: Subject, old: str, new: str) -> None:

@@ -1,6 +1,5 @@
 """Handlers for what the editor asks, each a translation of one feature's plain data."""
 
-import os
 import re
 from typing import Any
 
@@ -132,19 +131,11 @@ def on_rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | N
         result = rename.rename(*_at(ls, params), params.new_name)
     except rename.RenameRefused as reason:
         raise _refusal(reason) from None
-    if result and result.left:
-        places = [
-            f"{os.path.basename(u.source.path)}:{u.source.lines.line_of(u.span.start) + 1}"
-            for u in result.left
-        ]
-        lead = f"btshape: check these uses of {result.left[0].name}, whose receiver is not known: "
-        more = f" and {len(places) - _MOST_LISTED} more (see the log)" * (
-            len(places) > _MOST_LISTED
-        )
+    if result and (result.left or result.unsearched):
         ls.window_log_message(
-            types.LogMessageParams(types.MessageType.Info, lead + ", ".join(places))
+            types.LogMessageParams(types.MessageType.Info, rename.leftovers(result))
         )
-        message = lead + ", ".join(places[:_MOST_LISTED]) + more
+        message = rename.leftovers(result, most=_MOST_LISTED)
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
     return ls.documents.workspace_edit(result.edits) if result else None
 

@@ -40,17 +40,21 @@ def dependents(
     for parent in parents:
         found = classes.find(parent, path)
         yield from (each.path for each in (classes.ancestry(found) if found else ()))
-    fresh = set(names)
-    while fresh:
-        users = tree.naming(fresh)
-        yield from (source.path for source in users)
-        # A changed type reaches further: through other aliases, and through inherited fields.
-        yield from heirs(tree, {name for user in users for name in user.headers.names})
-        fresh = {
-            name for user in users if user.headers.has_aliases for name in user.headers.names
-        } - names
-        names |= fresh
+    users = tree.naming(with_aliases(names, tree.aliasing()))
+    yield from (source.path for source in users)
+    # A changed type also reaches the classes that inherit a field of that type.
+    yield from heirs(tree, {name for user in users for name in user.headers.names})
     yield from workspace.documents_of(tree.package_of(path))
+
+
+def with_aliases(names: set[str], aliasing: list[Source]) -> set[str]:
+    """The names, and those declared in files whose aliases may be built on them."""
+    while (
+        more := {n for each in aliasing if each.names_any(names) for n in each.headers.names}
+        - names
+    ):
+        names = names | more
+    return names
 
 
 def heirs(tree: WorkingTree, names: set[str]) -> Iterator[str]:

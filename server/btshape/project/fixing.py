@@ -2,8 +2,8 @@
 
 from btshape.edits.text import Edit, apply
 from btshape.history.git import CannotCheck
+from btshape.project.batch import check_paths
 from btshape.project.files import encoded_as_before, write_atomically
-from btshape.project.survey import check_paths
 from btshape.project.workspace import Workspace
 from btshape.rules.rule import Finding
 from btshape.syntax.source import Source

@@ -188,9 +188,12 @@ class WorkingTree:
 
     def naming(self, names: Iterable[str]) -> Sequence[Source]:
         self._read_all(self.listings.values())
-        wanted = frozenset(names)
-        return self._at(
-            path
-            for path, source in self._indexed.items()
-            if not wanted.isdisjoint(source.capitalised_words)
-        )
+        wanted = set(names)
+        return self._at(path for path, source in self._indexed.items() if source.names_any(wanted))
+
+    def containing(self, words: Iterable[str]) -> Sequence[Source]:
+        sources = self._indexed.items()
+        return self._at({path for word in words for path, source in sources if word in source.text})
+
+    def aliasing(self) -> list[Source]:
+        return [source for source in self._indexed.values() if source.headers.has_aliases]

@@ -3,7 +3,6 @@
 from btshape.chain.generated import method_of
 from btshape.references.scopes import Binding, Variables
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.naming import wither
 from btshape.shapes.types import NIL, members
 from btshape.syntax.nodes import FieldAccess, MethodNode, Name, Node, Send, Type, ungrouped
 
@@ -118,8 +117,5 @@ class Receivers:
             return maker if send.selector in _CREATORS or by_fields else None
         if not shape.is_value:
             return None
-        return (
-            owner
-            if send.selector in map(wither, shape.fields)
-            else self._of_field(owner, send.selector)
-        )
+        is_wither = send.selector.startswith("with") and len(send.arguments) == 1
+        return owner if is_wither else self._of_field(owner, send.selector)

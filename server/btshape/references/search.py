@@ -5,14 +5,17 @@ from typing import NamedTuple
 from btshape.references.uses import Use, uses_in
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.family import descendants
-from btshape.shapes.naming import constructor_selector
+from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import Index
+
+_MOST_STRANGERS = 60
 
 
 class FieldUses(NamedTuple):
     family: list[Class]  # the topmost class that declares the field, then its descendants
     certain: list[Use]
     doubtful: list[Use]  # their receiver's class is not known
+    unsearched: int  # files that hold the word and name none of the family
 
 
 def declarer(classes: Classes, owner: Class, name: str) -> Class | None:
@@ -29,14 +32,16 @@ def is_live(use: Use) -> bool:
 
 
 def field_uses(classes: Classes, index: Index, top: Class, name: str) -> FieldUses:
-    sources = {top.source: None}
     index.naming([top.name])  # completes the index, so that no descendant is missed
     family = [top, *descendants(classes, index, top)]
-    members = set(family)
-    sources |= dict.fromkeys(index.naming({each.name for each in family}))
-    found = FieldUses(family, [], [])
-    is_value = classes.shape(top).is_value
-    for source in sources:
+    members, is_value = set(family), classes.shape(top).is_value
+    sources = dict.fromkeys([top.source, *index.naming({each.name for each in family})])
+    # A Value also reaches files that never name its class. With a common name they are too many.
+    words = (name, wither(name)) if is_value else (f"fieldAt: #{name}",)
+    strangers = [source for source in index.containing(words) if source not in sources]
+    is_common = len(strangers) > _MOST_STRANGERS
+    found = FieldUses(family, [], [], len(strangers) * is_common)
+    for source in [*sources, *([] if is_common else strangers)]:
         for use in uses_in(classes, source, {name}):
             if use.owner in members and is_live(use):
                 found.certain.append(use)

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from btshape.edits.hooks import new_hook
 from btshape.edits.text import Fix, replace, set_version
 from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Rule, it, listed
 from btshape.rules.subject import Subject
 from btshape.shapes.classes import Class
+from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.nodes import Span
 
@@ -44,6 +46,7 @@ VERSION_CONFLICT = Rule(
     other's hook. The fix gives your change the next version and your hook the next step.
     """,
 )
+_LONGEST_JUMP = 20
 
 
 def _version_place(subject: Subject) -> Span | None:
@@ -76,11 +79,14 @@ def _check_new_steps(subject: Subject) -> Iterator[Finding]:
     before = max(lasting or earlier, key=lambda record: record.version, default=None)
     if before is None or before.version == subject.version:
         return
-    hooks, step = subject.declaration.hooks, before.version
-    while step in hooks:
-        step += 1
-    if step >= subject.version:
+    hooks = subject.declaration.hooks
+    # In a leap, such as to a date, the numbers in between were never versions.
+    is_leap = subject.version - before.version > _LONGEST_JUMP
+    steps = [before.version] if is_leap else range(before.version, subject.version)
+    missing = [step for step in steps if step not in hooks]
+    if not missing:
         return
+    step = missing[0]
     before = max(earlier, key=lambda record: record.version if record.version <= step else 0)
     difference = subject.since(before.shape)
     stored = {
@@ -99,11 +105,18 @@ def _check_new_steps(subject: Subject) -> Iterator[Finding]:
         f"`{subject.name}` is at version {subject.version} with no `{hook_selector(step)}`"
         f"{loss if dropped else ''}. `beamtalk release --upgrade-from` wants a hook for each bump."
     )
-    fixes = partial(step_fixes, subject, step, difference)
+    fixes = partial(_write_hooks, subject, missing, difference)
     finding = subject.finding(
         BUMP_WITHOUT_MIGRATION, message, _version_place(subject), dropped, fixes
     )
     yield finding._replace(lossy=bool(dropped))
+
+
+def _write_hooks(subject: Subject, steps: list[int], difference: Difference) -> Iterator[Fix]:
+    """The first hook does the work, and any others pass the data on."""
+    others = [new_hook(subject.found, step, [], subject.needs_annotations) for step in steps[1:]]
+    for fix in step_fixes(subject, steps[0], difference):
+        yield fix._replace(edits=[*fix.edits, *others])
 
 
 def _check_conflict(subject: Subject) -> Iterator[Finding]:

@@ -163,8 +163,7 @@ class Reader:
                 token.type = "_MATCH"
         elif token.type == "_DOT":
             name = self._peek()
-            glued = last and last.end == token.start and name.start == token.end
-            if glued and name.type == "NAME" and self._accepts("_FIELD_DOT"):
+            if name.start == token.end and name.type == "NAME" and self._accepts("_FIELD_DOT"):
                 token.type = "_FIELD_DOT"
         elif token.type == "LBRACE":
             if level.pattern or self._is_assigned_to():
@@ -188,6 +187,8 @@ class Reader:
         """Whether the token belongs to this declaration. Feeds the line break that it implies."""
         outermost = len(self.levels) == 1
         if outermost and self.in_body and last.type in ("FAT_ARROW", "_DOT", "BANG"):
+            if token.type == "_DOT" and last.type == "FAT_ARROW":
+                raise complaints.unexpected(token, last, None)
             self.statement_column = token.column
             return not self._ends_body(token, last.type != "FAT_ARROW")
         if token.column < 0 or not self._accepts("_BREAK"):

@@ -88,6 +88,9 @@ class Source:
         """Includes every class and alias that the file names."""
         return frozenset(map(sys.intern, set(_CAPITALISED.findall(self.text))))
 
+    def names_any(self, names: set[str]) -> bool:
+        return bool(names) and not self.capitalised_words.isdisjoint(names)
+
     @cached_property
     def lines(self) -> Lines:
         return Lines(self.text)

@@ -1,0 +1,148 @@
+from pathlib import Path
+
+import pytest
+
+from btshape.history.lock import parse_lock, print_lock
+from tests.support import Project
+
+FORMAT_1 = Path(__file__).with_name("format-1.lock")
+V1 = "Actor subclass: Cart\n  state: items = #()\n  state: coupon = nil\n"
+V2 = "Actor subclass: Cart\n  shapeVersion: 2\n  state: items = #()\n"
+
+
+def lock_of(project):
+    return (project.root / "shapes.lock").read_text()
+
+
+def locked(project, source):
+    assert project.work(source).run("lock").status == 0
+    return project.commit()
+
+
+def test_format_1_opens_whole():
+    """This file never changes."""
+    text = FORMAT_1.read_text(encoding="utf-8")
+    lock = parse_lock(text)
+    assert print_lock(lock) == text
+    parcel = lock["Parcel", ""]
+    assert (list(parcel.versions), parcel.retired, parcel.versions[3].typed) == ([2, 3], {1}, True)
+    assert [
+        (
+            each.name,
+            each.owner,
+            str(each.meaning),
+            each.default,
+            each.late,
+            each.joined,
+            each.dropped,
+        )
+        for each in parcel.versions[3].fields.values()
+    ] == [
+        ("address", "Parcel", "String | Nil", '"Straße"', False, False, False),
+        ("id", "Item", "None", None, False, False, False),
+        ("kilos", "Parcel", "Float", "0.0", False, False, True),
+        ("route", "Parcel", "#{#stop => String}", None, True, False, False),
+        ("tags", "Parcel", "List(String)", '#("a",\n  "b")', False, True, False),
+    ]
+    assert lock["Item", "src/item.bt"].versions[1].missing_ancestor == "Entity"
+
+
+def test_first_use_imports_git_and_then_needs_no_git(project, tmp_path):
+    project.commit(V1).commit(V2)
+    assert [project.run("lock", *more).status for more in (["--check"], [], ["--check"])] == [
+        1,
+        0,
+        0,
+    ]
+    copy = Project(tmp_path / "copy", git=False).work(V2)
+    copy.write("shapes.lock", lock_of(project).replace("\n", "\r\n"))
+    assert (copy.verdicts("Cart"), copy.run("lock", "--check").status) == ({1: "safe"}, 0)
+
+
+def test_a_commit_clears_nothing_and_the_lock_refuses(project):
+    before = lock_of(locked(project, V1))
+    project.commit("Actor subclass: Cart\n  state: items = #()\n")
+    assert project.check() == ["dropped-without-bump Cart coupon"]
+    assert (project.run("lock").status, lock_of(project)) == (1, before)
+
+
+def test_an_accepted_drop_keeps_its_name_reserved(project):
+    lean = "Actor subclass: Cart\n  state: items = #()\n"
+    locked(locked(project, V1), lean + "  // btshape: ignore dropped-without-bump\n")
+    assert locked(project, lean).check() == []
+    locked(project, V2).work(V2.replace("2", "3") + "  state: coupon = 1\n")
+    assert project.check() == ["reused-field-name Cart coupon"]
+
+
+def test_a_field_that_joined_later_may_be_absent(project):
+    locked(locked(project, V1), V1 + "  state: note = nil\n")
+    project.work(
+        V2
+        + "  class migrateFromV1: old => old at: #items put: (old at: #note) |> removeKey: #coupon\n"
+    )
+    assert "missing-key Cart note" in project.check()
+
+
+def test_retiring_works_under_a_warning_and_on_first_use(project):
+    project.commit(V1).commit(V2).work(V2 + "  state: coupon = 1\n").work(
+        V2.replace("2", "3") + "  state: coupon = 1\n"
+    )
+    assert project.run("lock").status == 1
+    assert [
+        project.run("lock", "--retire", each).status for each in ("Cart@9", "Cart", "Cart@1")
+    ] == [2, 2, 0]
+    assert (project.run("lock").status, project.verdicts("Cart")) == (0, {1: "retired", 2: "safe"})
+
+
+def test_a_regenerated_lock_excuses_nothing(project):
+    locked(project, V1).git("switch", "-c", "work")
+    (project.root / "shapes.lock").unlink()
+    project.commit("Actor subclass: Cart\n  state: items = #()\n")
+    assert project.run("lock").status == 0
+    assert project.commit().check("--against", "main") == ["dropped-without-bump Cart coupon"]
+
+
+def test_a_locked_class_that_goes(project):
+    locked(project, V1).commit("Actor subclass: Basket\n")
+    assert project.check() == ["class-removed Cart"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "conflicts"),
+    [
+        ({"Ant": "a"}, {"Ape": "b"}, False),
+        ({"Ant": "a"}, {"Any": "b"}, False),
+        ({"Bee": "a"}, {"Cat": "b"}, False),
+        ({"Ant": "a"}, {"Ant": "b"}, True),
+    ],
+)
+def test_merging(project, ours, theirs, conflicts):
+    def classes(changed):
+        bodies = {"Ant": "", "Ape": ""} | {
+            k: f"  shapeVersion: 2\n  state: {v} = 0\n" for k, v in changed.items()
+        }
+        return "".join(f"Actor subclass: {name}\n{body}" for name, body in bodies.items())
+
+    locked(project, classes({})).git("switch", "-c", "work")
+    locked(project, classes(ours)).git("switch", "main")
+    locked(project, classes(theirs)).git("merge", "work", check=False)
+    assert ("<<<<<<<" in lock_of(project)) == conflicts
+    assert project.run("lock", "--check").status == 2 * conflicts
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda text: text.replace("format = 1", "format = 2"), "Upgrade btshape"),
+        (lambda text: text.replace("end Cart", "=======\nend Cart"), "merge conflict"),
+        (lambda text: text.replace("version 1", "version one"), "is corrupt"),
+        (lambda text: text[: text.index("# D")], "cut short"),
+        (lambda text: "", "cut short"),
+    ],
+)
+def test_a_damaged_lock_is_named_and_never_overwritten(project, damage, cause):
+    text = damage(lock_of(locked(project, V1)))
+    project.write("shapes.lock", text)
+    for arguments in (["check"], ["lock"], ["lock", "--retire", "Cart@1"], ["show"]):
+        status, out, err = project.run(*arguments)
+        assert (status, cause in out + err, lock_of(project)) == (2, True, text)
