@@ -10,7 +10,15 @@ from typing import NamedTuple
 from tests.benchmark.classes import Blueprint
 from tests.benchmark.client import Client, position
 from tests.benchmark.questions import about_bump, about_dropped_field
-from tests.benchmark.sampling import FEWEST_SAMPLES, RUNS, p95, require, series, timed
+from tests.benchmark.sampling import (
+    FEWEST_SAMPLES,
+    RUNS,
+    SERIES_SECONDS,
+    p95,
+    require,
+    series,
+    timed,
+)
 from tests.benchmark.tables import Row
 from tests.benchmark.trial import BARE, Trial, bare_server
 
@@ -64,7 +72,9 @@ def _until_indexed(trial: Trial) -> Iterator[_Sample]:
 
 def during_indexing(trial: Trial) -> Iterator[Row]:
     # A small project is indexed within a few requests, so several starts are pooled.
-    ours = _by_label(sample for _ in range(RUNS) for sample in _until_indexed(trial))
+    deadline = time.monotonic() + SERIES_SECONDS
+    starts = takewhile(lambda _: time.monotonic() < deadline, range(RUNS))
+    ours = _by_label(sample for _ in starts for sample in _until_indexed(trial))
     with bare_server(trial.project.root) as client:
         theirs = _by_label(_ask(trial, client, range(2 * FEWEST_SAMPLES), False))
     if not ours:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from tests.benchmark import answering, checking, editing, limits, memory, starting
+from tests.benchmark import answering, checking, editing, limits, memory, replay, starting
 from tests.benchmark.sampling import RUNS
 from tests.benchmark.tables import Row
 
@@ -13,6 +13,12 @@ class Measurement(NamedTuple):
     title: str
     method: str
     takes: Literal["trial", "corpus", "nothing"] = "trial"
+
+
+def _replay() -> Iterator[Row]:
+    count = 50_000
+    ours, decoding = replay.envelopes_a_second(count), replay.decoded_a_second(count)
+    yield Row(f"{count:,} envelopes", None, "a second", ours, "decoding alone", decoding)
 
 
 MEASUREMENTS = {
@@ -35,7 +41,7 @@ MEASUREMENTS = {
     "indexing": Measurement(
         answering.during_indexing,
         "Requests during indexing",
-        f"p95 of the requests sent before the index was complete, over {RUNS} starts.",
+        f"p95 of the requests sent before the index was complete, in up to {RUNS} starts.",
     ),
     "rename": Measurement(
         answering.rename,
@@ -65,5 +71,8 @@ MEASUREMENTS = {
         "Input past the limits",
         "`btshape check --all` names the limit and still checks a second file.",
         "nothing",
+    ),
+    "replay": Measurement(
+        _replay, "`btshape replay`", "Start-up included. Here a higher figure is better.", "nothing"
     ),
 }

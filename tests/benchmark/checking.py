@@ -51,7 +51,8 @@ def few_files_changed(trial: Trial) -> Iterator[Row]:
     label, seconds = "A field dropped in 3 files", median(run.seconds for run in runs)
     yield Row(label, trial.size, "ms", seconds, f"{BARE} start", bare_start())
     if trial.peer:
-        yield Row(label, trial.size, "ms", seconds, f"{PEER} indexing", trial.peer.indexing_seconds)
+        indexing = trial.peer.startup.indexing_seconds
+        yield Row(label, trial.size, "ms", seconds, f"{PEER} indexing", indexing)
 
 
 def whole_corpus(corpus: Path) -> Iterator[Row]:

@@ -9,7 +9,7 @@ NOUNS = "amount weight credit height stock score offset budget volume rating dep
 _METHODS = (
     """\
   /// Adds up the entries above the threshold.
-  sum{n}: entries :: List above: threshold :: Integer -> Integer =>
+  sum{n}: entries :: List(Integer) above: threshold :: Integer -> Integer =>
     chosen := entries select: [:each | each > threshold]
     total := chosen inject: {k} into: [:sum :each | sum + each]
     total + self.{a}

@@ -13,9 +13,8 @@ _DROP_EVERY = 10
 
 
 def after_indexing(trial: Trial) -> Iterator[Row]:
-    with trial.indexed_btshape() as client:
-        ours = client.resident_bytes()
-    other = trial.peer.resident_bytes if trial.peer else trial.on_rival(Client.resident_bytes)
+    ours, peer = trial.startup().resident_bytes, trial.peer
+    other = peer.startup.resident_bytes if peer else trial.on_rival(Client.resident_bytes)
     yield Row("After indexing", trial.size, "MB", ours, trial.rival, other)
 
 

@@ -26,13 +26,10 @@ def start(trial: Trial) -> Iterator[Row]:
     ):
         seconds = median(_first_warning(trial, blueprint) for _ in range(RUNS))
         yield Row(label, trial.size, "ms", seconds, f"{BARE} start", bare_start())
-    with trial.starting_btshape() as client:
-        replied = client.age()
-    with trial.indexed_btshape() as client:
-        indexed = client.age()
+    replied, indexed, _ = trial.startup()
     peer = trial.peer
     name, other_replied, other_indexed = (
-        (PEER, peer.start_seconds, peer.indexing_seconds)
+        (PEER, peer.startup.start_seconds, peer.startup.indexing_seconds)
         if peer
         else (f"{BARE} start", bare_start(), bare_start())
     )

@@ -20,11 +20,21 @@ _INDEXING_PATIENCE = 150
 _Result = TypeVar("_Result")
 
 
-class Peer(NamedTuple):
-    client: Client
+class Startup(NamedTuple):
     start_seconds: float
     indexing_seconds: float
     resident_bytes: int
+
+
+class Peer(NamedTuple):
+    client: Client
+    startup: Startup
+
+
+def _index(client: Client) -> Startup:
+    start = client.age()
+    client.wait(lambda: client.is_indexed, "indexing", _INDEXING_PATIENCE)
+    return Startup(start, client.age(), client.resident_bytes())
 
 
 @contextmanager
@@ -53,6 +63,7 @@ class Trial(ExitStack):
         self.size = len(project.hierarchy.classes)
         self.peer_path, self.is_largest = peer_path, is_largest
         self.rival = PEER if peer_path else BARE
+        self._startups: list[Startup] = []
 
     @contextmanager
     def starting_btshape(self) -> Iterator[Client]:
@@ -63,10 +74,17 @@ class Trial(ExitStack):
     @contextmanager
     def indexed_btshape(self) -> Iterator[Client]:
         with self.starting_btshape() as client:
-            client.wait(lambda: client.is_indexed, "indexing", _INDEXING_PATIENCE)
+            self._startups.append(_index(client))
             found = [uri for uri in client.published if client.diagnostics(uri)]
             require(not found, "no finding in the generated project", found)
             yield client
+
+    def startup(self) -> Startup:
+        """The medians of every start of btshape so far."""
+        if not self._startups:
+            with self.indexed_btshape():
+                pass
+        return Startup(*map(median, zip(*self._startups, strict=True)))
 
     @cached_property
     def peer(self) -> Peer | None:
@@ -81,12 +99,10 @@ class Trial(ExitStack):
         )
         try:
             client.initialize()
-            start = client.age()
-            client.wait(lambda: client.is_indexed, "indexing", _INDEXING_PATIENCE)
+            return Peer(client, _index(client))
         except ServerFailed as failure:
             self._give_up_on_peer(failure)
             return None
-        return Peer(client, start, client.age(), client.resident_bytes())
 
     def on_rival(self, measure: Callable[[Client], _Result]) -> _Result | None:
         """Measures the peer, or the baseline if none was given. None if the peer failed."""
