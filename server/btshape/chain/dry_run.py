@@ -1,5 +1,6 @@
 """Runs a chain and reconcile on data that is known."""
 
+from functools import partial
 from typing import NamedTuple
 
 from btshape.chain.interpreter import default_value, evaluate, hooks_between, run_hook
@@ -8,7 +9,8 @@ from btshape.chain.run import Raised, Run
 from btshape.chain.stages import judge_result
 from btshape.chain.values import Dict, NotFollowed, Value, is_known, symbol
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.model import Shape
+from btshape.shapes.model import Field, Shape
+from btshape.syntax.declarations import Method
 from btshape.syntax.members import parse_expression
 
 _FUEL = 1_000_000
@@ -33,37 +35,60 @@ def known_value(classes: Classes, near: str, text: str) -> Value:
     return value
 
 
-def require_legible(classes: Classes, found: Class) -> Shape:
-    """Raises NotFollowed unless all that a migration depends on is in sight."""
-    shape = classes.shape(found)
-    if shape.version is None or not shape.complete or found.declaration.has_unsure_hook:
-        raise NotFollowed(f"`{found.name}` or an ancestor does not parse or cannot be found")
-    return shape
+class Migrator:
+    """Works out once what all migrations of one class share."""
+
+    def __init__(self, classes: Classes, found: Class) -> None:
+        self.classes, self.found, self.shape = classes, found, classes.shape(found)
+        is_legible = self.shape.version and self.shape.complete
+        # Why nothing can be said about any instance, if that is so.
+        self.obstacle = (
+            None
+            if is_legible and not found.declaration.has_unsure_hook
+            else f"`{found.name}` or an ancestor does not parse or cannot be found"
+        )
+        self._path = found.path
+        self._hooks: dict[int, list[tuple[int, Method]]] = {}
+        self._defaults: dict[str, Value] = {}
+
+    def migrate(self, start: int, data: Dict) -> Migration:
+        steps: list[tuple[int, Dict]] = []
+        if self.obstacle:
+            return Migration("unknown", steps, None, self.obstacle)
+        if start not in self._hooks:
+            self._hooks[start] = hooks_between(self.found, start, self.shape.version or 1)
+        run = Run(self.classes, self._path, _FUEL)
+        step = hook = None
+        try:
+            for step, hook in self._hooks[start]:
+                run.site = None
+                result = run_hook(run, self.found, hook.node, data)
+                data = result if type(result) is Dict else judge_result(run, result)
+                _require_certainty(run)
+                steps.append((step, data))
+            step = hook = None
+            reconciled = reconcile(self.shape, data, partial(self._default, run))
+            _require_certainty(run)
+            return Migration("migrated", steps, reconciled)
+        except (Raised, NotFollowed) as error:
+            reason, site = run.gap or (str(error), run.site)
+            offset = hook and hook.place(site or hook.node.selector_span).start
+            if isinstance(error, Raised) and not run.gap and not run.chosen:
+                key = error.key if hook else _unfilled(self.shape, data)
+                return Migration("failed", steps, None, reason, step, offset, key)
+            return Migration("unknown", steps, None, reason, step, offset)
+
+    def _default(self, run: Run, field: Field) -> Value:
+        if field.name in self._defaults:
+            return self._defaults[field.name]
+        value = default_value(run, self.found, field)
+        if not run.gap and not run.chosen:
+            self._defaults[field.name] = value
+        return value
 
 
 def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration:
-    run = Run(classes, found.path, _FUEL)
-    steps: list[tuple[int, Dict]] = []
-    step = hook = None
-    try:
-        shape = require_legible(classes, found)
-        for step, hook in hooks_between(found, start, shape.version or 1):
-            run.site = None
-            data = judge_result(run, run_hook(run, found, hook.node, data))
-            _require_certainty(run)
-            steps.append((step, data))
-        step = hook = None
-        reconciled = reconcile(shape, data, lambda field: default_value(run, found, field))
-        _require_certainty(run)
-        return Migration("migrated", steps, reconciled)
-    except (Raised, NotFollowed) as error:
-        failed = isinstance(error, Raised) and not run.gap and not run.chosen
-        reason, site = run.gap or (str(error), run.site)
-        offset = hook and hook.place(site or hook.node.selector_span).start
-        key = error.key if failed and isinstance(error, Raised) else None
-        if failed and step is None:
-            key = _unfilled(classes.shape(found), data)
-        return Migration("failed" if failed else "unknown", steps, None, reason, step, offset, key)
+    return Migrator(classes, found).migrate(start, data)
 
 
 def _unfilled(shape: Shape, data: Dict) -> Value:

@@ -16,12 +16,16 @@ class NotSerialisable(Exception):
     """The argument names the field and the reason."""
 
 
+def is_version(value: Value) -> bool:
+    return type(value) is int and 0 < value < 2**32
+
+
 def contents(value: Value) -> tuple[str, int, dict[Value, Value]] | None:
     """The class, version and fields, if the value is an envelope."""
     if type(value) is not Sequence or len(value.elements) != 4 or value.kind != "Tuple":
         return None
     tag, name, version, fields = value.elements
-    is_envelope = type(name) is Symbol and type(version) is int and type(fields) is Dict
+    is_envelope = type(name) is Symbol and is_version(version) and type(fields) is Dict
     return (str(name), version, fields.items) if is_envelope and _TAG == tag else None
 
 
@@ -37,6 +41,8 @@ def pack(classes: Classes, found: Class, fields: dict[Value, Value], depth: int 
         if (tagged := as_tagged(fields[key])) and _gets_envelope(classes, found, field):
             name, inner_fields = tagged
             inner = classes.find(name, found.path)
+            if not inner and name not in stdlib.SUPERCLASS:
+                raise NotSerialisable(f"it cannot be told which `{name}` is in `{field.name}`")
             packed[key] = (
                 pack(classes, inner, inner_fields, depth + 1)
                 if inner

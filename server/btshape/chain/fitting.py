@@ -1,46 +1,46 @@
 """Whether stored values are of the types that their fields declare."""
 
-from functools import lru_cache
-
-from btshape.chain.values import NIL, Symbol, Unknown, Value, class_of, symbol
+from btshape.chain.values import NIL, Dict, Float, Symbol, Unknown, Value, symbol, type_of
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.types import members, named, overlaps
+from btshape.shapes.types import members, overlaps
 from btshape.syntax.nodes import Type
+
+# If one of these fits, so does every value of its Python type.
+_SAMPLES = (0, Float(), "", b"", (), Dict({}), symbol("\0"))
 
 
 class Fitting:
     """Judges a value by its class alone, and only where that is certain. `nil` always fits."""
 
     def __init__(self, classes: Classes, found: Class) -> None:
-        self.classes, self.near = classes, found.path
-        self.types = {
-            symbol(field.name): field.meaning
-            for field in classes.shape(found).fields.values()
-            if field.meaning and all(map(self._is_known, members(field.meaning)))
-        }
-        self._contradicts = lru_cache(maxsize=1024)(self._work_out)
+        self._classes, self._near = classes, found.path
+        self._fields: list[tuple[Symbol, list[Type], set[type]]] = []
+        for field in classes.shape(found).fields.values():
+            if field.meaning and all(map(self._is_known, members(field.meaning))):
+                allowed = [member._replace(arguments=()) for member in members(field.meaning)]
+                sure = {type(each) for each in _SAMPLES if self._fits(each, allowed)}
+                self._fields.append((symbol(field.name), allowed, sure | {Unknown}))
 
     def misfits(self, fields: dict[Value, Value]) -> list[str]:
         return [
             str(key)
-            for key in self.types
-            if (value := fields.get(key, NIL)) is not NIL
-            and type(value) is not Unknown
-            and self._contradicts(key, class_of(value), value if type(value) is Symbol else None)
+            for key, allowed, sure in self._fields
+            if type(value := fields.get(key, NIL)) not in sure and not self._fits(value, allowed)
         ]
 
-    def _work_out(self, key: Symbol, name: str, atom: Symbol | None) -> bool:
-        actual = Type("symbol", str(atom)) if name == "Symbol" else named(name)
-        return self._is_known(actual) and not any(
-            # With no type arguments on either side, only the classes are compared.
-            overlaps(member, actual, lambda each: self.classes.lineage(each, self.near))
-            for member in (each._replace(arguments=()) for each in members(self.types[key]))
+    def _fits(self, value: Value, allowed: list[Type]) -> bool:
+        actual = type_of(value)
+        if value is NIL or actual is None or not self._is_known(actual):
+            return True
+        return any(
+            overlaps(member, actual, lambda name: self._classes.lineage(name, self._near))
+            for member in allowed
         )
 
     def _is_known(self, member: Type) -> bool:
         """A protocol, a type parameter or a class out of sight may admit anything."""
         if member.kind != "name" or member.name in stdlib.SUPERCLASS:
             return member.kind in ("name", "symbol")
-        found = self.classes.find(member.name, self.near)
-        return found is not None and not self.classes.shape(found).missing_ancestor
+        found = self._classes.find(member.name, self._near)
+        return found is not None and not self._classes.shape(found).missing_ancestor

@@ -1,10 +1,10 @@
 """Rehearses an upgrade on stored terms: envelopes, actor states and bare Values."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from btshape.chain.dry_run import Migration, migrate, require_legible
-from btshape.chain.envelopes import MOST_ENVELOPES_DEEP, TOO_DEEP, contents
+from btshape.chain.dry_run import Migration, Migrator
+from btshape.chain.envelopes import MOST_ENVELOPES_DEEP, TOO_DEEP, contents, is_version
 from btshape.chain.fitting import Fitting
 from btshape.chain.run import Raised
 from btshape.chain.tally import Place, Tally
@@ -15,17 +15,16 @@ from btshape.chain.values import (
     Dict,
     Instance,
     NotFollowed,
+    Sequence,
     Value,
     elements_of,
     symbol,
 )
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.model import Shape
 
 _STAMP = symbol("__shape_version__")
-_MODULE = symbol("__class_mod__")
-_INTERNAL = frozenset({_STAMP, _MODULE, symbol("__methods__"), symbol("__registry_pid__")})
+_INTERNAL = frozenset({_STAMP, *map(symbol, ("__class_mod__", "__methods__", "__registry_pid__"))})
 _MOST_GROUPS = 5000
 _Fields = dict[Value, Value]
 
@@ -39,8 +38,7 @@ class Result(NamedTuple):
 
 
 class _Target(NamedTuple):
-    found: Class
-    shape: Shape
+    migrator: Migrator
     fitting: Fitting
 
 
@@ -93,8 +91,10 @@ class Replay:
                 if name in stdlib.SUPERCLASS:
                     raise NotFollowed(f"`{name}` belongs to the standard library")
                 found = self._look_up(name)
-                shape = require_legible(self.classes, found)
-                self._targets[name] = _Target(found, shape, Fitting(self.classes, found))
+                migrator = Migrator(self.classes, found)
+                if migrator.obstacle:
+                    raise NotFollowed(migrator.obstacle)
+                self._targets[name] = _Target(migrator, Fitting(self.classes, found))
             except (Raised, NotFollowed) as error:
                 outcome = "failed" if isinstance(error, Raised) else "unknown"
                 self._targets[name] = (outcome, str(error))
@@ -109,9 +109,8 @@ class Replay:
         return result
 
     def _envelope(self, name: str, version: int, fields: _Fields, depth: int) -> Result:
-        if version < 1 or depth >= MOST_ENVELOPES_DEEP:
-            reason = "versions start at 1" if version < 1 else TOO_DEEP
-            return self._counted(Result(name, version, "failed", None, reason))
+        if depth >= MOST_ENVELOPES_DEEP:
+            return self._counted(Result(name, version, "failed", None, TOO_DEEP))
         stopped: Result | None = None
         for key, value in fields.items():
             if type(value) in SCALARS or not (nested := contents(value)):
@@ -135,12 +134,12 @@ class Replay:
     def _is_actor(self, instance: Instance) -> bool:
         target = self._target(instance.class_name)
         if isinstance(target, _Target):
-            return "Actor" in target.shape.ancestors
+            return "Actor" in target.migrator.shape.ancestors
         return not _INTERNAL.isdisjoint(instance.fields.items)
 
     def _actor_state(self, state: Instance) -> Result:
         version = state.fields.items.get(_STAMP, 1)
-        if type(version) is not int or version < 1:
+        if not is_version(version):
             raise BadTerm(f"the `{_STAMP}` of term {self._place[1]} is no version")
         result = self._migrated(state.class_name, version, _user_fields(state))
         has_class = isinstance(self._target(state.class_name), _Target)
@@ -151,13 +150,13 @@ class Replay:
         if not isinstance(target, _Target):
             return Result(name, version, target[0], None, target[1])
         group = self.tally.groups[name, version]
-        migration = migrate(self.classes, target.found, version, Dict(fields))
+        migration = target.migrator.migrate(version, Dict(fields))
         if not (reconciled := migration.reconciled):
             if migration.missing_key is not None:
                 group.missed.add([key_name(migration.missing_key)])
-            reason = self._explain(target.found, migration) or ""
+            reason = self._explain(target.migrator.found, migration) or ""
             return Result(name, version, migration.outcome, None, reason)
-        group.dropped.add(map(_dropped_name, reconciled.dropped))
+        group.dropped.add(map(_shown_key, reconciled.dropped))
         group.defaulted.add(reconciled.defaulted)
         group.mistyped.add(target.fitting.misfits(reconciled.fields.items))
         return Result(name, version, "migrated", reconciled.fields.items)
@@ -167,8 +166,8 @@ class Replay:
         name, fields = value.class_name, _user_fields(value)
         target = self._target(name)
         if isinstance(target, _Target):
-            declared = target.shape.fields
-            names = {_dropped_name(key) for key in fields}
+            declared = target.migrator.shape.fields
+            names = {_shown_key(key) for key in fields}
             extra = sorted(names - declared.keys())
             lacking = [n for n, field in declared.items() if n not in names and not field.late]
             mistyped = target.fitting.misfits(fields)
@@ -191,11 +190,12 @@ class Replay:
 
     def _survey(self, stored: _Fields, migrated: _Fields | None) -> None:
         """Looks inside a term, at any depth, for envelopes and bare Values."""
-        for part in _compounds(stored.values()):
+        holders = _instances_and_tuples(stored)
+        for part in holders:
             if envelope := contents(part):
                 self.tally.inner_envelopes.add(envelope[:2])
         # Only what is there after the chain counts, as a hook may have rebuilt it.
-        for part in _compounds(migrated.values()) if migrated else ():
+        for part in _instances_and_tuples(migrated) if holders and migrated else ():
             if type(part) is Instance and id(part) not in self._unpacked:
                 self._bare_value(part, is_nested=True)
 
@@ -204,7 +204,7 @@ def _user_fields(instance: Instance) -> _Fields:
     return {key: value for key, value in instance.fields.items.items() if key not in _INTERNAL}
 
 
-def _dropped_name(key: Value) -> str:
+def _shown_key(key: Value) -> str:
     """A String key is quoted, so that it is not taken for the field of that name."""
     return f'"{key}"' if type(key) is str else key_name(key)
 
@@ -215,18 +215,20 @@ def _mismatch(lacking: list[str], extra: list[str], mistyped: list[str]) -> str:
     return f"it {' and '.join(found)}" if found else ""
 
 
-def _compounds(values: Iterable[Value]) -> Iterator[Value]:
-    """Every value that holds others. One that a hook has put in many places is entered once."""
-    pending = [value for value in values if type(value) not in SCALARS]
-    seen: set[int] = set()
-    while pending:
-        value = pending.pop()
-        if id(value) in seen:
+def _instances_and_tuples(fields: _Fields) -> list[Value]:
+    """At any depth. A value that a hook has put in many places is entered once."""
+    found, pending, seen = [], [*fields.values()], set()
+    for value in pending:
+        kind = type(value)
+        if kind in SCALARS or id(value) in seen:
             continue
         seen.add(id(value))
-        yield value
-        holder = value.fields if type(value) is Instance else value
-        inside = (
-            (*holder.items, *holder.items.values()) if type(holder) is Dict else elements_of(holder)
-        )
-        pending += [part for part in inside or () if type(part) not in SCALARS]
+        if kind is Instance or (kind is Sequence and value.kind == "Tuple"):
+            found.append(value)
+        if kind is Instance:
+            pending += value.fields.items.values()
+        elif kind is Dict:
+            pending += (*value.items, *value.items.values())
+        else:
+            pending += elements_of(value) or ()
+    return found

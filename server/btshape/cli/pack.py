@@ -11,7 +11,7 @@ from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import dictionary_argument
 from btshape.cli.terminal import harmless
 from btshape.history.git import CannotCheck
-from btshape.project.files import write_atomically
+from btshape.project.stored import write_term
 from btshape.shapes.classes import Class, Classes
 
 
@@ -24,7 +24,7 @@ def run(options: Namespace) -> int:
         except (NotSerialisable, BadTerm, NotFollowed) as error:
             print(harmless(f"btshape: Nothing was written: {error}."), file=sys.stderr)
             return 1
-    write_atomically({options.output: data})
+    write_term(options.output, data)
     print(harmless(f"Wrote {found.name} v{found.declaration.version} to {options.output}."))
     return 0
 

@@ -1,9 +1,11 @@
-"""Reads files of stored data. They are never opened for writing."""
+"""Files of stored data."""
 
 import os
 import stat
 
 from btshape.chain.terms import MOST_BYTES, TOO_LARGE, BadTerm, Terms
+from btshape.history.git import CannotCheck
+from btshape.project.files import write_atomically
 
 
 def stored_terms(path: str) -> Terms:
@@ -19,3 +21,10 @@ def stored_terms(path: str) -> Terms:
             return Terms(file.read(status.st_size))
     except OSError as error:
         raise BadTerm(f"it cannot be read ({error.strerror})") from None
+
+
+def write_term(path: str, data: bytes) -> None:
+    # The write replaces what is there, which must not happen to a device or a pipe.
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise CannotCheck(f"{path} cannot be written: it is not a regular file.")
+    write_atomically({os.path.realpath(path) if os.path.islink(path) else path: data})
