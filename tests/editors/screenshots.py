@@ -20,6 +20,8 @@ UNCLUTTERED = {
     "editor.hover.above": False,
     "editor.lightbulb.enabled": "off",
     "editor.stickyScroll.enabled": False,
+    "editor.suggest.preview": True,
+    "editor.wordBasedSuggestions": "off",
     "workbench.colorTheme": "Default Dark Modern",
 }
 
@@ -35,7 +37,6 @@ def capture(vscode: Workbench, name: str, subject: Locator) -> None:
 
 
 def take_pictures(vscode: Workbench) -> None:
-    hover = vscode.page.locator(".monaco-hover:not(.hidden)").first
     vscode.open("cart.bt")
     vscode.run("View: Toggle Primary Side Bar Visibility")
     vscode.go_to(4, 10)
@@ -47,22 +48,23 @@ def take_pictures(vscode: Workbench) -> None:
     vscode.go_to(1, 18)
     vscode.press("Control+.")
     eventually(vscode.actions.count)
-    capture(vscode, "quick-fix.png", vscode.page.locator(".action-widget"))
+    capture(vscode, "quick-fix.png", vscode.page.locator(".action-widget").first)
 
-    vscode.press("Escape")
+    vscode.press("Escape", "Control+S")
+    eventually_contains(vscode.toasts, "coupon")
     vscode.run("Show or Focus Hover")
-    eventually_contains(vscode.hover, "dropped-without-bump")
-    capture(vscode, "warning.png", hover)
+    eventually_contains(vscode.hover, "dropped-without-bump", "Quick Fix")
+    capture(vscode, "warning.png", vscode.page.locator(".notification-toast"))
+    vscode.run("Notifications: Clear All Notifications")
+    vscode.go_to(1)
 
-    vscode.press("Escape", "End")
+    vscode.press("End")
     vscode.type("\nshapeVersion: 2")
     vscode.press("Escape", "Control+End")
     vscode.type("\n  class mig")
     eventually_contains(lambda: visible_text(vscode.suggestions), "migrateFromV1:")
-    vscode.press("Control+Space")
-    details = vscode.page.locator(".suggest-details")
-    eventually_contains(lambda: visible_text(details), "#voucher")
-    capture(vscode, "completion.png", details)
+    eventually_contains(lambda: visible_text(vscode.page.locator(".view-zones")), "#voucher")
+    capture(vscode, "completion.png", vscode.page.locator(".suggest-widget"))
 
     vscode.reset()
     vscode.open("account.bt")
@@ -70,7 +72,7 @@ def take_pictures(vscode: Workbench) -> None:
     vscode.go_to(1, 18)
     vscode.run("Show or Focus Hover")
     eventually_contains(vscode.hover, "migrateFromV1:")
-    capture(vscode, "hover.png", hover)
+    capture(vscode, "hover.png", vscode.page.locator(".monaco-hover:not(.hidden)").first)
 
 
 def main() -> None:
@@ -79,7 +81,7 @@ def main() -> None:
         project = Project(Path(folder) / "shop")
         with CodeServer(Path(folder) / "home", UNCLUTTERED) as server:
             server.install()
-            page = browser.new_page(viewport={"width": 900, "height": 700})
+            page = browser.new_page(viewport={"width": 960, "height": 440})
             take_pictures(Workbench(page, server.start(), project.root))
 
 

@@ -99,8 +99,8 @@ class Workbench:
 
     def preview(self) -> str:
         """The text of the Markdown preview, which lives in a frame of its own."""
-        frames = [frame for frame in self.page.frames if frame.name.endswith("-frame")]
-        return "\n".join(visible_text(frame.locator("body")) for frame in frames)
+        frame = self.page.frame_locator("iframe.webview").frame_locator("#active-frame")
+        return frame.locator("body").inner_text()
 
     def choose_action(self, title: str) -> None:
         row = self.actions.filter(has_text=title).first

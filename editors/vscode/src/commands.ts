@@ -1,6 +1,7 @@
 // The commands that ask the server for a page.
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
+import { codeOf } from "./findings";
 import type { Pages } from "./pages";
 import { explainRequest, historyRequest } from "./protocol";
 import type { Server } from "./server";
@@ -25,21 +26,9 @@ export async function showHistory(server: Server, pages: Pages, uri?: string, cl
   else vscode.window.showInformationMessage(`${className} has no shape history.`);
 }
 
-/** Explains the finding on the cursor's line, or one chosen from those in the file. */
-export async function explain(server: Server, pages: Pages) {
-  const editor = vscode.window.activeTextEditor;
-  if (editor === undefined) return;
-  const findings = vscode.languages
-    .getDiagnostics(editor.document.uri)
-    .filter(({ source }) => source === "btshape");
-  const { line } = editor.selection.active;
-  const onLine = findings.filter(({ range }) => range.start.line <= line && line <= range.end.line);
-  const codes = [...new Set((onLine.length > 0 ? onLine : findings).map(codeOf))];
-  if (codes.length === 0) {
-    vscode.window.showInformationMessage("btshape has no finding in this file.");
-    return;
-  }
-  const code = codes.length === 1 ? codes[0] : await vscode.window.showQuickPick(codes);
+/** A finding's link passes its code; from the palette it is taken from the active editor. */
+export async function explain(server: Server, pages: Pages, code?: string) {
+  code ??= await chooseCode();
   if (code === undefined) return;
   const client = await requireClient(server);
   const { markdown } = await client.sendRequest(explainRequest, { code });
@@ -47,8 +36,18 @@ export async function explain(server: Server, pages: Pages) {
   else vscode.window.showInformationMessage(`There is no explanation of ${code}.`);
 }
 
-function codeOf({ code }: vscode.Diagnostic): string {
-  return String(typeof code === "object" ? code.value : code);
+/** The code of the finding on the cursor's line, or one chosen from those in the file. */
+async function chooseCode(): Promise<string | undefined> {
+  const editor = vscode.window.activeTextEditor;
+  if (editor === undefined) return undefined;
+  const findings = vscode.languages
+    .getDiagnostics(editor.document.uri)
+    .filter(({ source }) => source === "btshape");
+  const { line } = editor.selection.active;
+  const onLine = findings.filter(({ range }) => range.start.line <= line && line <= range.end.line);
+  const codes = [...new Set((onLine.length > 0 ? onLine : findings).map(codeOf))];
+  if (codes.length === 0) vscode.window.showInformationMessage("This file has no finding.");
+  return codes.length > 1 ? vscode.window.showQuickPick(codes) : codes[0];
 }
 
 async function requireClient(server: Server): Promise<LanguageClient> {

@@ -19,7 +19,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     pages,
     vscode.commands.registerCommand("btshape.restart", () => server.restart()),
     vscode.commands.registerCommand("btshape.showLog", () => log.show()),
-    vscode.commands.registerCommand("btshape.explain", () => explain(server, pages)),
+    vscode.commands.registerCommand("btshape.explain", (code?: string) =>
+      explain(server, pages, code),
+    ),
     vscode.commands.registerCommand("btshape.showHistory", (uri?: string, className?: string) =>
       showHistory(server, pages, uri, className),
     ),

@@ -5,6 +5,7 @@ import {
   RevealOutputChannelOn,
   State,
 } from "vscode-languageclient/node";
+import { linkToExplanation } from "./findings";
 import { saveWarningNotification, statusNotification } from "./protocol";
 import { findPython, ISOLATED, NoPythonError } from "./python";
 import { showSaveWarning } from "./saveWarning";
@@ -71,6 +72,12 @@ export class Server {
           saveWarningNotification: true,
           settings: serverSettings(),
         }),
+        middleware: {
+          handleDiagnostics: (uri, diagnostics, next) => {
+            diagnostics.forEach(linkToExplanation);
+            next(uri, diagnostics);
+          },
+        },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
