@@ -27,8 +27,11 @@ START_RULES = [
 def build_tables() -> None:
     grammar = (ROOT / "grammar/beamtalk.lark").read_text(encoding="utf-8")
     parser = Lark(grammar, parser="lalr", lexer="basic", start=START_RULES)
-    with (ROOT / "server/btshape/syntax/beamtalk.tables").open("wb") as tables:
+    # A server that starts meanwhile must never see half a file.
+    draft = ROOT / "server/btshape/syntax/beamtalk.draft"
+    with draft.open("wb") as tables:
         parser.save(tables)
+    draft.replace(draft.with_suffix(".tables"))
 
 
 class TablesHook(BuildHookInterface):  # type: ignore[type-arg]

@@ -81,6 +81,11 @@ def test_nothing_is_offered(members):
     assert labels(V1, V2 + members) == []
 
 
+def test_after_class_at_the_depth_of_a_body_the_indent_is_replaced():
+    (item,) = at_cursor(completions, V2 + "  f =>\n    1\n\n    class mig‸")
+    assert (item.span.end - item.span.start, item.text) == (13, f"  {HEADING}\n    old")
+
+
 def test_earlier_steps_follow_and_typed_classes_are_annotated():
     text = (
         "typed Actor subclass: Cart\n  shapeVersion: 4\n  class migrateFromV2: old => old\n  mig‸"

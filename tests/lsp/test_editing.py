@@ -105,6 +105,18 @@ async def test_quick_fixes_edit_the_whole_family(editor, client):
     assert actions[0].edit.changes.keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
 
 
+async def test_a_drop_can_be_fixed_from_where_the_field_was(editor, client):
+    editor.type("Cart", WITHOUT_COUPON)
+    offered = []
+    for line in (2, 3):
+        cursor = types.Range(types.Position(line, 0), types.Position(line, 0))
+        params = types.CodeActionParams(
+            editor.document("Cart"), cursor, types.CodeActionContext([])
+        )
+        offered.append(len(await client.text_document_code_action_async(params)))
+    assert offered == [2, 0]
+
+
 async def test_rename_and_navigation(editor, client):
     place = editor.at("Cart", "self.it")
     prepared = await client.text_document_prepare_rename_async(types.PrepareRenameParams(**place))

@@ -40,7 +40,10 @@ def summary(step: int, operations: list[Operation]) -> str:
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
     source = found.source
-    declaration = source.full_outline.named(found.name) or found.declaration
+    declaration = found.declaration
+    if source.text[declaration.span.end :].strip():
+        # Only a full parse tells the last method from the comments of whatever follows it.
+        declaration = source.full_outline.named(found.name) or declaration
     indent = member_indent(found)
     body = [deeper(indent) + line for line in statements(operations, "old")]
     lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]

@@ -18,6 +18,7 @@ class Fix(NamedTuple):
     title: str
     edits: list[Edit]
     certain: bool = False  # involves no guess, so `--fix` may apply it
+    accepts: bool = False  # only silences the finding
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
@@ -62,15 +63,16 @@ def remove(source: Source, span: Span) -> Edit:
 
 
 def member_indent(found: Class) -> str:
-    source, declaration = (
-        found.source,
-        found.source.full_outline.named(found.name) or found.declaration,
+    """That of the last member, which a new one has to line up with."""
+    source, declaration = found
+    piece = source.piece_at(declaration.span.end)
+    starts = [piece.start + len(piece.text) - len(piece.text.lstrip(" \t"))] * (
+        piece.start > declaration.span.start
     )
-    starts = [method.span.start for method in declaration.methods if not method.node.owner][-1:]
-    starts += [slot.span.start for slot in declaration.slots] + [
-        c.span.start for c in declaration.clauses
-    ]
-    return next((source.lines.indent_at(at) for at in starts if starts_line(source, at)), "  ")
+    starts += [method.span.start for method in declaration.methods if not method.node.owner]
+    starts += [slot.span.start for slot in declaration.slots]
+    lined_up = [start for start in starts if starts_line(source, start)]
+    return source.lines.indent_at(max(lined_up)) if lined_up else "  "
 
 
 def deeper(indent: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from btshape.edits.hooks import signature, statements, summary
 from btshape.edits.operations import likely_renames
 from btshape.edits.text import deeper, member_indent
+from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
 from btshape.features.cursor import enclosing_class, is_in_code
 from btshape.project.workspace import Workspace
@@ -30,6 +31,7 @@ class Completion(NamedTuple):
     filter_text: str
     detail: str = ""
     selection: Span | None = None  # within `text`: what the user will most likely type over
+    documentation: str = ""  # Markdown
 
 
 def completions(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
@@ -93,11 +95,17 @@ def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Co
         or any(s.start < offset < s.end for s in members)
     ):
         return
-    if above and not any(above[-1].span.start < span.start < offset for span in members):
-        if above[-1].node.owner or column > len(source.lines.indent_at(above[-1].span.start)):
-            return
     indent = member_indent(found)
     margin = indent if column == 0 and not typed[2] else ""
+    has_class = bool(typed[2])
+    last = above[-1] if above else None
+    if last and not any(last.span.start < member.start < offset for member in members):
+        is_deeper = column > len(source.lines.indent_at(last.span.start))
+        if last.node.owner or (is_deeper and not has_class):
+            return
+        if is_deeper:
+            # No statement starts with `class`, so the editor's indent is all that is wrong.
+            span, margin, has_class = Span(typed.start(), span.end), indent, False
     in_header = not source.text[declaration.header.end : offset].strip() or not any(
         s.start < offset for s in members
     )
@@ -129,13 +137,24 @@ def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Co
         break_line = "\n" + margin + deeper(indent)[len(indent) :]
         text = (
             margin
-            + (heading.removeprefix("class ") if typed[2] else heading)
+            + (heading.removeprefix("class ") if has_class else heading)
             + break_line
             + break_line.join(lines)
         )
-        key = heading if word and "class".startswith(word) and not typed[2] else hook_selector(step)
+        starts_with_class = typed[2] or (word and "class".startswith(word))
+        key = heading if starts_with_class and not has_class else hook_selector(step)
         selection = None if operations else Span(len(text) - len(lines[-1]), len(text))
-        yield Completion(heading, "hook", span, text, key, summary(step, operations), selection)
+        preview = markdown.block("\n  ".join([heading, *lines]))
+        yield Completion(
+            heading,
+            "hook",
+            span,
+            text,
+            key,
+            summary(step, operations).replace("`", ""),
+            selection,
+            preview,
+        )
 
 
 def _missing_steps(subject: Subject) -> list[int]:

@@ -110,7 +110,8 @@ def _refuse_clash(subject: Subject, old: str, new: str) -> None:
         raise RenameRefused(
             f"Stored `{name}` data still has `{new}` too. Migrate that field first."
         )
-    broken = (old in subject.source.piece_at(f.span.start).text for f in subject.source.faults)
+    faults = subject.source.outline_with(old).faults
+    broken = (old in subject.source.piece_at(fault.span.start).text for fault in faults)
     if not subject.version or not shape.legible or any(broken):
         raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
     if not shape.is_value:

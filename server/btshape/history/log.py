@@ -8,7 +8,7 @@ from btshape.history.git import Change
 from btshape.history.revision import Blobs, Revision
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
-from btshape.syntax.declarations import ClassDeclaration
+from btshape.syntax.source import Source
 
 
 class Log:
@@ -32,13 +32,17 @@ class Log:
         found = self.blobs.repository.read(f"{commit}:{self.blobs.repository.relative(path)}")
         return found[0] if found else None
 
-    def _declared(self, name: str, path: str, blob: str | None) -> ClassDeclaration | None:
+    def _declared(self, name: str, path: str, blob: str | None) -> Source | None:
         if blob is None or not path.endswith(".bt") or name not in self.blobs.names(path, blob):
             return None
-        return self.blobs.source(path, blob).outline.named(name)
+        source = self.blobs.source(path, blob)
+        return source if source.declares(name) else None
 
     def _version(self, name: str, path: str, blob: str | None) -> int | None:
-        declaration = self._declared(name, path, blob)
+        source = self._declared(name, path, blob)
+        if source and "shapeVersion" not in source.text:
+            return 1
+        declaration = source.outline.named(name) if source else None
         return declaration.version if declaration else None
 
     def _changes_to(self, name: str, path: str) -> Iterator[Change]:

@@ -1,8 +1,10 @@
 """Gathers every record of a class from the sources that a package has."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import MutableMapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from btshape.history.git import Commit
 from btshape.history.lock import Entry, Lock, LockError, extended, parse_lock
@@ -12,6 +14,7 @@ from btshape.history.saves import Saves
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Record, Shape
 from btshape.shapes.tree import LOCK, Package
+from btshape.syntax.declarations import ClassDeclaration
 
 
 class GitHistory:
@@ -54,6 +57,10 @@ class History:
     release: dict[str, Shape] | None = None
     lock: Lock | None = None
     saves: Saves | None = None
+    _remembered_for: Classes | None = None
+    _remembered: MutableMapping[ClassDeclaration, list[Record]] = field(
+        default_factory=WeakKeyDictionary
+    )
 
     @property
     def has_baseline(self) -> bool:
@@ -102,6 +109,16 @@ class History:
 
     def records(self, found: Class, now: Classes) -> list[Record]:
         """For each version, the record that chains should start from comes first."""
+        # Any save or outside edit renews the saves' classes, and so what is remembered here.
+        saved = self.saves.classes if self.saves else None
+        if saved is not self._remembered_for:
+            self._remembered.clear()
+            self._remembered_for = saved
+        if found.declaration not in self._remembered:
+            self._remembered[found.declaration] = self._gather(found, now)
+        return self._remembered[found.declaration]
+
+    def _gather(self, found: Class, now: Classes) -> list[Record]:
         base = self.base_record(found, now)
         records = []
         if self.lock is not None or self.base_lock:

@@ -5,21 +5,29 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
+from weakref import WeakKeyDictionary
 
 from btshape.history.git import Repository
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import MANIFEST, Index, Package, folders_above, is_under, package_from
 from btshape.syntax.source import Source, decode
 
+_blob_ids: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
+
 
 def is_blob(source: Source, blob: str) -> bool:
     """Whether the text hashes to the id, which saves reading the blob."""
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    if _blob_ids.get(source) == blob:
+        return True
     data = source.text.encode(errors="replace")
-    return any(
-        hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() == blob
-        for form in ([data, data.replace(b"\r\n", b"\n")] if b"\r" in data else [data])
-    )
+    for form in (data, data.replace(b"\r\n", b"\n")) if b"\r" in data else (data,):
+        digest = (hashlib.sha1 if len(blob) == 40 else hashlib.sha256)(
+            b"blob %d\0%b" % (len(form), form)
+        )
+        if digest.hexdigest() == blob:
+            _blob_ids[source] = blob
+            return True
+    return False
 
 
 class Blobs:

@@ -7,6 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from btshape.features import completion, hover, navigation, rename, symbols
+from btshape.features.actions import quick_fixes
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
 from btshape.rules.subject import Scene
@@ -34,13 +35,16 @@ def _at(ls: Server, params: Any) -> tuple[Scene, Source, int]:
     return ls.session.workspace.scene, source, ls.documents.offset(source, params.position)
 
 
+def _markdown(text: str) -> types.MarkupContent:
+    return types.MarkupContent(types.MarkupKind.Markdown, text)
+
+
 def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     scene, source, offset = _at(ls, params)
     found = hover.hover(scene, source, offset)
     if found is None:
         return None
-    content = types.MarkupContent(types.MarkupKind.Markdown, found.markdown)
-    return types.Hover(content, ls.documents.range(source, found.span))
+    return types.Hover(_markdown(found.markdown), ls.documents.range(source, found.span))
 
 
 def on_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
@@ -61,6 +65,7 @@ def on_completion(ls: Server, params: types.CompletionParams) -> types.Completio
                 label=item.label,
                 kind=_COMPLETION_KINDS[item.kind],
                 detail=item.detail,
+                documentation=_markdown(item.documentation) if item.documentation else None,
                 preselect=rank == 0 and item.kind == "hook",
                 sort_text=f"{rank:04}",
                 filter_text=item.filter_text,
@@ -89,24 +94,18 @@ def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.Cod
     only = params.context.only
     if only and types.CodeActionKind.QuickFix not in only:
         return []
-    actions: dict[str, types.CodeAction] = {}
-    for finding in ls.session.findings(ls.documents.path(params.text_document.uri)):
-        diagnostic = ls.diagnostic(finding)
-        # Anywhere on the line will do: Neovim asks about the cursor alone.
-        if (
-            diagnostic.range.start.line <= params.range.end.line
-            and params.range.start.line <= diagnostic.range.end.line
-        ):
-            for rank, fix in enumerate(fix for fix in finding.fixes() if fix.edits):
-                key = repr((fix.title, [edit[1:] for edit in fix.edits]))
-                if key not in actions:
-                    edit = ls.documents.workspace_edit(fix.edits)
-                    preferred = rank == 0 and not fix.title.startswith("Accept")
-                    actions[key] = types.CodeAction(
-                        fix.title, types.CodeActionKind.QuickFix, [], preferred, edit=edit
-                    )
-                actions[key].diagnostics = [*(actions[key].diagnostics or ()), diagnostic]
-    return sorted(actions.values(), key=lambda action: action.title.startswith("Accept"))
+    path = ls.documents.path(params.text_document.uri)
+    lines = range(params.range.start.line, params.range.end.line + 1)
+    return [
+        types.CodeAction(
+            title=action.fix.title,
+            kind=types.CodeActionKind.QuickFix,
+            diagnostics=[ls.diagnostic(finding) for finding in action.findings],
+            is_preferred=action.is_preferred,
+            edit=ls.documents.workspace_edit(action.fix.edits),
+        )
+        for action in quick_fixes(ls.session.findings(path), lines)
+    ]
 
 
 def _refusal(reason: Exception) -> JsonRpcException:

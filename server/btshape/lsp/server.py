@@ -36,6 +36,7 @@ class Server(LanguageServer):
         self.save_warnings = SaveWarnings()
         self.editor_process: int | None = None
         self._indexing_since: float | None = None
+        self._status: object = None
         self._progress: str | None = None
         self._last_sign_of_life = 0.0
 
@@ -110,13 +111,13 @@ class Server(LanguageServer):
 
     def report_progress(self) -> None:
         indexing, now = self.session.is_indexing, time.monotonic()
+        status = {"state": "indexing" if indexing else "ready", "files": self.session.file_count}
+        if self.options and status != self._status:
+            self._status = status
+            self.protocol.notify("btshape/status", status)
         if indexing != (self._indexing_since is not None):
             self._indexing_since = now if indexing else None
-            if self.options:
-                state = "indexing" if indexing else "ready"
-                self.protocol.notify(
-                    "btshape/status", {"state": state, "files": self.session.file_count}
-                )
+
             if self._progress in self.work_done_progress.tokens:
                 self.work_done_progress.end(self._progress, types.WorkDoneProgressEnd())
                 del self.work_done_progress.tokens[self._progress]

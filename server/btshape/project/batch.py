@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from btshape.project.survey import Job, Survey
-from btshape.project.workspace import Workspace
+from btshape.project.workspace import Depth, Workspace
 from btshape.rules.removed import CLASS_REMOVED
 from btshape.rules.rule import Finding
 from btshape.shapes.tree import Package, is_under
@@ -40,12 +40,13 @@ def check_paths(
     for _ in survey.steps():
         pass
     # A file that is asked for by name is parsed in full, even where the compiler would skip it.
-    jobs = [Job(path, bodies=True) for path in paths if os.path.isfile(path)]
+    jobs = [Job(path, Depth.BODIES) for path in paths if os.path.isfile(path)]
     jobs += [job for job in survey.jobs if job.path.startswith(folders) and job.path not in paths]
     findings = []
-    for path, bodies in progress(jobs):
-        findings += workspace.check(path, bodies, survey.notable)
-        if bodies and (source := tree.source(path)):
+    workspace.scene.changed, workspace.scene.notable = survey.changed, survey.notable
+    for path, depth in progress(jobs):
+        findings += workspace.check(path, depth)
+        if depth is not Depth.REFERENCES and (source := tree.source(path)):
             source.forget_bodies()
     for package in packages:
         is_whole = any(is_under(os.path.join(package.root, "src"), path) for path in paths)

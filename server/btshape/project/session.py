@@ -13,7 +13,7 @@ from btshape.project.dependents import dependents, heirs, outward_face
 from btshape.project.survey import Survey
 from btshape.project.tree import is_source
 from btshape.project.watching import changed_files
-from btshape.project.workspace import Workspace
+from btshape.project.workspace import Depth, Workspace
 from btshape.rules.rule import Finding
 from btshape.shapes.classes import classes_in
 from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
@@ -39,7 +39,6 @@ class Session:
         self.saves = self.workspace.saves = Saves(self.tree)
         self.publish, self.clock = publish, clock
         self.is_indexing = True
-        self.file_count = 0
         self._edited: dict[str, None] = {}
         self._faces: dict[str, tuple[object, Source]] = {}
         self._followed: dict[str, tuple[set[str], set[str]]] = {}
@@ -124,13 +123,18 @@ class Session:
 
     # ---- Findings ----
 
-    def findings(self, path: str) -> list[Finding]:
+    @property
+    def file_count(self) -> int:
+        return sum(len(listing.sources) for listing in self.tree.listings.values())
+
+    def findings(self, path: str, depth: Depth = Depth.SHAPES) -> list[Finding]:
         source = self.tree.source(path)
         if source is None or not self._is_in_view(path):
             return self._from_packages(path)
         is_open, base = self.tree.is_open(path), self.workspace.history_of(path).base
-        found = self.workspace.check(path, bodies=is_open or base is None or base.differs(source))
-        if not is_open:
+        in_full = is_open or base is None or base.differs(source)
+        found = self.workspace.check(path, Depth.BODIES if in_full else depth)
+        if not is_open and (in_full or self.is_indexing):
             source.forget_bodies()
         return found + self._from_packages(path)
 
@@ -150,8 +154,8 @@ class Session:
             if each.source.path == path
         ]
 
-    def _report(self, path: str) -> None:
-        found = self.findings(path)
+    def _report(self, path: str, depth: Depth = Depth.SHAPES) -> None:
+        found = self.findings(path, depth)
         if found or path in self._with_findings or self.tree.is_open(path):
             self.publish(path, found)
         (self._with_findings.add if found else self._with_findings.discard)(path)
@@ -206,14 +210,15 @@ class Session:
             packages = self.packages()
             survey = Survey(self.workspace, packages)
             yield from survey.steps()
-            self.file_count = survey.file_count
             self.workspace.invalidate()
             for root in self._package_findings.keys() - {package.root for package in packages}:
                 del self._package_findings[root]
-            for path in dict.fromkeys(
-                [*self.tree.buffers, *self._with_findings, *(job.path for job in survey.jobs)]
-            ):
-                self._report(path)
+            again = dict.fromkeys([*self.tree.buffers, *self._with_findings], Depth.SHAPES)
+            for path, depth in [
+                *again.items(),
+                *(job for job in survey.jobs if job.path not in again),
+            ]:
+                self._report(path, depth)
                 yield
             for package in packages:
                 self._check_package(package)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from btshape.project.dependents import heirs, with_aliases
-from btshape.project.workspace import Workspace
+from btshape.project.workspace import Depth, Workspace
 from btshape.shapes.tree import Package, is_under
 from btshape.syntax.source import Source
 
@@ -14,11 +14,11 @@ _MARKS = ("shapeVersion", "igrateFrom", "igratefrom", "Deprecated")
 
 class Job(NamedTuple):
     path: str
-    bodies: bool
+    depth: Depth
 
 
 class Survey:
-    """`steps` works out `jobs` and `notable`, pausing often enough for a server to answer."""
+    """`steps` works out `jobs`, `changed` and `notable`, pausing often enough for a server to answer."""
 
     def __init__(
         self, workspace: Workspace, packages: Iterable[Package], everything: bool = False
@@ -26,12 +26,11 @@ class Survey:
         self.workspace, self.tree, self.everything = workspace, workspace.tree, everything
         self.packages = list(packages)
         self.jobs: list[Job] = []
-        self.file_count = 0
+        self.changed: set[str] = set()  # the classes and aliases that may differ from the base
         self.notable: set[str] = set()  # the classes that may have retired or deprecated fields
         self._sources: dict[str, Source] = {}
         self._changed: set[str] = set()  # files that differ from the base
         self._marked: set[str] = set()  # files that have a history or hooks of their own
-        self._changed_names: set[str] = set()
 
     def steps(self) -> Iterator[None]:
         packages = self.packages.copy()
@@ -42,21 +41,16 @@ class Survey:
                 if each not in packages
             ]
             yield from self._compare(package)
-        marked = (self._sources[path] for path in self._marked)
-        self.notable = self._changed_names | {
-            name for each in marked for name in each.headers.names
-        }
         # A changed alias changes the classes that use it, and so their descendants.
-        aliases = set(with_aliases(self._changed_names, self.tree.aliasing()))
-        aliases -= {
-            name
-            for each in self._sources.values()
-            if not each.headers.has_aliases
-            for name in each.headers.names
-        }
+        aliasing = self.tree.aliasing()
+        aliases = {name for each in aliasing for name in each.headers.names}
+        aliases &= with_aliases(self.changed, aliasing)
         for source in self._sources.values() if aliases else ():
-            self.notable.update(source.headers.names if source.names_any(aliases) else ())
+            self.changed.update(source.headers.names if source.names_any(aliases) else ())
             yield
+        yield from (None for _ in heirs(self.tree, self.changed))
+        marked = (self._sources[path] for path in self._marked)
+        self.notable = self.changed | {name for each in marked for name in each.headers.names}
         yield from (None for _ in heirs(self.tree, self.notable))
         yield from self._choose()
 
@@ -70,7 +64,7 @@ class Survey:
                 self._sources[path] = source
                 if base is None or base.differs(source):
                     self._changed.add(path)
-                    self._changed_names.update(source.headers.names)
+                    self.changed.update(source.headers.names)
                 elif is_recorded_elsewhere or any(mark in source.text for mark in _MARKS):
                     self._marked.add(path)
                 elif head and head is not base and head.differs(source):
@@ -81,7 +75,7 @@ class Survey:
         for path in base.files.keys() - (set(paths) - self._changed):
             is_own = path.endswith(".bt") and is_under(path, package.root)
             if is_own and base.package_of(path).root == package.root and (old := base.source(path)):
-                self._changed_names.update(old.headers.names)
+                self.changed.update(old.headers.names)
                 yield
 
     def _choose(self) -> Iterator[None]:
@@ -89,14 +83,18 @@ class Survey:
         roots = {package.root for package in self.packages}
         for path, source in self._sources.items():
             if self.tree.package_of(path).root in roots:
-                self.file_count += 1
+                is_suspect = path in self._marked or not suspects.isdisjoint(source.headers.names)
                 if self.everything or path in self._changed:
-                    self.jobs.append(Job(path, bodies=True))
-                elif path in self._marked or source.names_any(suspects):
-                    self.jobs.append(Job(path, bodies=False))
+                    self.jobs.append(Job(path, Depth.BODIES))
+                elif is_suspect or source.names_any(self.changed):
+                    self.jobs.append(Job(path, Depth.SHAPES))
+                elif source.names_any(self.notable):
+                    self.jobs.append(Job(path, Depth.REFERENCES))
                 yield
         for package in self.packages if self.notable else ():
-            self.jobs += [Job(path, bodies=False) for path in self.workspace.documents_of(package)]
+            self.jobs += [
+                Job(path, Depth.REFERENCES) for path in self.workspace.documents_of(package)
+            ]
 
 
 def _in_cycles(sources: Iterable[Source]) -> set[str]:

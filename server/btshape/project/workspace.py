@@ -1,8 +1,9 @@
 """The packages that are open, their histories, and the one check that both front ends call."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 from typing import NamedTuple
 
 from btshape.history.git import CannotCheck, Repository, top_of_repository
@@ -24,6 +25,14 @@ from btshape.shapes.classes import classes_in
 from btshape.shapes.tree import LOCK, MANIFEST, Package
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
+
+
+class Depth(Enum):
+    """How much of a source file is examined. Each includes those before it."""
+
+    REFERENCES = auto()
+    SHAPES = auto()
+    BODIES = auto()
 
 
 class Setup(NamedTuple):
@@ -154,24 +163,15 @@ class Workspace:
             path for path in others if path.endswith(".md") or matches(path, package.root, surfaces)
         )
 
-    def check(
-        self, path: str, bodies: bool = True, among: Container[str] | None = None
-    ) -> list[Finding]:
-        """The findings in one file.
-
-        Without `bodies`, methods are parsed only where a rule needs them. `among`, if given,
-        holds the names of all classes that may have retired or deprecated fields.
-        """
+    def check(self, path: str, depth: Depth = Depth.BODIES) -> list[Finding]:
+        """The findings in one file."""
         source = self.tree.source(path)
         if source is None or self.is_excluded(path):
             return []
         package = self.tree.package_of(path)
-        found = (
-            self._check_source(source, bodies, among)
-            if is_source(path)
-            else self._check_document(source, package, among)
-        )
-        return self._graded(found, package)
+        if is_source(path):
+            return self._graded(self._check_source(source, depth), package)
+        return self._graded(self._check_document(source, package), package)
 
     def check_package(self, package: Package) -> list[Finding]:
         """The findings that belong to no one source file."""
@@ -182,39 +182,22 @@ class Workspace:
             package,
         )
 
-    def _check_source(
-        self, source: Source, bodies: bool, among: Container[str] | None
-    ) -> Iterator[Finding]:
-        yield from check_syntax(source, source.faults if bodies else source.outline.faults)
-        for found in classes_in(source):
-            yield from check_class(self.scene.subject(found))
-        yield from check_references(self.scene, source, among)
+    def _check_source(self, source: Source, depth: Depth) -> Iterator[Finding]:
+        if depth is not Depth.REFERENCES:
+            faults = source.faults if depth is Depth.BODIES else source.outline.faults
+            yield from check_syntax(source, faults)
+            for found in classes_in(source):
+                yield from check_class(self.scene.subject(found))
+        yield from check_references(self.scene, source)
 
-    def _check_document(
-        self, document: Source, package: Package, among: Container[str] | None
-    ) -> Iterator[Finding]:
-        found = (
-            list(check_fences(self.scene, document, among)) if document.path.endswith(".md") else []
-        )
-        if matches(document.path, package.root, self.setup(package).settings.surfaces):
-            if document.unreadable:
-                yield unreadable(document, document.unreadable)
-            sources = self.tree.sources_of(package)
-            sources = [
-                s
-                for s in sources
-                if among is None or any(name in among for name in s.headers.names)
-            ]
-            subjects = (
-                self.scene.subject(each) for source in sources for each in classes_in(source)
-            )
-            places = {finding.span for finding in found}
-            found += [
-                each
-                for each in check_surface(self.scene, document, subjects)
-                if each.span not in places
-            ]
+    def _check_document(self, document: Source, package: Package) -> Iterator[Finding]:
+        found = list(check_fences(self.scene, document)) if document.path.endswith(".md") else []
         yield from found
+        if matches(document.path, package.root, self.setup(package).settings.surfaces):
+            yield from check_syntax(document, [])
+            places = {finding.span for finding in found}
+            mentions = check_surface(self.scene, document, self.tree.sources_of(package))
+            yield from (each for each in mentions if each.span not in places)
 
     def _graded(self, findings: Iterable[Finding], package: Package) -> list[Finding]:
         chosen = self.setup(package).settings.severity

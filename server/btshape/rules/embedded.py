@@ -9,8 +9,7 @@ from btshape.edits.text import Fix
 from btshape.rules.rule import Finding, Related, Rule, listed
 from btshape.rules.subject import Subject
 from btshape.rules.unbumped import harm
-from btshape.shapes import stdlib
-from btshape.syntax.nodes import Type
+from btshape.shapes.types import own_names
 
 EMBEDDED_VALUE = Rule(
     "embedded-value-not-migrated",
@@ -28,13 +27,6 @@ EMBEDDED_VALUE = Rule(
 )
 
 
-def _names_in(annotation: Type) -> Iterator[str]:
-    if annotation.kind == "name" and annotation.name not in stdlib.SUPERCLASS:
-        yield annotation.name
-    for argument in annotation.arguments:
-        yield from _names_in(argument)
-
-
 def _has_changed(value: Subject) -> bool:
     before = value.history.base_record(value.found, value.classes) if value.shape.is_value else None
     if before is None or not value.has_instances:
@@ -46,9 +38,10 @@ def _has_changed(value: Subject) -> bool:
 def check_embedded(subject: Subject) -> Iterator[Finding]:
     held: dict[Subject, list[str]] = {}
     for field in subject.shape.fields.values() if subject.has_instances else ():
-        for name in dict.fromkeys(_names_in(field.meaning)) if field.meaning else ():
+        for name in dict.fromkeys(own_names(field.meaning)) if field.meaning else ():
             enveloped = subject.shape.is_value and field.type and field.type[:2] == ("name", name)
-            found = None if enveloped else subject.classes.find(name, subject.found.path)
+            is_same = subject.scene.changed is not None and name not in subject.scene.changed
+            found = None if enveloped or is_same else subject.classes.find(name, subject.found.path)
             if (
                 found
                 and found != subject.found

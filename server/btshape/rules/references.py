@@ -1,7 +1,7 @@
 """Uses of fields that are retired or deprecated."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from btshape.chain.values import Unknown
@@ -59,39 +59,25 @@ def successor(subject: Subject, name: str) -> tuple[str, bool] | None:
     return next(iter(heirs)) if len(heirs) == 1 else None
 
 
-def _deprecations(subject: Subject) -> dict[str, tuple[str, Related]]:
-    notes = {}
-    for holder in reversed(subject.classes.ancestry(subject.found)):
-        for slot in holder.declaration.slots if "Deprecated" in holder.source.text else ():
-            if (doc := holder.source.doc(slot.span.start)).startswith("Deprecated"):
-                notes[slot.name] = (
-                    doc.splitlines()[0],
-                    Related(holder.source, slot.name_span, "The field"),
-                )
-    return notes
-
-
-def _named_in(scene: Scene, source: Source, among: Container[str] | None) -> Iterator[Subject]:
-    own = classes_in(source) if not source.path.endswith(".md") else []
-    words = (word for word in source.capitalised_words if among is None or word in among)
+def _named_in(scene: Scene, source: Source) -> Iterator[Subject]:
+    words = [w for w in source.capitalised_words if scene.notable is None or w in scene.notable]
+    declares_one = not source.path.endswith(".md") and any(w in source.headers.names for w in words)
     others = (scene.classes.find(word, source.path) for word in sorted(words))
+    own = classes_in(source) if declares_one else []
     return map(scene.subject, dict.fromkeys([*own, *filter(None, others)]))
 
 
-def check_references(
-    scene: Scene, source: Source, among: Container[str] | None = None
-) -> Iterator[Finding]:
-    """`among`, if given, holds every class that may have retired or deprecated fields."""
+def check_references(scene: Scene, source: Source) -> Iterator[Finding]:
     names: set[str] = set()
-    for subject in _named_in(scene, source, among):
-        names |= subject.retired.keys() | _deprecations(subject).keys()
+    for subject in _named_in(scene, source):
+        names |= subject.retired.keys() | subject.deprecations.keys()
     for use in uses_in(scene.classes, source, names):
         if use.owner is None or use.form == "declaration":
             continue
         subject = scene.subject(use.owner)
         if use.name in subject.retired and _is_stale(subject, use):
             yield from _stale(subject, use)
-        elif (note := _deprecations(subject).get(use.name)) and is_live(use):
+        elif (note := subject.deprecations.get(use.name)) and is_live(use):
             if not _is_accepted(subject, use, DEPRECATED_FIELD):
                 message = f"`{use.name}` of `{subject.name}`: {note[0]}"
                 yield Finding(
@@ -114,7 +100,7 @@ def _is_stale(subject: Subject, use: Use) -> bool:
         )
     # The field may have moved down to where the receiver really is.
     moved_down = use.form != "constructor" and any(
-        use.name in heir.shape.fields for heir in subject.descendants
+        heir.declaration.slot(use.name) for heir in subject.descendants()
     )
     return not moved_down
 
@@ -153,12 +139,10 @@ def _stale(subject: Subject, use: Use) -> Iterator[Finding]:
     )
 
 
-def check_fences(
-    scene: Scene, document: Source, among: Container[str] | None = None
-) -> Iterator[Finding]:
+def check_fences(scene: Scene, document: Source) -> Iterator[Finding]:
     for offset, code in fenced_code(document):
         # A fence that declares the class shows a version of its own.
-        for finding in check_references(scene, code, among):
+        for finding in check_references(scene, code):
             if finding.rule is STALE_REFERENCE and finding.class_name not in code.headers.names:
                 span = Span(finding.span.start + offset, finding.span.end + offset)
                 fixes = [
@@ -168,15 +152,21 @@ def check_fences(
                 yield finding._replace(source=document, span=span, fixes=partial(list, fixes))
 
 
-def check_surface(scene: Scene, document: Source, subjects: Iterable[Subject]) -> Iterator[Finding]:
+def check_surface(
+    scene: Scene, document: Source, neighbours: Sequence[Source]
+) -> Iterator[Finding]:
     """A name that another class still declares counts only where the file names the class."""
     mentions: dict[str, list[Span]] = {}
     for name, span in symbols_in(document):
         mentions.setdefault(name, []).append(span)
-    for subject in subjects:
+    holders = (
+        s
+        for s in neighbours
+        if scene.notable is None or any(n in scene.notable for n in s.headers.names)
+    )
+    for subject in (scene.subject(found) for source in holders for found in classes_in(source)):
         for name in sorted(subject.retired.keys() & mentions.keys()):
             declared = re.compile(rf"(?:state|field):\s*{name}\b")
-            neighbours = scene.index.sources_of(subject.history.package)
             if subject.name in document.capitalised_words or not any(
                 declared.search(each.text) for each in neighbours
             ):

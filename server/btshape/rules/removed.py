@@ -7,7 +7,7 @@ from btshape.history.records import History
 from btshape.rules.rule import Finding, Rule
 from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
-from btshape.shapes.tree import LOCK, MANIFEST
+from btshape.shapes.tree import LOCK, MANIFEST, is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -41,10 +41,9 @@ def _known_before(scene: Scene, history: History) -> dict[str, str | None]:
         return known
     root = base.same_package(history.package).root
     for path in base.files:
-        if path.endswith(".bt") and base.package_of(path).root == root:
-            now = scene.index.on_disk(path)
-            if now and not base.differs(now) and not scene.index.is_open(path):
-                continue
+        now = scene.index.source(path) if path.endswith(".bt") and is_under(path, root) else None
+        is_changed = base.differs(now) if now else path.endswith(".bt")
+        if is_changed and base.package_of(path).root == root:
             for found in classes_in(source) if (source := base.source(path)) else ():
                 shape = base.classes.shape(found)
                 versioned = found.declaration.clauses and shape.stores_state and not shape.abstract

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +30,9 @@ class Scene:
     def __init__(self, index: Index, history_of: Callable[[str], History]) -> None:
         self.index, self.history_of = index, history_of
         self.classes = Classes(index)
+        # When set, no class outside these can have changed, or retired or deprecated a field.
+        self.changed: Container[str] | None = None
+        self.notable: Container[str] | None = None
         self._subjects: dict[Class, Subject] = {}
 
     def subject(self, found: Class) -> Subject:
@@ -71,9 +74,8 @@ class Subject:
     def records(self) -> list[Record]:
         return self.history.records(self.found, self.classes)
 
-    @cached_property
-    def descendants(self) -> list[Subject]:
-        return [*map(self.scene.subject, descendants(self.classes, self.scene.index, self.found))]
+    def descendants(self) -> Iterator[Class]:
+        return descendants(self.classes, self.scene.index, self.found)
 
     def since(self, earlier: Shape) -> Difference:
         return compare(earlier, self.shape, self.lineage)
@@ -109,6 +111,17 @@ class Subject:
             if all(field.known for field in self.shape.fields.values())
             else {}
         )
+
+    @cached_property
+    def deprecations(self) -> dict[str, tuple[str, Related]]:
+        """For each deprecated field, the first line of its doc comment and its place."""
+        notes = {}
+        for holder in reversed(self.classes.ancestry(self.found)):
+            for slot in holder.declaration.slots if holder.source.mentions_deprecation else ():
+                if (doc := holder.source.doc(slot.span.start)).startswith("Deprecated"):
+                    place = Related(holder.source, slot.name_span, "The field")
+                    notes[slot.name] = (doc.splitlines()[0], place)
+        return notes
 
     @cached_property
     def lookalikes(self) -> list[Lookalike]:
@@ -191,7 +204,7 @@ class Subject:
             if rule.severity == "warning":
                 words = " ".join([rule.code, *(f"#{name}" for name in names if " " not in name)])
                 comment = add_to_header(self.found, f"// btshape: ignore {words} -- intended")
-                yield Fix(f"Accept with an ignore comment ({words})", [comment])
+                yield Fix(f"Accept with an ignore comment ({words})", [comment], accepts=True)
 
         place = span or self.declaration.name_span
         return Finding(

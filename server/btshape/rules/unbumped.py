@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from btshape.edits.text import Fix
 from btshape.rules.migration_fixes import bump_fixes, family_fixes
@@ -47,6 +48,7 @@ RETYPED = Rule(
     keeps its state and a wrong guess does not.
     """,
 )
+_MOST_NAMED = 7
 
 
 def harm(subject: Subject, changes: Difference) -> Difference:
@@ -80,14 +82,16 @@ def _passed_down(subject: Subject) -> Difference:
     return harm(subject, total)
 
 
-def _heirs(subject: Subject, passed_down: Difference, rule: Rule) -> list[Subject]:
+def _heirs(subject: Subject, passed_down: Difference, *rules: Rule) -> Iterator[Subject]:
     """The concrete descendants that the change reaches without a bump."""
-    names = set(_names(passed_down, rule))
-    return [
-        heir
-        for heir in (subject.descendants if names else ())
-        if heir.has_instances and not names.isdisjoint(_names(harm(heir, heir.changes), rule))
-    ]
+    names = {rule: set(_names(passed_down, rule)) for rule in rules}
+    for found in subject.descendants() if any(names.values()) else ():
+        records = subject.scene.history_of(found.path).records(found, subject.classes)
+        if any(each.version == found.declaration.version for each in records):
+            heir = subject.scene.subject(found)
+            changes = harm(heir, heir.changes)
+            if heir.has_instances and any(names[rule] & {*_names(changes, rule)} for rule in rules):
+                yield heir
 
 
 def check_unbumped(subject: Subject) -> Iterator[Finding]:
@@ -96,13 +100,14 @@ def check_unbumped(subject: Subject) -> Iterator[Finding]:
     own = harm(subject, subject.changes) if subject.has_instances else Difference([], [], [])
     passed_down = _passed_down(subject)
     for rule in (DROPPED, RETYPED):
-        heirs = _heirs(subject, passed_down, rule)
+        # Each descendant gets its own finding, so a keystroke need not visit them all.
+        heirs = list(islice(_heirs(subject, passed_down, rule), _MOST_NAMED + 1))
         difference = own if _names(own, rule) else passed_down
         if _names(own, rule) or heirs:
             names = _names(difference, rule)
             related = [
                 Related(h.source, h.declaration.name_span, f"`{h.name}` has not bumped")
-                for h in heirs[:20]
+                for h in heirs
             ]
             place = subject.place_of(names[0])
             message = _message(subject, rule, difference, difference is own, heirs)
@@ -122,7 +127,8 @@ def _message(
     else:
         change = "changes " + listed((f"`{c.new.name}` {c}" for c in difference.misfits), mark="")
         effect = "keep values that no longer fit"
-    others = listed(heir.name for heir in heirs)
+    quoted = [f"`{heir.name}`" for heir in heirs]
+    others = listed([*quoted[:_MOST_NAMED], *["others"] * (len(heirs) > _MOST_NAMED)], mark="")
     if not itself:
         return (
             f"`{subject.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not bumped, "
@@ -142,11 +148,7 @@ def _fixes(subject: Subject, own: Difference) -> Iterator[Fix]:
         caused = {*_names(passed_down, DROPPED), *_names(passed_down, RETYPED)}
         editable = holder.version and subject.scene.index.package_of(holder.found.path) == package
         if editable and (holder is subject or names & caused):
-            heirs = [
-                *dict.fromkeys(
-                    [*_heirs(holder, passed_down, DROPPED), *_heirs(holder, passed_down, RETYPED)]
-                )
-            ]
+            heirs = list(_heirs(holder, passed_down, DROPPED, RETYPED))
             if heirs:
                 yield from family_fixes(holder, passed_down, heirs)
                 return

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from btshape.shapes import stdlib
 from btshape.shapes.model import Field, Shape
 from btshape.shapes.tree import Package, Tree
-from btshape.shapes.types import NIL, union
-from btshape.syntax.declarations import ClassDeclaration, Slot
+from btshape.shapes.types import NIL, own_names, union
+from btshape.syntax.declarations import ClassDeclaration
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import Type
 from btshape.syntax.source import Source
@@ -32,6 +33,26 @@ class Class(NamedTuple):
 
 def classes_in(source: Source) -> list[Class]:
     return [Class(source, declaration) for declaration in source.outline.classes]
+
+
+_OwnFields = tuple[dict[str, Field], list[str]]
+_own_fields_of: WeakKeyDictionary[ClassDeclaration, _OwnFields] = WeakKeyDictionary()
+
+
+def _own_fields(declaration: ClassDeclaration) -> _OwnFields:
+    """The fields, and the names of those whose meaning depends on other files."""
+    if declaration not in _own_fields_of:
+        fields = {}
+        for name, _, _, _, parsed, annotation, _, text, late in declaration.slots:
+            default = text and text.replace("\r\n", "\n")
+            fields[name] = Field(
+                name, declaration.name, annotation, annotation, default, late, parsed
+            )
+        dependent = [
+            name for name, field in fields.items() if field.type and any(own_names(field.type))
+        ]
+        _own_fields_of[declaration] = fields, dependent
+    return _own_fields_of[declaration]
 
 
 class Classes:
@@ -79,11 +100,8 @@ class Classes:
         return []
 
     def in_package(self, name: str, package: Package, thorough: bool = True) -> list[Source]:
-        return [
-            source
-            for source in self.tree.declaring(name, package, thorough)
-            if source.outline.named(name) or name in source.outline.aliases
-        ]
+        sources = self.tree.declaring(name, package, thorough)
+        return [source for source in sources if source.declares(name)]
 
     def parent(self, of: Class) -> Class | None:
         if of not in self._parents:
@@ -137,7 +155,10 @@ class Classes:
 
     def _extended(self, parent: Shape, of: Class) -> Shape:
         declaration = of.declaration
-        fields = parent.fields | {slot.name: self._field(slot, of) for slot in declaration.slots}
+        own, project_typed = _own_fields(declaration)
+        fields = parent.fields | own
+        for name in project_typed:
+            fields[name] = own[name]._replace(meaning=self.meaning(own[name].type or NIL, of.path))
         return Shape(
             declaration.name,
             declaration.version,
@@ -150,11 +171,6 @@ class Classes:
             parent.legible and not declaration.has_nameless_slot,
             parent.unsure_names | declaration.unsure_names,
         )
-
-    def _field(self, slot: Slot, of: Class) -> Field:
-        meaning = slot.type and self.meaning(slot.type, of.path)
-        default = slot.default_text and slot.default_text.replace("\r\n", "\n")
-        return Field(slot.name, of.name, slot.type, meaning, default, slot.late, slot.parsed)
 
     def meaning(self, annotation: Type, near: str) -> Type:
         key = (annotation, self.tree.package_of(near).root)
@@ -170,7 +186,9 @@ class Classes:
             return NIL
         if kind == "name" and name not in within and name not in stdlib.SUPERCLASS:
             source = self.source_of(name, near)
-            alias = source and source.outline.aliases.get(name)
+            alias = (
+                source.outline.aliases.get(name) if source and source.headers.has_aliases else None
+            )
             if source and alias and fuel[0] and len(within) < 32:
                 fuel[0] -= 1
                 return self._expand(alias.type, source.path, (*within, name), fuel)

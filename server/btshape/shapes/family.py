@@ -1,10 +1,12 @@
 """From a class to the classes that descend from it."""
 
+from collections.abc import Iterator
+
 from btshape.shapes.classes import Class, Classes, classes_in
 from btshape.shapes.tree import Index
 
 
-def descendants(classes: Classes, index: Index, of: Class) -> list[Class]:
+def descendants(classes: Classes, index: Index, of: Class) -> Iterator[Class]:
     """Parents come before their children."""
     family, seen = [of], {of}
     for parent in family:
@@ -13,4 +15,4 @@ def descendants(classes: Classes, index: Index, of: Class) -> list[Class]:
                 if child not in seen and classes.parent(child) == parent:
                     seen.add(child)
                     family.append(child)
-    return family[1:]
+                    yield child

@@ -1,8 +1,9 @@
 """Types compared by meaning. Aliases must be expanded first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
+from btshape.shapes import stdlib
 from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import Compound, Literal, Name, ParseError, Type, ungrouped
 
@@ -28,6 +29,14 @@ def members(annotation: Type) -> tuple[Type, ...]:
 def union(types: Sequence[Type]) -> Type:
     distinct = tuple(dict.fromkeys(member for each in types for member in members(each)))
     return distinct[0] if len(distinct) == 1 else Type("union", "", distinct)
+
+
+def own_names(annotation: Type) -> Iterator[str]:
+    """The names in a type that are not classes of the standard library."""
+    if annotation.kind == "name" and annotation.name not in stdlib.SUPERCLASS:
+        yield annotation.name
+    for argument in annotation.arguments:
+        yield from own_names(argument)
 
 
 def class_name(annotation: Type) -> str | None:

@@ -16,6 +16,7 @@ from btshape.syntax.outline import build_outline
 
 _SUBCLASS = re.compile(r"subclass:\s*+(\w+)")
 _SUPERCLASS = re.compile(r"(\w+)\s*+(?:\([^\n]*\))?\s*+\Z")
+_OPENING_HEADER = re.compile(r"(?:\s++|//.*+)*+(?:\w++ )++subclass: \w++(?!:)")
 _ALIAS = re.compile(r"type\s++([A-Z]\w*+)\s*+=")
 _CAPITALISED = re.compile(r"[A-Z]\w*+")
 _BPFTRACE = re.compile(
@@ -24,8 +25,18 @@ _BPFTRACE = re.compile(
     re.MULTILINE,
 )
 # Words without which a piece cannot affect a shape or a chain.
-_SHAPING = re.compile(
-    r"state|field|late |igrate[Ff]rom|shapeVersion|subclass:|handleScope:|type | = |>>|define:"
+_SHAPING = (
+    "state",
+    "field",
+    "igrateFrom",
+    "igratefrom",
+    "shapeVersion",
+    "subclass:",
+    "handleScope:",
+    "type ",
+    " = ",
+    ">>",
+    "define:",
 )
 _METHOD_START = re.compile(r"[^\n]*=>")
 _DOC_LINE = re.compile(r"[ \t]*///(?!/) ?(.*)")
@@ -40,7 +51,7 @@ class Headers(NamedTuple):
 
 
 def _shapes(piece: str) -> object:
-    return _SHAPING.search(piece) or not _METHOD_START.match(piece)
+    return any(map(piece.__contains__, _SHAPING)) or not _METHOD_START.match(piece)
 
 
 class Source:
@@ -87,6 +98,17 @@ class Source:
     def capitalised_words(self) -> frozenset[str]:
         """Includes every class and alias that the file names."""
         return frozenset(map(sys.intern, set(_CAPITALISED.findall(self.text))))
+
+    def declares(self, name: str) -> bool:
+        """A class or an alias. The usual file, whose only header opens its code, is not parsed."""
+        if "outline" not in self.__dict__ and self.headers.names == (name,):
+            if _OPENING_HEADER.match(self.text):
+                return True
+        return self.outline.named(name) is not None or name in self.outline.aliases
+
+    @cached_property
+    def mentions_deprecation(self) -> bool:
+        return "Deprecated" in self.text
 
     def names_any(self, names: set[str]) -> bool:
         return bool(names) and not self.capitalised_words.isdisjoint(names)
