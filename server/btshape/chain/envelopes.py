@@ -5,6 +5,7 @@ from btshape.chain.values import Dict, Sequence, Symbol, Value, symbol
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field
+from btshape.syntax.declarations import MAX_VERSION
 
 MOST_ENVELOPES_DEEP = 32
 TOO_DEEP = f"Values nest more than {MOST_ENVELOPES_DEEP} deep, which the runtime refuses"
@@ -17,7 +18,7 @@ class NotSerialisable(Exception):
 
 
 def is_version(value: Value) -> bool:
-    return type(value) is int and 0 < value < 2**32
+    return type(value) is int and 0 < value <= MAX_VERSION
 
 
 def contents(value: Value) -> tuple[str, int, dict[Value, Value]] | None:

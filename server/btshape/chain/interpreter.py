@@ -195,7 +195,9 @@ class _Compiler:
 
         def deliver(scope: Scope, receiver: Value) -> Value:
             run = scope.run
-            arguments = tuple([code(scope) for code in codes])
+            arguments: tuple[Value, ...] = ()
+            for code in codes:
+                arguments += (code(scope),)
             if scope.is_outermost:
                 run.site = node
             above = scope.method.holder if to_super else None

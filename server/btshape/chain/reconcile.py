@@ -24,7 +24,7 @@ def when_absent(shape: Shape, field: Field) -> str:
 def reconcile(shape: Shape, data: Dict, default_value: Callable[[Field], Value]) -> Reconciled:
     items = data.items
     fields: dict[Value, Value] = {}
-    defaulted = []
+    defaulted, wanted = [], []
     for name, field in shape.fields.items():
         key = symbol(name)
         if key in items:
@@ -36,11 +36,11 @@ def reconcile(shape: Shape, data: Dict, default_value: Callable[[Field], Value])
         if outcome != "absent":
             fields[key] = NIL
             defaulted.append(name)
+        if outcome == "default":
+            wanted.append((key, field))
     try:
-        wanted = [
-            shape.fields[name] for name in defaulted if shape.fields[name].default is not None
-        ]
-        fields |= {symbol(field.name): default_value(field) for field in wanted}
+        if wanted:
+            fields |= {key: default_value(field) for key, field in wanted}
     except Raised as error:
         # One default that raises loses all of them.
         if shape.typed:

@@ -156,9 +156,12 @@ class Replay:
                 group.missed.add([key_name(migration.missing_key)])
             reason = self._explain(target.migrator.found, migration) or ""
             return Result(name, version, migration.outcome, None, reason)
-        group.dropped.add(map(_shown_key, reconciled.dropped))
-        group.defaulted.add(reconciled.defaulted)
-        group.mistyped.add(target.fitting.misfits(reconciled.fields.items))
+        if reconciled.dropped:
+            group.dropped.add(map(_shown_key, reconciled.dropped))
+        if reconciled.defaulted:
+            group.defaulted.add(reconciled.defaulted)
+        if mistyped := target.fitting.misfits(reconciled.fields.items):
+            group.mistyped.add(mistyped)
         return Result(name, version, "migrated", reconciled.fields.items)
 
     def _bare_value(self, value: Instance, is_nested: bool = False) -> Result:

@@ -264,7 +264,8 @@ def _inflated(data: bytes) -> bytes:
 
 
 def _map(flat: list[Value]) -> Value:
-    items = dict(zip(flat[::2], flat[1::2], strict=True))
+    each = iter(flat)
+    items = dict(zip(each, each, strict=True))
     if 2 * len(items) != len(flat):
         raise BadTerm("a map in it has the same key twice")
     if type(items.get(_CLASS)) is Symbol:

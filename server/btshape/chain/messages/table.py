@@ -74,8 +74,12 @@ def pure(
     """
     wanted = takes.split()
     name = selectors.split()[0]
+    takes_number = wanted in (["Number"], ["Integer"])
 
     def handle(run: Run, receiver: Value, *given: Value) -> Value:
+        # Replay spends much of its time on arithmetic, which needs none of the checks below.
+        if takes_number and type(receiver) is int and type(given[0]) is int:
+            return _checked(run, compute(receiver, *given))
         known = is_known(receiver) if looks_inside else type(receiver) is not Unknown
         arguments = []
         for argument, kind in zip(given, wanted, strict=True):
