@@ -151,7 +151,9 @@ def assert_sound(project, before, finding, fix, against=None):
     allowed = {(each.rule.code, each.class_name) for each in before}
     for each in (each for each in after if each.is_loud):
         is_to_do = each.rule.code == "bad-migration-result" and "TODO" in each.message
-        assert is_to_do or (each.rule.code, each.class_name) in allowed, story
+        # A drop hides this one, since the new field may be the other half of a rename.
+        is_uncovered = fix.accepts and each.rule.code == "field-left-unset"
+        assert is_to_do or is_uncovered or (each.rule.code, each.class_name) in allowed, story
 
 
 def fixed(*versions, title, show):

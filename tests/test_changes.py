@@ -133,7 +133,10 @@ def test_an_ancestor_out_of_sight_drops_nothing(project):
 
 def test_native_classes_and_tests_have_no_stored_state():
     def both(field):
-        return f"Actor subclass: Port native: impl\n{field}TestCase subclass: Base\nBase subclass: T\n{field}"
+        return (
+            f"Actor subclass: Port native: impl\n{field}TestCase subclass: Base\nBase subclass: T\n"
+            f"{field}"
+        )
 
     expect(both("  state: a = 1\n"), both(""))
 

@@ -36,6 +36,12 @@ def test_a_chain_that_cannot_be_followed_is_named_and_passes(project):
     assert (status, "Chains not checked in full: `Cart`" in out) == (0, True)
 
 
+def test_lone_carriage_returns_are_named(project):
+    project.commit(LEAN + "  shapeVersion: 2\n").write("src/Cart.bt", CART.replace("\n", "\r"))
+    assert project.check() == ["unreadable-file *"]
+    assert "CR alone" in project.run("check").out
+
+
 def test_limits_are_named_and_the_rest_is_checked(project):
     project.commit(CART).work(LEAN).write("src/big.bt", b" " * 5_000_000)
     status, out, _ = project.run("check")

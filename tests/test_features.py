@@ -8,7 +8,10 @@ from btshape.features.hover import hover
 from tests.support import history, source
 
 V1 = 'Actor subclass: Cart\n  state: to :: String = ""\n  state: n :: Integer = 0\n'
-V2 = 'Actor subclass: Cart\n  shapeVersion: 2\n  state: sendTo :: String = ""\n  state: n :: Float = 0.0\n'
+V2 = (
+    'Actor subclass: Cart\n  shapeVersion: 2\n  state: sendTo :: String = ""\n'
+    "  state: n :: Float = 0.0\n"
+)
 HEADING = "class migrateFromV1: old -> Dictionary =>"
 
 
@@ -109,14 +112,17 @@ def test_keys_in_a_hook_and_fields_after_self():
     ]
 
 
-HOOK = "  /// Renames *to*, see [x](http://y).\n  class migrateFromV1: old => old at: #sendTo put: (old at: #to) |> removeKey: #n\n"
+HOOK = (
+    "  /// Renames *to*, see [x](http://y).\n"
+    "  class migrateFromV1: old => old at: #sendTo put: (old at: #to) |> removeKey: #n\n"
+)
 
 
 def test_hover_shows_the_chain():
     assert hovered(V1, V2.replace("Cart", "Ca‸rt") + HOOK) + "\n" == source(r"""
         **Cart** · shape version 2
 
-        - v1 → v2: `migrateFromV1:` · adds `sendTo`; drops `to`; retypes `n` from `Integer` to `Float`\
+        - v1 → v2: `migrateFromV1:` · adds `sendTo`; drops `to`; RETYPE\
           *Renames \*to\*, see \[x\](http\://y).*
 
         ---
@@ -127,7 +133,7 @@ def test_hover_shows_the_chain():
         sendTo :: String = ""
         n :: Float = 0.0
         ```
-    """).replace("\\\n", "  \n")
+    """).replace("RETYPE\\\n", "retypes `n` from `Integer` to `Float`  \n")
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,10 @@ def test_spelling_changes_nothing(branch):
 
 def wide(version, top="", bottom="", hook=""):
     fields = "".join(f"  state: f{n} = 0\n" for n in range(8))
-    return f"Actor subclass: Cart\n  shapeVersion: {version}\n{fields}{top}{fields.replace(': f', ': g')}{bottom}{hook}"
+    return (
+        f"Actor subclass: Cart\n  shapeVersion: {version}\n"
+        f"{fields}{top}{fields.replace(': f', ': g')}{bottom}{hook}"
+    )
 
 
 def test_both_branches_bumped(project):

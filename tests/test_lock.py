@@ -78,7 +78,10 @@ def test_a_field_that_joined_later_may_be_absent(project):
     locked(locked(project, V1), V1 + "  state: note = nil\n")
     project.work(
         V2
-        + "  class migrateFromV1: old => old at: #items put: (old at: #note) |> removeKey: #coupon\n"
+        + (
+            "  class migrateFromV1: old => old at: #items put: (old at: #note) |> removeKey: "
+            "#coupon\n"
+        )
     )
     assert "missing-key Cart note" in project.check()
 

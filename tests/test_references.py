@@ -127,7 +127,10 @@ def test_a_clash_is_refused(project, new, reason):
 
 
 def test_a_method_of_the_old_name_keeps_callers_silent():
-    user = "Object subclass: Till\n  f: sum :: Sum => sum total\n  g => Sum migrateShape: #{#total => 1} from: 1\n"
+    user = (
+        "Object subclass: Till\n  f: sum :: Sum => sum total\n"
+        "  g => Sum migrateShape: #{#total => 1} from: 1\n"
+    )
     after = "Value subclass: Sum\n  shapeVersion: 2\n  total => 0\n"
     expect("Value subclass: Sum\n  field: total = 0\n" + user, after + user)
 
@@ -136,7 +139,10 @@ def test_markdown_and_surfaces(project):
     project.settings('surfaces = ["prompts/**"]')
     project.write(
         "guide.md",
-        "#total\n```beamtalk\nSum spawnWith: #{#total => 1}\n```\n```text\nSum spawnWith: #{#total => 1}\n```\n",
+        (
+            "#total\n```beamtalk\nSum spawnWith: #{#total => 1}\n```\n```text\n"
+            "Sum spawnWith: #{#total => 1}\n```\n"
+        ),
     )
     project.write("prompts/a/b.txt", "See [it](#total) or page#total.\nSet #total, not #totals.\n")
     project.commit(ACTOR).commit("Actor subclass: Sum\n  shapeVersion: 2\n")
@@ -148,6 +154,9 @@ def test_markdown_and_surfaces(project):
 
 
 def test_a_deprecated_field():
-    text = "Actor subclass: Sum\n  /// Deprecated: use amount.\n  state: total = 0\n  f => self.total\n"
+    text = (
+        "Actor subclass: Sum\n  /// Deprecated: use amount.\n  state: total = 0\n"
+        "  f => self.total\n"
+    )
     (hint,) = expect(text, text, quiet=["deprecated-field Sum total"])
     assert hint.message == "`total` of `Sum`: Deprecated: use amount."

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from btshape.project.session import AUTOSAVE_STANDS_AFTER, Session
+from btshape.project.saving import AUTOSAVE_STANDS_AFTER
+from btshape.project.session import Session
 from tests.support import Project, summary
 
 CART = "Actor subclass: Cart\n  state: items = #()\n"
@@ -134,7 +135,10 @@ def test_files_and_folders_that_change_move_and_go(project, editor_on):
 
 def test_conflict_markers_drop_nothing(project, editor_on):
     editor = editor_on(project.commit(COUPON))
-    conflicted = f"{CART}<<<<<<< ours\n  state: coupon = nil\n=======\n  state: coupon = 1\n>>>>>>> it's theirs\n"
+    conflicted = (
+        f"{CART}<<<<<<< ours\n  state: coupon = nil\n=======\n  state: coupon = 1\n"
+        ">>>>>>> it's theirs\n"
+    )
     assert set(editor.save(conflicted)) == {"syntax-error Cart"}
 
 

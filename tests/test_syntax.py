@@ -153,8 +153,14 @@ def test_members(members, declared):
     "text",
     [
         CLASS,
-        "Protocol define: Sized(T)\n  extending: Printable\n  size -> Integer\n  at: i\n  class new\n",
-        'Protocol define: Loud\n  name -> String\n\n  shout => self name\n    ++ "!"\n  say: a => a\n',
+        (
+            "Protocol define: Sized(T)\n  extending: Printable\n  size -> Integer\n  at: i\n"
+            "  class new\n"
+        ),
+        (
+            'Protocol define: Loud\n  name -> String\n\n  shout => self name\n    ++ "!"\n'
+            "  say: a => a\n"
+        ),
         "declare native: lists\n  reverse: list :: List(T) -> List(T)\n  seq: a to: b\n",
         "internal type Id = Integer | #none\nx := 1 2\n",
         "\ufeffValue subclass: P shapeVersion: 16r10 handleScope: #node",

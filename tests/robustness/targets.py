@@ -62,7 +62,11 @@ HOOKS = [
     '    n > 3 ifTrue: [^old at: #grams put: n div: 2]\n    old at: #address put: "{n}"; yourself',
     "(old at: #note ifAbsent: [nil]) match: [nil -> old; s :: String -> #{#address => s}]",
     "Erlang maps put: #grams value: (Erlang maps get: #any from: old default: 2 ** 8) in: old",
-    '#(a, b) := (old at: #to) splitOn: ",". [a isEmpty] whileTrue: [a := b]. self migrateFromV1: old',
+    (
+        '#(a, b) := (old at: #to) splitOn: ",". [a isEmpty] whileTrue: [a := b]. self '
+        "migrateFromV1: "
+        "old"
+    ),
 ]
 
 

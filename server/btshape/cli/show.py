@@ -95,7 +95,8 @@ def _as_text(subject: Subject) -> str:
     view = chain_view(subject)
     place = styled(shown_path(subject.found.path), "dim")
     lines = [
-        f"{styled(subject.name, 'bold')} < {_superclass(subject) or 'nil'}, version {subject.version or '?'}  {place}"
+        f"{styled(subject.name, 'bold')} < {_superclass(subject) or 'nil'}, version "
+        f"{subject.version or '?'}  {place}"
     ]
     for field in subject.shape.fields.values():
         origin = styled(f"  (from {field.owner})", "dim") * (field.owner != subject.name)
@@ -128,6 +129,7 @@ def _as_mermaid(subject: Subject, key: str) -> list[str]:
     for step in view.steps:
         what = " ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
         lines.append(
-            f"    {key}v{step.first} {'-->' if step.hook else '-.->'}|{_label(what)}| {key}v{step.last}"
+            f"    {key}v{step.first} {'-->' if step.hook else '-.->'}|{_label(what)}| "
+            f"{key}v{step.last}"
         )
     return [*lines, "  end"]

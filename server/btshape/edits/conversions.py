@@ -17,7 +17,7 @@ _EVIDENT = {
 
 
 def converted(value: str, kind: Type | None, target: Field, lineage: types.Lineage) -> str | None:
-    """Source that turns `value`, an operand of type `kind`, into one that fits; None if not evident."""
+    """Source that makes the operand `value`, of type `kind`, fit; None if that is not evident."""
     wanted = target.meaning
     if wanted is None or kind is None or types.admits(wanted, kind, lineage):
         return value

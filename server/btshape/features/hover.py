@@ -92,7 +92,10 @@ def _field(subject: Subject, name: str) -> str:
 def _parameter(subject: Subject, step: int, name: str) -> str:
     keys = subject.chain.keys_before(step) if subject.has_instances else None
     if not keys:
-        return f"`{name}` is the data of version {step}. Its keys are not known: no recorded shape reaches this step."
+        return (
+            f"`{name}` is the data of version {step}. Its keys are not known: no recorded shape "
+            "reaches this step."
+        )
     blocks = [f"`{name}` is the data as it reaches step {step}, from every recorded version."]
     for title, sure in (("Surely there:", True), ("Possibly there:", False)):
         lines = [

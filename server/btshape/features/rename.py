@@ -94,8 +94,8 @@ def leftovers(result: Rename, most: int | None = None) -> str:
     parts = [
         f"Not renamed, as the receiver is not known: {', '.join(places)}" * bool(places),
         f"{more} more are in the log" * bool(more),
-        f"{result.unsearched} files hold the old name but never name the class, and were not searched"
-        * bool(result.unsearched),
+        f"{result.unsearched} files hold the old name but never name the class, and were not "
+        "searched" * bool(result.unsearched),
     ]
     return "btshape: " + ". ".join(filter(None, parts)) + "."
 
@@ -123,7 +123,8 @@ def _refuse_clash(subject: Subject, old: str, new: str) -> None:
         for method in declaration.methods if declaration else ():
             if (method.node.selector, method.node.class_side) in generated:
                 raise RenameRefused(
-                    f"`{holder.name}` has a method `{method.node.selector}`, which would hide the generated one."
+                    f"`{holder.name}` has a method `{method.node.selector}`, which would hide the "
+                    "generated one."
                 )
     if new in _INHERITED:
         raise RenameRefused(f"Every object already understands `{new}`.")

@@ -143,7 +143,7 @@ class Revision:
         return self.package_at(current.root)
 
     def counterpart(self, found: Class, now: Classes) -> Class | None:
-        """The same class in this commit: by package and name, and by path where that is ambiguous."""
+        """The same class in this commit: by package and name, or by path if that is ambiguous."""
         source = self.source(found.path)
         if not (source and source.outline.named(found.name)):
             home = self.working.package_of(found.path)

@@ -69,11 +69,15 @@ class Saves:
             for version in [each for each in shapes if each > (found.declaration.version or each)]:
                 del shapes[version]
 
-    def discard_under(self, packages: Iterable[str]) -> None:
-        roots = tuple(packages)
+    def discard_under(self, folder: str) -> None:
         for table in (self._last, self._first):
-            for key in [key for key in table if any(is_under(key[0], root) for root in roots)]:
+            for key in [key for key in table if is_under(key[0], folder)]:
                 del table[key]
+        self.refresh()
+
+    @property
+    def has_kept(self) -> bool:
+        return bool(self._last)
 
     def records(self, found: Class, with_first_sight: bool) -> list[Record]:
         key = self._key(found) if self._last else ("", "")

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from btshape.history.git import top_of_repository
 from btshape.history.saves import Saves
 from btshape.project.dependents import dependents, heirs, outward_face
+from btshape.project.saving import Saving
 from btshape.project.survey import Survey
 from btshape.project.tree import is_source
 from btshape.project.watching import changed_files
@@ -20,7 +21,6 @@ from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
 
-AUTOSAVE_STANDS_AFTER = 30.0
 _POLL_INTERVAL = 0.5
 _FILES_POLLED_A_SECOND = 2500
 _MOST_CHANGES_FOLLOWED = 30
@@ -37,6 +37,7 @@ class Session:
         self.workspace = Workspace(folders)
         self.tree = self.workspace.tree
         self.saves = self.workspace.saves = Saves(self.tree)
+        self.saving = Saving(self.workspace, self.saves, self._after_save)
         self.publish, self.clock = publish, clock
         self.is_indexing = True
         self._edited: dict[str, None] = {}
@@ -47,8 +48,6 @@ class Session:
         self._with_findings: set[str] = set()
         self._package_findings: dict[str, list[Finding]] = {}
         self._branches: dict[str, str | None] = {}
-        self._saving: dict[str, tuple[str, bool]] = {}
-        self._autosaved: dict[str, tuple[Source, float]] = {}
         self._next_poll = clock() + _POLL_INTERVAL
 
     # ---- What the editor reports ----
@@ -79,29 +78,18 @@ class Session:
         self._edited[path] = None
 
     def will_save(self, path: str, manual: bool) -> None:
-        if source := self.tree.buffers.get(path):
-            self._saving[path] = (source.text, manual)
+        self.saving.announce(path, manual)
 
     def saved(self, path: str) -> None:
-        _, manual = self._saving.pop(path, ("", True))
-        if not is_source(path) or path not in self.tree.buffers:
-            self._take_outside_changes([path])
-            return
-        self.tree.reload(path)
-        buffer, written = self.tree.buffers[path], self.tree.on_disk(path)
-        # `:w other.bt` also reports a save, so the disk has the last word.
-        source = written if written and written.text != buffer.text else buffer
-        if manual:
-            self._settle(path, source)
+        if is_source(path) and self.tree.is_open(path):
+            self.saving.saved(path, self.clock())
         else:
-            self._autosaved[path] = (source, self.clock())
+            self._take_outside_changes([path])
 
     def close(self, path: str) -> None:
-        if path in self._autosaved:
-            self._settle(path, self._autosaved[path][0])
+        self.saving.close(path)
         buffer = self.tree.buffers.get(path)
         self.tree.set_buffer(path, None)
-        self.saves.replace(path, None)
         self._faces.pop(path, None)
         self.workspace.invalidate()
         self._edited[path] = None
@@ -176,9 +164,7 @@ class Session:
     def step(self) -> float:
         """Does a little background work. Answers how long there is nothing more to do."""
         now = self.clock()
-        for path, (source, when) in list(self._autosaved.items()):
-            if now - when >= AUTOSAVE_STANDS_AFTER:
-                self._settle(path, source)
+        self.saving.settle_autosaves(now)
         if now >= self._next_poll and "poll" not in self._tasks:
             self._tasks["poll"] = self._poll()
         if self._queue:
@@ -270,32 +256,10 @@ class Session:
         else:
             self._tasks[f"follow {path}"] = task()
 
-    def _settle(self, path: str, source: Source) -> None:
-        """Counts the text as loaded into live actors, unless it would not compile."""
-        self._autosaved.pop(path, None)
-        before = self.saves.open_files.get(path)
-        if source.faults or (before and before.text == source.text):
-            return
-        self._keep_saved_shapes(path)
-        self.saves.replace(path, source)
-        self._after_save(path, source)
+    def _after_save(self, path: str, before: Source | None) -> None:
         self._edited[path] = None
-        if before is None or outward_face(before) != outward_face(source):
+        if before is None or outward_face(before) != outward_face(self.saves.open_files[path]):
             self._follow(path, before)
-
-    def _keep_saved_shapes(self, path: str) -> None:
-        before = self.saves.open_files.get(path) or self.tree.on_disk(path)
-        sources = [before] if before and is_source(path) else []
-        if sources and self.workspace.history_of(path).git is None:
-            sources += filter(
-                None, map(self.tree.source, heirs(self.tree, set(sources[0].headers.names)))
-            )
-        self.saves.keep(found for source in sources for found in classes_in(source))
-
-    def _after_save(self, path: str, source: Source | None) -> None:
-        for found in classes_in(source) if source and is_source(path) else ():
-            self.saves.discard_above(found)
-        self.workspace.invalidate()
 
     def _is_stale(self, path: str) -> bool:
         return (
@@ -330,19 +294,13 @@ class Session:
         is_many = len(paths) > _MOST_CHANGES_FOLLOWED
         for path in paths:
             before = self.tree.on_disk(path) if path in self.tree.stamps else None
-            if before and not is_many and not self.tree.is_open(path):
-                self._keep_saved_shapes(path)
-            self.tree.reload(path)
-            source = self.tree.on_disk(path)
-            if not self.tree.is_open(path):
-                self._after_save(path, None if is_many else source)
-            elif source and is_source(path) and source.text != self._saving.get(path, ("",))[0]:
-                self._settle(path, source)
+            self.saving.changed_outside(path, remember=bool(before) and not is_many)
             if not is_many:
                 self._queue[path] = None
                 self._follow(path, before)
         if paths:
             self.saves.refresh()
+            self.workspace.invalidate()
         if any(os.path.basename(path) == MANIFEST for path in paths):
             self.tree.forget_packages()
             self.workspace.git.clear()
@@ -367,11 +325,6 @@ class Session:
             and before.commit.id in (head.id, *head.parents)
         )
         self._branches[top] = branch
-        for path in [each for each in self.saves.open_files if is_under(each, top)]:
-            self._autosaved.pop(path, None)
-            self.tree.reload(path)
-            self.saves.replace(path, self.tree.on_disk(path) or Source(path, ""))
-        if not same_line:
-            self.saves.discard_under([top])
+        self.saving.head_moved(top, is_checkout=not same_line)
         self.poll_soon()
         self.resurvey()

@@ -18,7 +18,7 @@ class Job(NamedTuple):
 
 
 class Survey:
-    """`steps` works out `jobs`, `changed` and `notable`, pausing often enough for a server to answer."""
+    """`steps` works out `jobs`, `changed` and `notable`, pausing so that a server can answer."""
 
     def __init__(
         self, workspace: Workspace, packages: Iterable[Package], everything: bool = False

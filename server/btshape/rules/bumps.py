@@ -60,7 +60,8 @@ def check_bump(subject: Subject) -> Iterator[Finding]:
     if highest > subject.version:
         message = (
             f"`{subject.name}` goes down from version {highest} to {subject.version}. There are no "
-            f"downgrade hooks, so newer instances lose what this shape lacks. Keep {highest}, or go up."
+            f"downgrade hooks, so newer instances lose what this shape lacks. Keep {highest}, or "
+            "go up."
         )
         fix = Fix(f"Restore version {highest}", [set_version(subject.found, highest)])
         yield subject.finding(
@@ -100,7 +101,10 @@ def _check_new_steps(subject: Subject) -> Iterator[Finding]:
         difference = difference._replace(
             dropped=[f for f in difference.dropped if f.name in stored], retyped=[]
         )
-    loss = f", so existing instances lose {listed(dropped)} (write the hook before a reload drops {it(dropped)})"
+    loss = (
+        f", so existing instances lose {listed(dropped)} (write the hook before a reload drops "
+        f"{it(dropped)})"
+    )
     message = (
         f"`{subject.name}` is at version {subject.version} with no `{hook_selector(step)}`"
         f"{loss if dropped else ''}. `beamtalk release --upgrade-from` wants a hook for each bump."
@@ -139,8 +143,10 @@ def _check_conflict(subject: Subject) -> Iterator[Finding]:
         history.tip.commit, subject.name, subject.found.path, version
     ):
         message = (
-            f"The other branch has also taken version {version} of `{subject.name}`, for a shape that "
-            f"differs in {listed(names)}. Its instances would skip your hook. Renumber yours to {version + 1}."
+            f"The other branch has also taken version {version} of `{subject.name}`, for a shape "
+            "that "
+            f"differs in {listed(names)}. Its instances would skip your hook. Renumber yours to "
+            f"{version + 1}."
         )
         fixes = partial(_renumber, subject, theirs)
         yield subject.finding(VERSION_CONFLICT, message, _version_place(subject), names, fixes)

@@ -57,8 +57,10 @@ def check_embedded(subject: Subject) -> Iterator[Finding]:
         ]
         if names:
             message = (
-                f"`{subject.name}` holds `{value.name}` in {listed(names)}, where the runtime will not migrate "
-                f"it, so existing instances keep its old shape. Bump to {subject.version + 1} and convert it in the hook."
+                f"`{subject.name}` holds `{value.name}` in {listed(names)}, where the runtime will "
+                "not migrate "
+                f"it, so existing instances keep its old shape. Bump to {subject.version + 1} and "
+                "convert it in the hook."
             )
             related = [Related(value.source, value.declaration.name_span, "This Value changed")]
             fixes = partial(_bump_holder, subject, value.name, names)

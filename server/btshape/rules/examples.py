@@ -60,7 +60,10 @@ def check_examples(subject: Subject) -> Iterator[Finding]:
             raises = isinstance(actual, Raised)
             if actual != expected and not (raises and isinstance(expected, Raised)):
                 result = f"fails ({actual})" if raises else f"answers `{spell(actual)}`"
-                message = f"This example of `{subject.name}` {result}, not `{written}`. Correct it or the hook."
+                message = (
+                    f"This example of `{subject.name}` {result}, not `{written}`. Correct it or "
+                    "the hook."
+                )
                 fixes = (
                     []
                     if raises

@@ -108,11 +108,17 @@ def _check_lost(subject: Subject) -> Iterator[Finding]:
         loss = f"`{subject.name}` {data_from(faults)} loses {listed(names)}"
         write = written_in(hook, names[0])
         if added:
-            advice = f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; if not, remove {it(names)} there."
+            advice = (
+                f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; if not, "
+                f"remove {it(names)} there."
+            )
             message = f"{loss}, while that step adds {listed(added)}. {advice}"
         else:
             how = "overwrites" if write else "leaves out"
-            message = f"{loss}: `{hook_selector(step)}` {how} what is stored. Carry {keys} over, or remove {it(names)} first."
+            message = (
+                f"{loss}: `{hook_selector(step)}` {how} what is stored. Carry {keys} over, or "
+                f"remove {it(names)} first."
+            )
         place = hook.place(write[0]) if hook and write else _hook_place(subject, step)
         fixes = partial(_mend_loss, subject, step, _stored(subject, faults), added)
         yield subject.finding(FIELD_LOST, message, place, names, fixes)
@@ -160,7 +166,8 @@ def _check_types(subject: Subject) -> Iterator[Finding]:
         write = written_in(hook, field.name)
         kind = types.union([each.value for each in faults])
         message = (
-            f"For `{subject.name}` {data_from(faults)}, `{field.name}` arrives as `{kind}` but is declared "
+            f"For `{subject.name}` {data_from(faults)}, `{field.name}` arrives as `{kind}` but is "
+            "declared "
             f"`{field.type}`. Reconcile keeps it unchecked: convert it in a hook."
         )
         place = hook.place(write[1]) if hook and write else subject.place_of(field.name)
@@ -217,7 +224,10 @@ def _check_unset(subject: Subject) -> Iterator[Finding]:
             if faults[0].detail == "fail"
             else "reconcile puts `nil` there, against the annotation"
         )
-        message = f"`{subject.name}` {data_from(faults)} lacks {listed(names)}, so {fate}. Give {it(names)} a default."
+        message = (
+            f"`{subject.name}` {data_from(faults)} lacks {listed(names)}, so {fate}. Give "
+            f"{it(names)} a default."
+        )
         fixes = partial(_fill, subject, names, max(fault.start for fault in faults))
         yield subject.finding(LEFT_UNSET, message, subject.place_of(names[0]), names, fixes)
 
@@ -252,8 +262,10 @@ def _check_reused(subject: Subject) -> Iterator[Finding]:
     for faults in grouped(subject, REUSED_NAME, lambda fault: fault.field):
         name, step = _names(faults)[0], max(fault.start for fault in faults)
         message = (
-            f"`{subject.name}` retired `{name}` in v{faults[-1].value}, and {data_from(faults)} still carries the "
-            f"old value, which would come back. Remove `#{name}` in `{hook_selector(step)}`, or choose another name."
+            f"`{subject.name}` retired `{name}` in v{faults[-1].value}, and {data_from(faults)} "
+            "still carries the "
+            f"old value, which would come back. Remove `#{name}` in `{hook_selector(step)}`, or "
+            "choose another name."
         )
         fix = partial(_remove_old, subject, name, step)
         yield subject.finding(REUSED_NAME, message, subject.place_of(name), [name], fix)

@@ -72,7 +72,10 @@ def check_header(subject: Subject) -> Iterator[Finding]:
     for clause in declaration.clauses:
         first = declaration.clauses[0]
         if clause.misplaced:
-            message = f"`shapeVersion:` has no effect here. Move it directly under the header of `{name}`."
+            message = (
+                "`shapeVersion:` has no effect here. Move it directly under the header of "
+                f"`{name}`."
+            )
             fixes = (
                 partial(_move, subject, clause)
                 if clause is first

@@ -57,7 +57,8 @@ def check_keys(subject: Subject) -> Iterator[Finding]:
         reader = fault.site.selector if isinstance(fault.site, Send) else "the read"
         verb = "has no" if all(each.detail == "has no" for each in faults) else "may lack"
         message = (
-            f"`{subject.name}` {data_from(faults)} {verb} `{spell(fault.value)}`{_why(subject, fault)}; "
+            f"`{subject.name}` {data_from(faults)} {verb} "
+            f"`{spell(fault.value)}`{_why(subject, fault)}; "
             f"`{reader}` raises and {failure(subject)}. Guard the read or correct the key."
         )
         fixes = partial(_mend_read, subject, hook, fault)

@@ -119,7 +119,10 @@ def _stale(subject: Subject, use: Use) -> Iterator[Finding]:
         return
     heir = successor(subject, use.name) if subject.has_instances else None
     advice = f"It became `{heir[0]}`." if heir else "Remove this use or name a current field."
-    message = f"`{subject.name}` no longer has `{use.name}` (last in v{subject.retired[use.name]}). {advice}"
+    message = (
+        f"`{subject.name}` no longer has `{use.name}` (last in v{subject.retired[use.name]}). "
+        f"{advice}"
+    )
     fixes = []
     if heir:
         edit = replace(use.source, use.span, use.respelled(heir[0]))

@@ -74,7 +74,8 @@ def check_removed(scene: Scene, history: History, accepted: Collection[str]) -> 
             scene, history, name, old, known[name] or os.path.join(root, MANIFEST)
         )
         message = (
-            f"`{name}` is gone, so its stored envelopes can no longer be unpacked. Restore it, or add "
+            f"`{name}` is gone, so its stored envelopes can no longer be unpacked. Restore it, or "
+            "add "
             f'`removed = ["{name}"]` to `[btshape]` in beamtalk.toml.'
         )
         yield Finding(CLASS_REMOVED, CLASS_REMOVED.severity, source, span, message, name)

@@ -29,8 +29,8 @@ DISCARDED_UPDATE = Rule(
     "warning",
     "Chains",
     """
-    A Dictionary never changes: `at:put:`, `removeKey:` and `merge:` answer a new one. As a statement
-    they do nothing, and in a cascade each message goes to the original, so only the last counts.
+    A Dictionary never changes: `at:put:`, `removeKey:` and `merge:` answer a new one. As
+    statements they do nothing. In a cascade each goes to the original, so only the last counts.
 
     ```beamtalk
     old at: #b put: 1; removeKey: #a     // loses the put
@@ -88,7 +88,8 @@ def check_results(subject: Subject) -> Iterator[Finding]:
         hook = subject.declaration.hooks[fault.step]
         place = fault.site
         message = (
-            f"For `{subject.name}` {data_from(faults)}, `{hook.node.selector}` gives no Dictionary: "
+            f"For `{subject.name}` {data_from(faults)}, `{hook.node.selector}` gives no "
+            "Dictionary: "
             f"{fault.detail}. The step fails and {failure(subject)}."
         )
         span = hook.place(place) if place else hook.selector_span

@@ -131,12 +131,15 @@ def _message(
     others = listed([*quoted[:_MOST_NAMED], *["others"] * (len(heirs) > _MOST_NAMED)], mark="")
     if not itself:
         return (
-            f"`{subject.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not bumped, "
+            f"`{subject.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not "
+            "bumped, "
             f"so existing instances {effect}. Hooks are not inherited: bump each and give it one."
         )
     return (
-        f"`{subject.name}` {change} but is still at shapeVersion {version}, so existing instances {effect}. "
-        f"Bump to {version + 1} and handle {listed(f'#{name}' for name in names)} in `{hook_selector(version)}`."
+        f"`{subject.name}` {change} but is still at shapeVersion {version}, so existing instances "
+        f"{effect}. "
+        f"Bump to {version + 1} and handle {listed(f'#{name}' for name in names)} in "
+        f"`{hook_selector(version)}`."
     ) + (f" The same goes for {others}." if heirs else "")
 
 

@@ -34,6 +34,7 @@ _DEFINITION = re.compile(
     r"|(?P<uses>uses:)|(?P<version_clause>shapeVersion:)|(?P<scope_clause>handleScope:)"
 )
 _MOST_HEADER_PARTS = 1024
+_MOST_PARAMETERS = 64
 
 CONTEXT_AFTER = {
     "class_header": "class",
@@ -52,16 +53,17 @@ def method_header_end(text: str, at: int) -> int | None:
     part = _KEYWORD_PART.match(text, at)
     keyworded = part is not None
     part = part or _UNARY.match(text, at) or _BINARY.match(text, at)
+    keywords = 0
     for _ in range(_MOST_HEADER_PARTS):
-        if part is None:
+        if part is None or keywords > _MOST_PARAMETERS:
             break
         at = part.end()
         if text.startswith("=>", at):
             return at + 2
         keyworded = keyworded and "->" not in part[0]
-        part = _TYPE_OPERAND.match(text, at) or (
-            _KEYWORD_PART.match(text, at) if keyworded else None
-        )
+        part = _TYPE_OPERAND.match(text, at)
+        if part is None and keyworded:
+            part, keywords = _KEYWORD_PART.match(text, at), keywords + 1
     return None
 
 

@@ -62,11 +62,8 @@ def _read(
     text: str, tokens: list[Token], first: int, kind: str, in_class: bool
 ) -> tuple[Member, int]:
     start = tokens[first]
-    visible = tokens
-    if kind == "signature":
-        visible = tokens[: _signature_end(tokens, first)]
     in_class = in_class and kind in ("method", "slot")
-    reader = Reader(text, visible, first, kind, in_class)
+    reader = Reader(text, tokens, first, kind, in_class)
     try:
         node, problem = reader.read(), None
         end = reader.index
@@ -81,16 +78,6 @@ def _read(
                 problem = Problem(unclosed.message, Span(unclosed.start, unclosed.end))
     span = Span(start.start, tokens[end - 1].end)
     return Member(kind, span, node, problem, start.column, reader.swallowed_version), end
-
-
-def _signature_end(tokens: list[Token], first: int) -> int:
-    """A keyword on a new line starts another signature."""
-    index = first + 1 + (tokens[first].text == "class")
-    while index < len(tokens) and not (
-        tokens[index].type == "KEYWORD" and tokens[index].column >= 0
-    ):
-        index += 1
-    return index
 
 
 def _salvage(text: str, tokens: list[Token], first: int, kind: str) -> MethodNode | Name | None:

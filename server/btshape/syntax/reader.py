@@ -89,6 +89,8 @@ class Reader:
             token = tokens[self.index]
             if last and not self.in_heading and not self._continues(token, last):
                 break
+            if last and self.rule == "signature" and self._starts_signature(token, last):
+                break
             if token.type in ("KEYWORD", "_DOT", "LBRACE", "DIRECTIVE") or token.text == "class":
                 self._retag(token, last)
             try:
@@ -101,6 +103,10 @@ class Reader:
             last = token
             self.index += 1
         return self._finish(tokens[self.index - 1])
+
+    @staticmethod
+    def _starts_signature(token: Token, last: Token) -> bool:
+        return token.type == "KEYWORD" and token.column >= 0 and last.type != "MODIFIER"
 
     def _accepts(self, terminal: str) -> bool:
         return terminal in self.parser.parse_conf.states[self.parser.state_stack[-1]]

@@ -130,11 +130,7 @@ class Source:
     @cached_property
     def full_outline(self) -> Outline:
         """With every method, and so with every syntax error."""
-        outline = self._build(bool)
-        if outline.faults and "\r" in self.text and "\n" not in self.text:
-            message = "Lines end in a lone carriage return, which Beamtalk takes for a space."
-            outline.faults = [SyntaxFault(message, Span(0, 1), None)]
-        return outline
+        return self._build(bool)
 
     @cached_property
     def faults(self) -> list[SyntaxFault]:
@@ -178,6 +174,8 @@ def too_large(path: str) -> Source:
 def decode(path: str, data: bytes) -> Source:
     if len(data) > size_limit(path):
         return too_large(path)
+    if path.endswith(".bt") and b"\r" in data.rstrip() and b"\n" not in data:
+        return Source(path, "", "its lines end in CR alone, which Beamtalk takes for a space")
     try:
         return Source(path, data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
