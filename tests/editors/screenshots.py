@@ -12,7 +12,7 @@ from .waiting import eventually, eventually_contains
 from .workbench import Workbench, chromium, visible_text
 
 IMAGES = REPOSITORY / "docs" / "images"
-MARGIN = 12
+MARGIN = 6
 
 UNCLUTTERED = {
     "breadcrumbs.enabled": False,

@@ -95,10 +95,20 @@ def test_a_snippet_and_enter_lay_out_a_class(vscode, project):
     vscode.type("actor")
     vscode.suggestions.filter(has_text="Actor class").wait_for()
     vscode.press("Enter", "Tab", "Tab", "Tab", "Tab")
-    vscode.type("size =>\n1 ")
+    vscode.type("size =>")
+    # Enter follows the language's rules only on a line that has been highlighted.
+    vscode.page.locator(".view-line span span").get_by_text("=>", exact=True).wait_for()
+    vscode.type("\n1 \n\nnext ")
     vscode.press("Control+/")
-    expected = "Actor subclass: OrderLine\n  state: name :: Integer = 0\n  size =>\n    // 1 "
-    eventually(vscode.text, expected.__eq__)
+    lines = eventually_contains(vscode.text, "//").splitlines()
+    assert [line.rstrip() for line in lines] == [
+        "Actor subclass: OrderLine",
+        "  state: name :: Integer = 0",
+        "  size =>",
+        "    1",
+        "",
+        "  // next",
+    ]
 
 
 def test_a_deleted_field_is_reported_until_it_is_back(vscode, cart):
@@ -187,6 +197,15 @@ def test_explaining_a_finding(vscode, cart):
     vscode.delete_line(4)
     wait_for_warning(vscode)
     vscode.run("btshape: Explain a Finding")
+    eventually_contains(vscode.preview, "shapeVersion")
+
+
+def test_the_code_of_a_finding_links_to_its_explanation(vscode, cart):
+    vscode.delete_line(4)
+    wait_for_warning(vscode)
+    vscode.go_to(1, 18)
+    vscode.run("Show or Focus Hover")
+    vscode.page.locator(".monaco-hover a", has_text="dropped-without-bump").click()
     eventually_contains(vscode.preview, "shapeVersion")
 
 

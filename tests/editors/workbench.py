@@ -80,8 +80,9 @@ class Workbench:
 
     def text(self) -> str:
         """The lines in view. They are drawn in no particular order, so they are sorted here."""
-        lines = self.page.locator(".editor-instance .view-lines > .view-line").evaluate_all(
-            "all => all.sort((a, b) => a.offsetTop - b.offsetTop).map(line => line.textContent)"
+        lines = self.page.evaluate(
+            """[...document.querySelectorAll('.editor-instance .view-lines > .view-line')]
+                .sort((a, b) => a.offsetTop - b.offsetTop).map(line => line.textContent)"""
         )
         return "\n".join(lines).replace("\N{NO-BREAK SPACE}", " ")
 

@@ -1,4 +1,4 @@
--- Turns on what Neovim hides by default, for btshape's own findings and lenses.
+-- Turns on what Neovim leaves off by default, for btshape's findings, lenses and snippets.
 local options = require('btshape.options')
 
 local M = {}
@@ -38,7 +38,20 @@ local function hide_lenses(client, buffer)
   end
 end
 
+--- Neovim 0.11 would complete a hook to its bare name, without the drafted body.
+local function expand_snippets(client, buffer)
+  -- Scheduled, because the first call decides the options and the user's own must come first.
+  vim.schedule(function()
+    if vim.lsp.buf_is_attached(buffer, client.id) then
+      vim.lsp.completion.enable(true, client.id, buffer)
+    end
+  end)
+end
+
 function M.apply(client, buffer)
+  if vim.fn.has('nvim-0.12') == 0 then
+    expand_snippets(client, buffer)
+  end
   local wanted = options.get()
   show_warnings_inline(client, wanted.inline_warnings)
   if wanted.code_lens then
