@@ -81,6 +81,18 @@ def test_an_abstract_class_is_reported_only_while_a_descendant_is():
     expect(f"abstract {CART}{GIFT}", f"abstract {LEAN}{bumped}")
 
 
+def test_nothing_was_stored_while_the_class_was_abstract():
+    expect("abstract " + CART, LEAN)
+
+
+def test_an_abstract_class_hears_of_the_fields_that_it_leaves_unset():
+    before, after = "abstract " + LEAN, f"abstract {LEAN}  state: n :: Integer\n"
+    expect(before, after)
+    expect(
+        before + GIFT, after + GIFT, findings=["field-left-unset Cart n", "field-left-unset Gift n"]
+    )
+
+
 def test_a_field_that_moves_up_is_not_dropped():
     expect(LEAN + GIFT + "  state: coupon = nil\n", CART + GIFT)
 

@@ -33,7 +33,7 @@ def changed(rng, fields, names):
 
 
 def versions(seed):
-    """Two or three commits' worth of a class, perhaps with a subclass, then an uncommitted change."""
+    """One or two commits of a class, perhaps with a subclass, then an uncommitted change."""
     rng, names = random.Random(seed), (f"f{number}" for number in range(99))
     heading = rng.choice(["", "typed ", "abstract "]) + "Actor subclass: Base\n"
     child = rng.choice(["", "Base subclass: Child\n  state: own = 1\n"])

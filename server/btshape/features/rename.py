@@ -12,6 +12,7 @@ from btshape.references.search import declarer, field_uses
 from btshape.references.uses import Use
 from btshape.rules.subject import Scene, Subject
 from btshape.rules.unbumped import harm
+from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import constructor_selector, wither
@@ -20,18 +21,6 @@ from btshape.syntax.source import Source
 
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
 _RESERVED = ("self", "super", "nil", "true", "false", "_")
-# A Value's accessor of such a name would replace a method that every object needs.
-_INHERITED = (
-    "class",
-    "hash",
-    "inspect",
-    "yourself",
-    "printString",
-    "displayString",
-    "isNil",
-    "notNil",
-    "fieldNames",
-)
 
 
 class RenameRefused(Exception):
@@ -126,7 +115,7 @@ def _refuse_clash(subject: Subject, old: str, new: str) -> None:
                     f"`{holder.name}` has a method `{method.node.selector}`, which would hide the "
                     "generated one."
                 )
-    if new in _INHERITED:
+    if new in stdlib.OBJECT_SELECTORS:
         raise RenameRefused(f"Every object already understands `{new}`.")
 
 

@@ -16,6 +16,7 @@ from btshape.rules import (
     removed,
     results,
     unbumped,
+    unset,
 )
 from btshape.rules.rule import Finding, Rule
 from btshape.rules.subject import Subject
@@ -32,6 +33,7 @@ _MODULES = (
     keys,
     results,
     fields,
+    unset,
     examples,
     references,
 )
@@ -51,6 +53,7 @@ _CLASS_CHECKS = (
     keys.check_keys,
     results.check_results,
     fields.check_fields,
+    unset.check_unset,
     examples.check_examples,
 )
 

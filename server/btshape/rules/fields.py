@@ -1,14 +1,14 @@
-"""Fields that come out of the chain lost, unset, stale or of the wrong type."""
+"""Fields that come out of the chain lost, stale or of the wrong type."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from btshape.chain.arrival import Fault, unset_outcome
+from btshape.chain.arrival import Fault
 from btshape.edits.conversions import converted
-from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter, Operation, drop, keep, to_do
+from btshape.edits.hooks import extend
+from btshape.edits.operations import Drafter, Operation, drop, keep
 from btshape.edits.text import Edit, Fix, insert, statement_separator
-from btshape.rules.chain_faults import data_from, failure, grouped, written_in
+from btshape.rules.chain_faults import data_from, grouped, written_in
 from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Rule, it, listed
 from btshape.rules.subject import Subject
@@ -40,16 +40,6 @@ WRONG_TYPE = Rule(
     always answers a Float, feeds an Integer field where `div:` was meant.
     """,
 )
-LEFT_UNSET = Rule(
-    "field-left-unset",
-    "warning",
-    "Chains",
-    """
-    Existing data lacks a field that has no default. On a `typed` class reconcile then fails; on
-    others it puts `nil`, whatever the annotation says. `initialize` does not run for existing
-    instances. Give the field a default, make it `late`, or fill it in a hook.
-    """,
-)
 REUSED_NAME = Rule(
     "reused-field-name",
     "warning",
@@ -60,10 +50,6 @@ REUSED_NAME = Rule(
     the key in the step that retired it, or choose another name.
     """,
 )
-_EMPTY = {
-    "Nil": "nil", "Integer": "0", "Number": "0", "Float": "0.0", "String": '""', "Boolean": "false",
-    "List": "#()", "Array": "#[]", "Dictionary": "#{}", "Set": "Set new",
-}  # fmt: skip
 
 
 def _names(faults: list[Fault]) -> list[str]:
@@ -87,7 +73,7 @@ def _hook_place(subject: Subject, step: int | None) -> Span | None:
 
 def check_fields(subject: Subject) -> Iterator[Finding]:
     if subject.has_instances:
-        for check in (_check_lost, _check_types, _check_unset, _check_reused):
+        for check in (_check_lost, _check_types, _check_reused):
             yield from check(subject)
 
 
@@ -199,63 +185,6 @@ def _convert(subject: Subject, field: Field, faults: list[Fault]) -> Iterator[Fi
         yield Fix(
             f"Convert `{field.name}` in `{hook_selector(step)}`", _amend(subject, step, [operation])
         )
-
-
-def _check_unset(subject: Subject) -> Iterator[Finding]:
-    faults = [fault for group in grouped(subject, LEFT_UNSET, lambda _: 0) for fault in group]
-    # After a drop, the new field is more likely the other half of a rename.
-    if any(not subject.accepts(DROPPED, field.name) for field in subject.changes.dropped):
-        return
-    for record in subject.peers:
-        for name, field in subject.shape.fields.items():
-            before = record.shape.fields.get(name)
-            lacks = (
-                before.may_be_absent
-                if before
-                else any(each.name == name for each in subject.changes.added)
-            )
-            outcome = unset_outcome(subject.shape, field, subject.lineage) if lacks else None
-            if outcome and not subject.accepts(LEFT_UNSET, name):
-                faults.append(Fault(LEFT_UNSET.code, record.version, name, detail=outcome))
-    if faults:
-        names = _names(faults)
-        fate = (
-            f"reconcile fails and {failure(subject)}"
-            if faults[0].detail == "fail"
-            else "reconcile puts `nil` there, against the annotation"
-        )
-        message = (
-            f"`{subject.name}` {data_from(faults)} lacks {listed(names)}, so {fate}. Give "
-            f"{it(names)} a default."
-        )
-        fixes = partial(_fill, subject, names, max(fault.start for fault in faults))
-        yield subject.finding(LEFT_UNSET, message, subject.place_of(names[0]), names, fixes)
-
-
-def _empty_value(field: Field) -> str | None:
-    kinds = sorted(types.members(field.meaning or types.NIL), key=lambda kind: kind != types.NIL)
-    return (
-        str(kinds[0]) if kinds[0].kind == "symbol" else _EMPTY.get(types.class_name(kinds[0]) or "")
-    )
-
-
-def _fill(subject: Subject, names: list[str], step: int) -> Iterator[Fix]:
-    edits = []
-    for field in (subject.shape.fields[name] for name in names):
-        for holder in subject.classes.ancestry(subject.found):
-            if (slot := holder.declaration.slot(field.name)) and (value := _empty_value(field)):
-                edits.append(insert(holder.source, slot.span.end, f" = {value}"))
-                break
-    if len(edits) == len(names):
-        yield Fix(f"Give {listed(names)} a default", edits)
-    operations = [to_do(f"give #{name} a value") for name in names]
-    is_new = step == subject.version
-    edits = (
-        bump(subject.found, operations, subject.needs_annotations)
-        if is_new
-        else _amend(subject, step, operations)
-    )
-    yield Fix(f"Fill {listed(names)} in `{hook_selector(step)}`", edits)
 
 
 def _check_reused(subject: Subject) -> Iterator[Finding]:

@@ -108,9 +108,11 @@ def _mend_read(subject: Subject, hook: Method, fault: Fault) -> Iterator[Fix]:
     if not isinstance(site, Send) or not site.arguments or not is_key(site.arguments[0], name):
         return
     keys = subject.chain.keys_before(step) or {}
+    # A guard on a key that no data has would only hide the mistake.
     if name not in keys or type(fault.value) is not Symbol:
         sure = [key for key, known in keys.items() if known.sure]
         yield from _corrections(subject, hook.place(site.arguments[0]), nearest(name, sure))
+        return
     shapes = [shape for version, shape in subject.chain.shapes.items() if version >= fault.start]
     default = next((shape.fields[name].default for shape in shapes if name in shape.fields), None)
     if default and (site.selector == "at:" or site.selector.startswith("get:")):

@@ -11,6 +11,7 @@ from btshape.references.search import is_live
 from btshape.references.uses import Use, uses_in
 from btshape.rules.rule import Finding, Related, Rule
 from btshape.rules.subject import Scene, Subject
+from btshape.shapes import stdlib
 from btshape.shapes.classes import classes_in
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -93,6 +94,8 @@ def check_references(scene: Scene, source: Source) -> Iterator[Finding]:
 
 
 def _is_stale(subject: Subject, use: Use) -> bool:
+    if use.form == "getter" and use.name in stdlib.OBJECT_SELECTORS:
+        return False
     if use.form == "bare":
         return any(
             (field := record.shape.fields.get(use.name)) and field.owner == subject.name

@@ -72,7 +72,11 @@ class Subject:
 
     @cached_property
     def records(self) -> list[Record]:
-        return self.history.records(self.found, self.classes)
+        records = self.history.records(self.found, self.classes)
+        if not self.has_instances:
+            return records
+        # While the class was abstract or native, nothing was stored.
+        return [each for each in records if each.shape.stores_state and not each.shape.abstract]
 
     def descendants(self) -> Iterator[Class]:
         return descendants(self.classes, self.scene.index, self.found)

@@ -33,6 +33,11 @@ ALIASES = {
     "EtsTableType": "#set | #orderedSet | #bag | #duplicateBag",
 }
 
+# The unary messages that every object understands.
+OBJECT_SELECTORS = frozenset(
+    "class hash inspect yourself printString displayString isNil notNil fieldNames".split()
+)
+
 # Name, type and default.
 FIELDS = {
     "Bag": [("counts", "Dictionary(E, Integer)", "#{}")],
