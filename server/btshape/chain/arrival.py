@@ -4,11 +4,23 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from btshape.chain.certainty import is_unavoidable
 from btshape.chain.interpreter import default_value
+from btshape.chain.joining import Joint
 from btshape.chain.reconcile import when_absent
 from btshape.chain.run import Raised, Run
 from btshape.chain.stages import Gap, Stage, State
-from btshape.chain.values import NotFollowed, Symbol, Unknown, Value, spell, symbol, type_of
+from btshape.chain.values import (
+    NotFollowed,
+    Symbol,
+    Unknown,
+    Value,
+    is_optional,
+    key_name,
+    origins_of,
+    symbol,
+    type_of,
+)
 from btshape.shapes import types
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field, Shape
@@ -33,7 +45,15 @@ def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> str | N
     return outcome if outcome in ("fail", "nil") else None
 
 
+def _leaves_a_trace(state: State, name: str) -> bool:
+    """Whether a stored value goes into another key or decides a condition."""
+    aspects = (("subject", (aspect, name)) for aspect in ("value", "type"))
+    return name in state.carried or any(aspect in state.facts for aspect in aspects)
+
+
 class Arrival:
+    """With a `joint` the stages stop early, and only the keys that it leaves open are judged."""
+
     def __init__(
         self,
         classes: Classes,
@@ -41,7 +61,9 @@ class Arrival:
         shapes: Mapping[int, Shape],
         start: int,
         stages: list[Stage],
+        joint: Joint | None,
     ) -> None:
+        self.joint = joint
         self.classes, self.found, self.start, self.stages = classes, found, start, stages
         self.shape = classes.shape(found)
         self.recorded = start in shapes
@@ -53,14 +75,23 @@ class Arrival:
         self.gap: Gap | None = None
         if not self.shape.complete:
             self.gap = Gap("part of the class or an ancestor does not parse or cannot be found")
-        for state in stages[-1].states:
-            faults = [] if state.discarded else self._inspect(state)
-            if faults and state.doubtful:
-                self._unchecked(
-                    "its conditions depend on each other in ways that cannot be followed"
-                )
-            else:
-                self.faults += [fault for fault in faults if fault not in self.faults]
+        paths = [(s, [] if s.discarded else self._inspect(s)) for s in stages[-1].states]
+        for state, faults in paths:
+            for fault in faults:
+                if fault not in self.faults and self._is_certain(fault, state, paths):
+                    self.faults.append(fault)
+
+    def _is_certain(
+        self, fault: Fault, state: State, paths: list[tuple[State, list[Fault]]]
+    ) -> bool:
+        if not state.doubtful:
+            return True
+        others = [facts for stage in self.stages for facts in stage.dead_ends]
+        others += [other.facts for other, faults in paths if fault not in faults]
+        if is_unavoidable(state.facts, others):
+            return True
+        self._unchecked("its conditions depend on each other in ways that cannot be followed")
+        return False
 
     def _unchecked(self, reason: str) -> None:
         self.gap = self.gap or Gap(reason)
@@ -71,13 +102,7 @@ class Arrival:
     def _inspect(self, state: State) -> list[Fault]:
         items, fields = state.data.items, self.shape.fields
         undeclared = [
-            Fault(
-                "undeclared-key",
-                self.start,
-                str(key) if isinstance(key, str) else spell(key),
-                step,
-                value=key,
-            )
+            Fault("undeclared-key", self.start, key_name(key), step, value=key)
             for key, step in state.writers.items()
             if key in items and self._is_undeclared(key, step)
         ]
@@ -86,11 +111,16 @@ class Arrival:
         if state.data.rest:
             self._unchecked("some of its keys are not known")
         for name, field in fields.items():
+            if self.joint and self.joint.settles(symbol(name)):
+                continue
             value = items.get(symbol(name))
-            absent = value is None or (type(value) is Unknown and value.optional)
-            # A likely rename or a misspelt key is why the new field stays unset.
-            if absent and not (state.data.rest or undeclared or lost):
-                faults += self._unset(field)
+            if (value is None or is_optional(value)) and not state.data.rest:
+                unset = self._unset(field)
+                # A likely rename or a misspelt key is why the new field stays unset.
+                if unset and (undeclared or lost):
+                    self._unchecked(f"`{name}` is left unset")
+                else:
+                    faults += unset
             if value is not None and field.known:
                 faults += self._misfit(state, field, value)
         return faults
@@ -116,14 +146,18 @@ class Arrival:
         key = symbol(name)
         value = state.data.items.get(key)
         untouched = key not in state.writers and value is not None
-        if name in state.read or (untouched and name in self.shape.fields):
+        goes_on = name in self.shape.fields or (self.joint and key in self.joint.conforming)
+        if untouched and goes_on:
+            return None
+        if name in state.read:
+            if not goes_on and not _leaves_a_trace(state, name):
+                self._drop(name)
             return None
         if state.facts.get(("present", ("stored", name))) is False or self.stored[name].dropped:
             return None
-        if type(value) is Unknown and value.stored == name and name in self.shape.fields:
+        if type(value) is Unknown and value.stored == name and goes_on:
             return None
-        if name not in self.dropped:
-            self.dropped.append(name)
+        self._drop(name)
         if name in state.removed:
             return None
         for (version, before), (next_version, after) in pairwise(self.later):
@@ -135,6 +169,10 @@ class Arrival:
                 step = hooked[-1] if hooked else version
                 return Fault("field-lost", self.start, name, step, value=tuple(added))
         return Fault("field-lost", self.start, name, state.writers.get(key), value=())
+
+    def _drop(self, name: str) -> None:
+        if name not in self.dropped:
+            self.dropped.append(name)
 
     def _unset(self, field: Field) -> list[Fault]:
         if outcome := unset_outcome(self.shape, field, self._lineage):
@@ -163,13 +201,15 @@ class Arrival:
         kind, wanted = type_of(value), field.meaning
         if types.literal_type(field.default) == types.NIL:
             wanted = types.union([wanted, types.NIL])
+        is_unknown = type(value) is Unknown
         if kind and types.admits(wanted, kind, self._lineage):
-            return []
-        declared = type(value) is Unknown and value.declared
-        if kind is None or (not declared and self._may_fit(wanted, kind)):
-            self._unchecked(f"whether `{name}` arrives as `{field.type}` is not known")
-            return []
-        return [Fault("wrong-field-type", self.start, name, step, value=kind)]
+            if not (is_unknown and value.assumed):
+                return []
+        elif kind and not any(("tested", origin) in state.facts for origin in origins_of(value)):
+            if (is_unknown and value.declared) or not self._may_fit(wanted, kind):
+                return [Fault("wrong-field-type", self.start, name, step, value=kind)]
+        self._unchecked(f"whether `{name}` arrives as `{field.type}` is not known")
+        return []
 
     def _may_fit(self, wanted: Type, kind: Type) -> bool:
         """A computed type is an upper bound, and a class out of sight may have any ancestors."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from btshape.chain.lookups import method_of
 from btshape.chain.messages.table import TABLE
 from btshape.chain.run import Run
 from btshape.chain.values import NIL, Dict, Instance, Unknown, Value, derived, symbol
@@ -10,15 +11,8 @@ from btshape.shapes.classes import Class
 from btshape.shapes.model import Field
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.types import members
-from btshape.syntax.nodes import MethodNode
 
-
-def method_of(holder: Class, selector: str, class_side: bool) -> MethodNode | None:
-    declaration = holder.source.full_outline.named(holder.name)
-    for method in declaration.methods if declaration else ():
-        if (method.node.selector, method.node.class_side) == (selector, class_side):
-            return method.node
-    return None
+__all__ = ["accessor", "constructor", "method_of"]
 
 
 def accessor(
@@ -34,10 +28,10 @@ def accessor(
         if type(receiver) is not Unknown or not receiver.type:
             return NotImplemented
         name = receiver.type.name
-    run.consulted_project = True
-    found = run.classes.find(name, run.near)
+    found = run.find(name, run.near)
     if found is None or not (shape := run.classes.shape(found)).is_value:
         return NotImplemented
+    run.consult(found, selector)
     if any(method_of(holder, selector, class_side=False) for holder in run.classes.ancestry(found)):
         return run.opaque(f"`{selector}` cannot be followed", receiver, *arguments)
     for field in shape.fields.values():
@@ -69,6 +63,7 @@ def constructor(
     elif selector == "new":
         given = {}
     elif selector == "new:" and type(arguments[0]) is Dict and not arguments[0].rest:
+        run.weigh(arguments[0])
         given = {key: item for key, item in arguments[0].items.items() if run.is_present(item)}
     else:
         return NotImplemented

@@ -8,32 +8,37 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
+from btshape.chain.certainty import Decision, Facts
+from btshape.chain.lookups import Question
 from btshape.chain.values import (
     ENTANGLED,
     FALSE,
     NIL,
+    OPAQUE,
+    SCALARS,
     TRUE,
     BlockValue,
     Dict,
     Float,
-    NotFollowed,
+    OutOfBounds,
     Unknown,
     Value,
     derived,
+    entangled,
     parts,
     symbol,
     type_of,
 )
 from btshape.shapes import stdlib
-from btshape.shapes.classes import Classes
-from btshape.shapes.types import admits, cases, named, overlaps, says_nothing, union
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.types import admits, cases, class_name, named, overlaps, says_nothing, union
 from btshape.syntax.nodes import Node, Type
 
 MOST_PATHS = 128
-FUEL = 20_000
+FUEL = 30_000  # a message costs 1
+ROUND = 10  # of a loop
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -59,33 +64,61 @@ class Run:
         self.classes, self.near, self.fuel = classes, near, fuel
         self.choices: list[list[int]] = []
         self.chosen = 0
+        self.questioned: set[object] = set()  # the terms that choices were about
         self.depth = 0
         self.site: Node | None = None  # the expression of the outermost method being evaluated
-        self.facts: dict[tuple[str, object], Any] = {}
+        self.facts: Facts = {}
         self.doubtful = False  # the choices may contradict each other
         self.gap: tuple[str, Node | None] | None = None  # the first thing that went unchecked
         self.read: set[str] = set()  # stored fields
         self.removed: set[str] = set()
         self.keys_read: set[Value] = set()
+        self.keys_touched: set[Value] = set()  # looked up, put or removed
+        self.sees_all_keys = False  # of the data, so that any other key may matter too
         self.discarded: list[Node] = []
-        self.consulted_project = False
+        self.questions: set[Question] = set()
+        self.is_catching = False  # inside a block whose errors are handled
 
     def spend(self, amount: int = 1) -> None:
         self.fuel -= amount
         if self.fuel < 0:
-            raise NotFollowed("it takes too many steps to follow")
+            raise OutOfBounds("it takes too many steps to follow")
+
+    def weigh(self, *values: Value) -> None:
+        """Pays for looking through the values."""
+        for value in values:
+            if type(value) not in SCALARS and type(value) is not Unknown:
+                inside = [*parts(value)]
+                self.spend(len(inside) >> 1)
+                self.sees_all_keys |= any(type(part) is Dict and part.is_state for part in inside)
 
     def unchecked(self, reason: str) -> None:
         self.gap = self.gap or (reason, self.site)
 
+    def may_raise(self, reason: str, result: Unknown) -> None:
+        """Working out the result raises for some values: a handler sees both outcomes."""
+        if not self.is_catching:
+            self.unchecked(reason)
+        elif self.decide("raises", entangled(result)):
+            raise Raised(reason)
+
+    def find(self, name: str, near: str, package: str | None = None) -> Class | None:
+        self.questions.add(Question(name, near, package))
+        return self.classes.find(name, near, package)
+
+    def consult(self, found: Class, selector: str) -> None:
+        """Notes that the outcome depends on the class's shape and its methods for the selector."""
+        self.questions.add(Question(found.name, found.path, None, selector))
+
     def lineage(self, name: str) -> Sequence[str]:
         if name in stdlib.SUPERCLASS:
             return stdlib.lineage(name)
-        self.consulted_project = True
+        self.questions.add(Question(name, self.near))
         return self.classes.lineage(name, self.near)
 
     def use(self, *values: Value) -> None:
         """Counts everything in the values as read."""
+        self.weigh(*values)
         for value in values:
             for part in parts(value):
                 if type(part) is Unknown and part.stored:
@@ -100,24 +133,36 @@ class Run:
         """The result of code that cannot be followed."""
         self.unchecked(reason)
         self.use(*inputs)
-        return derived(answers, reason, *inputs)
+        result = derived(answers, reason, *inputs)
+        # A block brings along whatever it can reach.
+        has_block = any(isinstance(each, BlockValue) for each in inputs)
+        result.origins |= {OPAQUE, ENTANGLED} if has_block else {OPAQUE}
+        return result
 
-    def choose(self, count: int, about: Unknown, aspect: str = "value") -> int:
+    def choose(self, count: int, about: Unknown, question: object, aspect: str = "value") -> int:
         # A field's presence, its type and its value can each be chosen freely. Two choices about
         # different values that come from one field cannot, and are not trusted together.
-        for root in about.roots:
-            key = (aspect if about.stored else "value", root)
-            subject = self.facts.setdefault(("subject", key), about.term)
-            self.doubtful |= root == ENTANGLED or subject != about.term
+        trusted = ENTANGLED not in about.origins
+        for origin in about.origins:
+            key = (aspect if about.stored else "value", origin)
+            trusted &= self.facts.setdefault(("subject", key), about.term) == about.term
+            if OPAQUE in about.origins:
+                # Code out of sight may have tested the field's type.
+                self.facts["subject", ("type", origin)] = about.term
+                self.facts["tested", origin] = True
+        self.doubtful |= not trusted
         if self.chosen == len(self.choices):
             self.choices.append([0, count])
+        option = self.choices[self.chosen][0]
         self.chosen += 1
-        return self.choices[self.chosen - 1][0]
+        self.questioned.add(about.term)
+        self.facts["decided", (about.term, question)] = Decision(option, trusted)
+        return option
 
     def decide(self, question: str, about: Unknown, aspect: str = "value") -> bool:
         key = (question, about.term)
         if key not in self.facts:
-            self.facts[key] = self.choose(2, about, aspect) == 0
+            self.facts[key] = self.choose(2, about, question, aspect) == 0
         return bool(self.facts[key])
 
     def is_present(self, value: Value) -> bool:
@@ -136,8 +181,8 @@ class Run:
         if ("type", value.term) in self.facts:
             narrowed = self.facts["type", value.term]
             assumed = value.assumed and narrowed is None
-            value = replace(value, type=value.type if assumed else narrowed, assumed=assumed)
-            value.declared = False
+            kind = value.type if assumed else narrowed
+            value = Unknown(kind, value.term, value.origins, value.stored, value.optional, assumed)
         if value.type is None or value.assumed or value.optional:
             return value
         if value.type.kind == "symbol":
@@ -149,7 +194,8 @@ class Run:
         value = self.resolve(value)
         if type(value) is Unknown and value.type and value.type.kind == "union":
             options = value.type.arguments
-            self.facts["type", value.term] = options[self.choose(len(options), value, "type")]
+            option = self.choose(len(options), value, options, "type")
+            self.facts["type", value.term] = options[option]
             return self.resolve(value)
         return value
 
@@ -158,8 +204,7 @@ class Run:
         current = type_of(value)
         if type(value) is not Unknown:
             return current is not None and admits(wanted, current, self.lineage)
-        excluded = self.facts.get(("not", value.term), ())
-        if says_nothing(wanted) or any(admits(no, wanted, self.lineage) for no in excluded):
+        if says_nothing(wanted) or self.excludes(value, wanted):
             return says_nothing(wanted)
         yes: Type | None = wanted
         no = None
@@ -168,25 +213,38 @@ class Run:
             outside = [case for case in cases(current) if case not in inside]
             if any(overlaps(case, wanted, self.lineage) for case in outside):
                 inside.append(wanted)
+            elif wanted.name != "Nil" and any(map(self._is_out_of_sight, outside)):
+                self.unchecked(f"what `{current}` stands for is not known")
             if not inside or not outside:
                 return not outside
             yes, no = union(inside), union(outside)
-        holds = self.choose(2, value, "type") == 0
+        holds = self.choose(2, value, wanted, "type") == 0
         self.facts["type", value.term] = yes if holds else no
         if not holds:
-            self.facts["not", value.term] = (*excluded, wanted)
+            self.facts["not", value.term] = (*self.facts.get(("not", value.term), ()), wanted)
             if value.assumed and current and admits(wanted, current, self.lineage):
                 self.facts["type", value.term] = named("Object")
         return holds
 
+    def _is_out_of_sight(self, kind: Type) -> bool:
+        name = class_name(kind)
+        return name is None or self.lineage(name)[-1] != "ProtoObject"
+
+    def excludes(self, value: Unknown, kind: Type) -> bool:
+        return any(admits(no, kind, self.lineage) for no in self.facts.get(("not", value.term), ()))
+
+    def allows(self, value: Unknown, *constraints: _Constraint) -> bool:
+        """Whether the constraints agree with earlier comparisons of the value."""
+        constraints += self.facts.get(("bounds", value.term), ())
+        self.spend(len(constraints) ** 2 >> 3)
+        is_number = type(constraints[0][1]) in (int, Float)
+        return _solvable(constraints, whole=is_number and value.type == named("Integer"))
+
     def compare(self, value: Unknown, test: str, constant: Value) -> bool:
         """Decides `value test constant` in line with earlier comparisons of the value."""
-        known: tuple[_Constraint, ...] = self.facts.get(("bounds", value.term), ())
-        whole = value.type is not None and value.type.name == "Integer"
-        possible = [
-            holds for holds in (True, False) if _solvable((*known, (test, constant, holds)), whole)
-        ]
-        holds = possible[0] if len(possible) == 1 else self.choose(2, value) == 0
+        can_hold, can_fail = (self.allows(value, (test, constant, each)) for each in (True, False))
+        is_open = can_hold == can_fail
+        holds = self.choose(2, value, (test, constant)) == 0 if is_open else can_hold
         self.assume(value, test, constant, holds)
         return holds
 
@@ -207,7 +265,7 @@ class Run:
             or not admits(named("Boolean"), value.type, self.lineage)
         ):
             self.unchecked("a condition may be no Boolean")
-        holds = self.choose(2, value) == 0
+        holds = self.choose(2, value, TRUE) == 0
         self.assume(value, "=:=", TRUE if holds else FALSE)
         return holds
 
@@ -243,4 +301,4 @@ def every_path(new_run: Callable[[], Run]) -> Iterator[Run]:
         if not choices:
             return
         choices[-1][0] += 1
-    raise NotFollowed(f"it has more than {MOST_PATHS} paths")
+    raise OutOfBounds(f"it has more than {MOST_PATHS} paths")

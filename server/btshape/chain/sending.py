@@ -3,6 +3,7 @@
 from btshape.chain import messages
 from btshape.chain.messages.dictionaries import as_dictionary, call_maps
 from btshape.chain.messages.table import TABLE, handler_for, name_of_class
+from btshape.chain.messages.unordered import UNORDERED, send_unordered
 from btshape.chain.run import Raised, Run
 from btshape.chain.values import NIL, Dict, ErlangModule, Unknown, Value, class_of
 from btshape.shapes.types import named
@@ -14,7 +15,7 @@ _NOT_FOR_NIL = {
     selector
     for owner in ("Number", "Integer", "String", "List", "Dictionary", "Boolean")
     for selector in TABLE[owner]
-} - {"asString", "displayString", "class", "<", "<=", ">", ">="}
+} - {"asString", "displayString", "printString", "class", "equals:", "error:", "<", "<=", ">", ">="}
 
 
 def send_builtin(run: Run, receiver: Value, selector: str, arguments: tuple[Value, ...]) -> Value:
@@ -27,6 +28,8 @@ def send_builtin(run: Run, receiver: Value, selector: str, arguments: tuple[Valu
         owner = "Dictionary" if kind is Dict else class_of(receiver)
     elif selector in TABLE["Object"]:
         owner = "Object"
+    elif selector in TABLE[UNORDERED] and ("elements", receiver.term) in run.facts:
+        return send_unordered(run, run.facts["elements", receiver.term], selector, arguments)
     else:
         receiver = run.narrow(receiver)
         owner = name_of_class(run, receiver)

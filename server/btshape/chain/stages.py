@@ -4,33 +4,38 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from btshape.chain.certainty import Facts
 from btshape.chain.interpreter import run_hook
+from btshape.chain.lookups import Lookups, Question
 from btshape.chain.messages.dictionaries import as_dictionary
-from btshape.chain.run import Raised, Run, every_path
+from btshape.chain.run import FUEL, Raised, Run, every_path
 from btshape.chain.values import (
-    ENTANGLED,
     Dict,
     Instance,
     NotFollowed,
+    OutOfBounds,
     Unknown,
     Value,
     class_of,
-    parts,
-    roots_of,
+    common_type,
+    derived,
+    entangled,
+    is_optional,
+    origins_of,
     spell,
+    sure_type,
     symbol,
     type_of,
 )
 from btshape.shapes import types
-from btshape.shapes.classes import Class, Classes
+from btshape.shapes.classes import Class
 from btshape.shapes.model import Field
 from btshape.syntax.nodes import MethodNode, Node
 
 _MERGE_ABOVE = 4
 _MOST_STATES = 32
-_STAGE_FUEL = 30_000
 
 
 class NoDictionary(Raised):
@@ -49,12 +54,13 @@ class State(NamedTuple):
     """The data on one path, between two steps."""
 
     data: Dict
-    facts: dict[tuple[str, object], Any]
+    facts: Facts
     writers: dict[Value, int]  # the step that last wrote or dropped each key
     read: frozenset[str] = frozenset()
     removed: frozenset[str] = frozenset()
     doubtful: bool = False
     discarded: bool = False  # an update was thrown away, which explains what follows
+    carried: frozenset[str] = frozenset()  # stored fields that went into another key
 
 
 class Failure(NamedTuple):
@@ -62,7 +68,7 @@ class Failure(NamedTuple):
     site: Node | None
     doubtful: bool
     explained: bool  # by a discarded update
-    maybe: bool  # the missing key is there on other paths
+    facts: Facts
 
 
 @dataclass(eq=False)
@@ -74,15 +80,25 @@ class Stage:
     failures: list[Failure] = field(default_factory=list)
     discarded: dict[int, Node] = field(default_factory=dict)
     keys_read: set[Value] = field(default_factory=set)
+    keys_touched: set[Value] = field(default_factory=set)
+    sees_all_keys: bool = False
     gap: Gap | None = None
-    lost_track: bool = False  # some path could not be followed to its end
-    # The next stage stays valid while the hook's tree is the same object, so that a keystroke
-    # does not run the steps before the one being edited.
+    abandoned: list[Facts] = field(default_factory=list)  # paths not followed to their end
+    replies: dict[Question, object] = field(default_factory=dict)
+    # The next stage stays valid while the hook's tree is the same object and its replies hold, so
+    # that a keystroke does not run the steps before the one being edited.
     following: tuple[object, Stage] | None = None
+
+    @property
+    def dead_ends(self) -> list[Facts]:
+        """The paths that end in this step."""
+        return self.abandoned + [failure.facts for failure in self.failures]
 
 
 def judge_result(run: Run, result: Value) -> Dict:
     """The Dictionary that a hook answers."""
+    if type(result) is Dict:
+        return result
     result = run.narrow(result)
     dictionary = as_dictionary(run, result)
     if dictionary is not None:
@@ -90,13 +106,22 @@ def judge_result(run: Run, result: Value) -> Dict:
     kind = type_of(result)
     if type(result) is Unknown and (result.assumed or not kind or not types.class_name(kind)):
         raise NotFollowed(run.gap[0] if run.gap else "its result is not known")
-    if type(result) is Unknown and kind and kind.name in ("Collection", "Value"):
+    if (
+        type(result) is Unknown
+        and kind
+        and kind.kind == "name"
+        and _may_be_dictionary(run, kind.name)
+    ):
         raise NotFollowed("its result is not known")
     is_constant = type(result) is not Unknown and class_of(result) in ("Nil", "Boolean")
     what = f"`{spell(result)}`" if is_constant else f"a value of type `{kind}`"
     if type(result) is Instance or (kind and kind.name in ("Array", "Set")):
         what += ", whose internals the runtime takes for fields"
     raise NoDictionary(f"it answers {what}")
+
+
+def _may_be_dictionary(run: Run, name: str) -> bool:
+    return name in ("Collection", "Value") or run.lineage(name)[-1] != "ProtoObject"
 
 
 def _stored(stored: Field) -> Unknown:
@@ -118,43 +143,47 @@ def first_stage(owner: str, version: int, fields: tuple[Field, ...], complete: b
     return Stage(version - 1, [State(data, {}, {})])
 
 
-def advance(classes: Classes, found: Class, before: Stage, step: int, hook: MethodNode) -> Stage:
+def advance(lookups: Lookups, found: Class, before: Stage, step: int, hook: MethodNode) -> Stage:
     if before.following and before.following[0] is hook:
-        return before.following[1]
-    stage = Stage(step)
-    fuel, reusable = _STAGE_FUEL, True
+        if lookups.still_hold(before.following[1].replies):
+            return before.following[1]
+    stage, fuel = Stage(step), FUEL
+    questions: set[Question] = set()
     try:
         for state in before.states:
-            for run in every_path(partial(Run, classes, found.path)):
-                run.facts, run.fuel = state.facts.copy(), min(run.fuel, fuel)
-                fuel -= run.fuel
+            for run in every_path(partial(Run, lookups.classes, found.path)):
+                run.facts, run.fuel, run.questions = state.facts.copy(), fuel, questions
                 _follow_path(run, found, hook, state, stage)
-                fuel += run.fuel
-                reusable = reusable and not run.consulted_project
-                if fuel <= 0:
-                    raise NotFollowed("it takes too many steps to follow")
+                fuel = run.fuel
         if len(stage.states) > _MERGE_ABOVE:
             stage.states = _merged(stage.states, step)
-    except NotFollowed as error:
-        stage = Stage(step, gap=Gap(str(error), step), lost_track=True)
-    before.following = (hook, stage) if reusable else None
+    except OutOfBounds as error:
+        stage.states, stage.gap = [], Gap(str(error), step)
+        stage.abandoned.append({})
+    stage.replies = {question: lookups.reply(question) for question in questions}
+    before.following = (hook, stage)
     return stage
 
 
 def _follow_path(run: Run, found: Class, hook: MethodNode, state: State, stage: Stage) -> None:
     try:
         result = judge_result(run, run_hook(run, found, hook, state.data))
+        run.sees_all_keys |= not result.is_state
         stage.states.append(_after(run, state, result, stage.step))
     except Raised as error:
-        maybe = error.key in state.data.items or bool(state.facts)
         doubtful, explained = state.doubtful or run.doubtful, state.discarded or bool(run.discarded)
-        stage.failures.append(Failure(error, run.site, doubtful, explained, maybe))
+        failure = Failure(error.with_traceback(None), run.site, doubtful, explained, run.facts)
+        stage.failures.append(failure)
+    except OutOfBounds:
+        raise
     except NotFollowed as error:
-        stage.lost_track = True
+        stage.abandoned.append(run.facts)
         run.unchecked(str(error))
     if run.gap and not stage.gap:
         stage.gap = Gap(run.gap[0], stage.step, run.gap[1])
     stage.keys_read |= run.keys_read
+    stage.keys_touched |= run.keys_touched
+    stage.sees_all_keys |= run.sees_all_keys
     for node in run.discarded:
         stage.discarded[node.start] = node
 
@@ -162,29 +191,31 @@ def _follow_path(run: Run, found: Class, hook: MethodNode, state: State, stage: 
 def _after(run: Run, state: State, result: Dict, step: int) -> State:
     old, items = state.data.items, result.items
     written = [key for key, value in items.items() if old.get(key) is not value]
-    for key in written:
-        if type(items[key]) is not Unknown:
-            for _ in parts(items[key]):
-                run.spend()
-    changed = [*written, *(old.keys() - items.keys())]
+    carried = {origin for key in written for origin in origins_of(items[key]) if origin != str(key)}
     if run.chosen:
-        present = {
-            key: run.facts.get(("present", getattr(v, "term", None))) for key, v in items.items()
-        }
-        items = {
-            key: run.resolve(replace(value, optional=False) if present[key] else value)
-            for key, value in items.items()
-            if present[key] is not False
-        }
+        result = result.with_items(_as_learnt(run, items))
     return State(
-        result.with_items(items),
+        result,
         run.facts,
-        state.writers | dict.fromkeys(changed, step),
+        state.writers | dict.fromkeys([*written, *(old.keys() - items.keys())], step),
         state.read | run.read,
         state.removed | run.removed,
         state.doubtful or run.doubtful,
         state.discarded or bool(run.discarded),
+        state.carried | carried,
     )
+
+
+def _as_learnt(run: Run, items: dict[Value, Value]) -> dict[Value, Value]:
+    learnt = items.copy()
+    for key, value in items.items():
+        if type(value) is Unknown and value.term in run.questioned:
+            present = run.facts.get(("present", value.term)) if value.optional else None
+            if present is False:
+                del learnt[key]
+            else:
+                learnt[key] = run.resolve(replace(value, optional=False) if present else value)
+    return learnt
 
 
 def _merged(states: list[State], step: int) -> list[State]:
@@ -199,11 +230,10 @@ def _merged(states: list[State], step: int) -> list[State]:
             else key
             for key, value in items
         )
-        groups.setdefault((layout, state.data.rest, state.data.absent, *state[3:]), []).append(
-            state
-        )
+        history = (state.read, state.removed, state.doubtful, state.discarded)
+        groups.setdefault((layout, state.data.rest, state.data.absent, history), []).append(state)
     if len(groups) > _MOST_STATES:
-        raise NotFollowed(f"its data takes more than {_MOST_STATES} forms")
+        raise OutOfBounds(f"its data takes more than {_MOST_STATES} forms")
     return [_joined(group, step) for group in groups.values()]
 
 
@@ -219,11 +249,11 @@ def _joined(group: list[State], step: int) -> State:
     for key, value in first.data.items.items():
         values = [state.data.items[key] for state in group]
         if any(other is not value and other != value for other in values):
-            kinds = [None if getattr(each, "assumed", False) else type_of(each) for each in values]
-            kind = types.union([each for each in kinds if each]) if all(kinds) else None
-            roots = roots_of(*values) | {ENTANGLED}
-            optional = any(getattr(each, "optional", False) for each in values)
-            value = Unknown(kind, hash((step, key, tuple(values))), roots, optional=optional)
+            kind = common_type([*map(sure_type, values)])
+            value = entangled(derived(kind, f"step {step}", key, *values))
+            value.optional = any(map(is_optional, values))
         items[key] = value
     writers = {key: by for state in group for key, by in state.writers.items()}
-    return first._replace(data=first.data.with_items(items), facts=facts, writers=writers)
+    carried = first.carried.union(*(state.carried for state in group))
+    data = first.data.with_items(items)
+    return first._replace(data=data, facts=facts, writers=writers, carried=carried)

@@ -1,17 +1,29 @@
 """Follows a class's chain from every recorded version and says what goes wrong."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from btshape.chain.arrival import Arrival, Fault
+from btshape.chain.failures import faults_in, gap_in
 from btshape.chain.interpreter import hooks_between
-from btshape.chain.stages import Gap, NoDictionary, Stage, advance, first_stage
-from btshape.chain.values import Symbol, Unknown, Value, spell, type_of
+from btshape.chain.joining import Joint, SafeRemainder, join, remainder_of
+from btshape.chain.lookups import Lookups
+from btshape.chain.stages import Gap, Stage, advance, first_stage
+from btshape.chain.values import (
+    Symbol,
+    Value,
+    common_type,
+    is_optional,
+    key_name,
+    sure_type,
+    symbol,
+)
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
-from btshape.shapes.types import union
 from btshape.syntax.nodes import Type
+
+__all__ = ["Chain", "Key", "Trace", "key_name", "keys_with"]
 
 
 class Trace(NamedTuple):
@@ -19,19 +31,22 @@ class Trace(NamedTuple):
 
     start: int
     recorded: bool
-    stages: list[Stage]  # the stored data, then what each hook makes of it
+    followed: list[Stage]  # the stored data, then what each hook up to the joint makes of it
+    all_stages: Callable[[], Iterator[Stage]]
     faults: list[Fault]
     gap: Gap | None
     dropped: list[str]
+    joint: Joint | None = None
+
+    @property
+    def stages(self) -> list[Stage]:
+        """Up to the end of the chain, which may take running the hooks after the joint."""
+        return [*self.all_stages()]
 
 
 class Key(NamedTuple):
     sure: bool
     type: Type | None
-
-
-def key_name(key: Value) -> str:
-    return str(key) if type(key) in (Symbol, str) else spell(key)
 
 
 class Chain:
@@ -45,100 +60,132 @@ class Chain:
         blocked: Mapping[int, str],
     ) -> None:
         self.classes, self.found, self.blocked = classes, found, blocked
+        self.lookups = Lookups(classes)
         self.shape = classes.shape(found)
         self.version = self.shape.version or 1
         self.shapes = dict(sorted(shapes.items())) | {self.version: self.shape}
 
     @cached_property
     def traces(self) -> list[Trace]:
-        recorded = [self._trace(v, shape) for v, shape in self.shapes.items() if v < self.version]
-        reached = {stage.step for trace in recorded for stage in trace.stages[1:]}
+        recorded: list[Trace] = []
+        safe: dict[int, SafeRemainder] = {}
+        for start in [version for version in reversed(self.shapes) if version < self.version]:
+            trace = self._trace(start, self.shapes[start], safe)
+            for later in recorded:
+                _share_losses(later, trace)
+            if not trace.faults and not trace.gap:
+                safe[start] = remainder_of(trace.followed, trace.joint, trace.dropped)
+            recorded.append(trace)
+        reached = {stage.step for trace in recorded for stage in trace.followed[1:]}
         # A hook that no recorded data reaches is still checked, on data of which nothing is known.
         unreached = [
-            self._trace(step, None)
+            self._trace(step, None, {})
             for step, _ in hooks_between(self.found, 1, self.version)
             if step not in reached and step not in self.shapes
         ]
         return sorted(recorded + unreached, key=lambda trace: trace.start)
 
-    def _trace(self, start: int, stored: Shape | None) -> Trace:
+    @cached_property
+    def _steps(self) -> list[int]:
+        steps = {*self.found.declaration.hooks, *self.blocked}
+        return sorted(step for step in steps if step < self.version)
+
+    def _stages(self, start: int, stored: Shape | None, end: int) -> Iterator[Stage]:
+        """The stored data, then what each step below `end` makes of it while any is left."""
         fields = tuple(stored.fields.values()) if stored else ()
-        stages = [first_stage(self.found.path, start, fields, bool(stored and stored.complete))]
-        hooks = dict(hooks_between(self.found, start, self.version))
-        steps = sorted({*hooks, *(step for step in self.blocked if start <= step < self.version)})
-        for step in steps if stored else steps[:1]:
-            if step in self.blocked:
-                stages.append(Stage(step, gap=Gap(self.blocked[step], step), lost_track=True))
-            else:
-                stages.append(advance(self.classes, self.found, stages[-1], step, hooks[step].node))
-            if not stages[-1].states:
+        stage = first_stage(self.found.path, start, fields, bool(stored and stored.complete))
+        yield stage
+        for step in self._steps:
+            if start <= step < end and stage.states:
+                if step in self.blocked:
+                    stage = Stage(step, gap=Gap(self.blocked[step], step), abandoned=[{}])
+                else:
+                    hook = self.found.declaration.hooks[step].node
+                    stage = advance(self.lookups, self.found, stage, step, hook)
+                yield stage
+
+    def _joint(self, start: int, stage: Stage, safe: dict[int, SafeRemainder]) -> Joint | None:
+        """With the version whose data goes into the step after this stage."""
+        following = next((step for step in self._steps if step > stage.step), None)
+        if following not in safe or not stage.states:
+            return None
+        first = self.shapes[start].fields.keys()
+        between = (shape for version, shape in self.shapes.items() if start < version < following)
+        stale = {symbol(name) for shape in between for name in first - shape.fields.keys()}
+        return join(stage.states, safe[following], stale, self._lineage)
+
+    def _lineage(self, name: str) -> Sequence[str]:
+        return self.classes.lineage(name, self.found.path)
+
+    def _trace(self, start: int, stored: Shape | None, safe: dict[int, SafeRemainder]) -> Trace:
+        stages, joint = [], None
+        all_stages = partial(self._stages, start, stored, self.version if stored else start + 1)
+        for stage in all_stages():
+            stages.append(stage)
+            if joint := self._joint(start, stage, safe):
                 break
-        faults = [fault for stage in stages for fault in _faults_in(stage, start, bool(stored))]
-        gap = next(filter(None, map(_gap_in, stages)), None)
-        if stored is None and len(steps) > 1:
-            return Trace(start, False, stages, faults, gap, [])
-        arrival = Arrival(self.classes, self.found, self.shapes, start, stages)
+        faults = [
+            fault
+            for index, stage in enumerate(stages)
+            if stage.discarded or stage.failures
+            for fault in faults_in(stages[: index + 1], start, bool(stored))
+        ]
+        gap = next(filter(None, map(gap_in, stages)), None)
+        if stored is None and start < self._steps[-1]:
+            return Trace(start, False, stages, all_stages, faults, gap, [])
+        arrival = Arrival(self.classes, self.found, self.shapes, start, stages, joint)
         faults += arrival.faults
-        return Trace(start, bool(stored), stages, faults, gap or arrival.gap, arrival.dropped)
+        dropped = arrival.dropped
+        if joint:
+            dropped += [
+                name
+                for name in joint.remainder.dropped
+                if name not in dropped and _passes_on(joint, stages[-1], symbol(name))
+            ]
+        gap = gap or arrival.gap
+        return Trace(start, bool(stored), stages, all_stages, faults, gap, dropped, joint)
 
     def keys_before(self, step: int) -> dict[str, Key] | None:
         """The keys that reach a step, over all recorded versions; None if no record does."""
         states, all_followed = [], True
-        for trace in self.traces:
-            if trace.recorded and trace.start <= step:
-                stages = [stage for stage in trace.stages if stage.step < step]
+        for start, shape in self.shapes.items():
+            if start <= step and start < self.version:
+                stages = [*self._stages(start, shape, step)]
                 states += stages[-1].states
-                all_followed = all_followed and not any(stage.lost_track for stage in stages)
+                all_followed = all_followed and not any(stage.abandoned for stage in stages)
         if not states:
-            return (
-                None
-                if all_followed and not any(v <= step for v in self.shapes if v < self.version)
-                else {}
-            )
+            return {} if any(v <= step for v in self.shapes if v < self.version) else None
         keys = {}
-        for key in {
-            key: None for state in states for key in state.data.items if type(key) is Symbol
-        }:
+        for key in dict.fromkeys(key for state in states for key in state.data.items):
             values = [state.data.items[key] for state in states if key in state.data.items]
-            sure = len(values) == len(states) and not any(getattr(v, "optional", 0) for v in values)
-            kinds = [None if type(v) is Unknown and v.assumed else type_of(v) for v in values]
-            kind = union([each for each in kinds if each]) if all(kinds) else None
-            keys[str(key)] = Key(sure and all_followed, kind)
+            sure = all_followed and len(values) == len(states) and not any(map(is_optional, values))
+            if type(key) is Symbol:
+                keys[str(key)] = Key(sure, common_type([*map(sure_type, values)]))
         return keys
 
 
-def _faults_in(stage: Stage, start: int, recorded: bool) -> Iterator[Fault]:
-    step = stage.step
-    for node in stage.discarded.values():
-        yield Fault("discarded-update", start, None, step, node)
-    if not stage.failures:
+def _passes_on(joint: Joint, stage: Stage, key: Value) -> bool:
+    """Whether the data has the key by then, or a remaining hook may bring it in."""
+    has_it = any(key in state.data.items for state in stage.states)
+    return has_it or key not in joint.remainder.stored
+
+
+def _share_losses(later: Trace, trace: Trace) -> None:
+    """Data that has reached a later version's shape loses what data stored in that shape loses."""
+    is_covered = trace.joint and later.start > trace.followed[-1].step
+    if is_covered or not (later.faults or later.dropped) or not trace.followed[-1].states:
         return
-    inevitable = not stage.states and not stage.lost_track
-    raises = [failure for failure in stage.failures if not failure.explained]
-    explained = len(raises) < len(stage.failures)
-    for failure in raises:
-        error = failure.error
-        if failure.doubtful and not (inevitable and len(raises) == 1):
-            continue
-        if isinstance(error, NoDictionary):
-            yield Fault("bad-migration-result", start, None, step, failure.site, error.reason)
-            explained = True
-        elif error.key is not None:
-            detail = "may lack" if failure.maybe and not inevitable else "has no"
-            yield Fault(
-                "missing-key", start, key_name(error.key), step, failure.site, detail, error.key
-            )
-            explained = True
-    if inevitable and not explained and (recorded or len(raises) == 1):
-        reason = f"every path raises: {raises[0].error.reason}"
-        yield Fault("bad-migration-result", start, None, step, raises[0].site, reason)
-
-
-def _gap_in(stage: Stage) -> Gap | None:
-    if stage.failures and not stage.gap:
-        failure = stage.failures[0]
-        return Gap(f"for some data {failure.error.reason}", stage.step, failure.site)
-    return stage.gap
+    states = [stage for stage in trace.followed if stage.step < later.start][-1].states
+    # What no hook has touched by then is judged by the trace itself.
+    touched = {key for state in states for key in state.writers if key in state.data.items}
+    touched |= {symbol(name) for state in states for name in state.read}
+    lost = {fault.field for fault in trace.faults if fault.code == "field-lost"}
+    for fault in later.faults:
+        if fault.code == "field-lost" and fault.field not in lost:
+            trace.faults.extend([fault] if symbol(fault.field or "") in touched else [])
+    for name in later.dropped:
+        if symbol(name) in touched and name not in trace.dropped:
+            trace.dropped.append(name)
 
 
 def keys_with(keys: Mapping[str, Key] | None, shapes: list[Shape]) -> dict[str, Key]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 from typing import Any, TypeAlias
 
 from btshape.shapes.classes import Class
@@ -15,10 +16,16 @@ from btshape.syntax.nodes import Type, spell_symbol
 Value: TypeAlias = Any
 
 _MOST_PARTS = 200_000
+_DEEPEST_VALUE = 150
+_DEEPEST_TYPE = 3
 
 
 class NotFollowed(Exception):
     """The evaluator cannot go on; the argument says why."""
+
+
+class OutOfBounds(NotFollowed):
+    """A bound on the work is reached, so other paths are not tried either."""
 
 
 class Symbol(str):
@@ -35,13 +42,13 @@ class Symbol(str):
 
 
 NIL, TRUE, FALSE = Symbol("nil"), Symbol("true"), Symbol("false")
-_CONSTANTS = {"nil": NIL, "true": TRUE, "false": FALSE}
+CONSTANTS = {"nil": NIL, "true": TRUE, "false": FALSE}
 _symbols: dict[str, Symbol] = {}
 
 
 def symbol(name: str) -> Symbol:
     """Sharing one object for a name lets Dictionary look-ups skip `__eq__`."""
-    found = _CONSTANTS.get(name) or _symbols.get(name)
+    found = CONSTANTS.get(name) or _symbols.get(name)
     if found is None:
         if len(_symbols) > 20_000:
             _symbols.clear()
@@ -70,15 +77,22 @@ class Float(float):
 class Unknown:
     type: Type | None
     term: object  # equal terms stand for the same value
-    roots: frozenset[str] = frozenset()  # the stored fields that it was computed from
+    origins: frozenset[str] = frozenset()  # the stored fields behind it, and the marks below
     stored: str | None = None  # the field whose stored value this is
     optional: bool = False  # its key may be absent
     assumed: bool = False  # the type is only that of an untyped field's default
     declared: bool = False  # any value of the type may really occur
 
+    @property
+    def roots(self) -> frozenset[str]:
+        """The stored fields that it was computed from."""
+        return self.origins - {ENTANGLED, OPAQUE}
 
-# Among a value's roots: conditions on it may depend on anything.
+
+# Among a value's origins: conditions on it may depend on anything.
 ENTANGLED = "?"
+# Among a value's origins: it comes out of code that cannot be followed.
+OPAQUE = "!"
 
 
 class Dict:
@@ -122,12 +136,19 @@ class Instance:
 @dataclass(slots=True, unsafe_hash=True)
 class ClassValue:
     name: str
-    found: Class | None = None  # None for a class outside the project
+    found: Class | None = None  # None for a class of the standard library
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class ErlangModule:
     name: str
+
+
+class Answer(Exception):
+    """`^` on its way out of the blocks that it stands in, to the activation `method`."""
+
+    def __init__(self, method: object, value: Value) -> None:
+        self.method, self.value = method, value
 
 
 class BlockValue:
@@ -138,6 +159,13 @@ class BlockValue:
     is_pure: bool  # assigns to nothing outside itself and has no `^`
 
     def call(self, *arguments: Value) -> Value:
+        raise NotImplementedError
+
+    def outer_values(self) -> dict[str, Value]:
+        """Of the variables outside the block that it assigns to."""
+        raise NotImplementedError
+
+    def restore(self, outer_values: dict[str, Value]) -> None:
         raise NotImplementedError
 
     def release(self) -> list[Value]:
@@ -178,29 +206,46 @@ def type_of(value: Value, depth: int = 0) -> Type | None:
     if name == "Boolean":
         return named(value.capitalize())
     elements = elements_of(value)
-    if elements and name != "Tuple" and depth < 3:
-        types = [type_of(element, depth + 1) for element in elements[:50]]
-        if all(types):
-            return named(name, union([each for each in types if each]))
+    if elements and name != "Tuple" and depth < 2:
+        if kind := common_type([type_of(element, depth + 1) for element in elements]):
+            return named(name, kind)
     return named(name)
+
+
+def common_type(types: list[Type | None]) -> Type | None:
+    known = [each for each in types if each]
+    return union(known) if known and len(known) == len(types) else None
+
+
+def sure_type(value: Value) -> Type | None:
+    """Leaves out what is only assumed from a default."""
+    return None if type(value) is Unknown and value.assumed else type_of(value)
+
+
+def is_optional(value: Value) -> bool:
+    return type(value) is Unknown and value.optional
 
 
 def parts(value: Value) -> Iterator[Value]:
     """The value and everything inside it. Call this before hashing or comparing a large one."""
-    pending = [value]
-    for count, part in enumerate(pending):
-        yield part
-        kind = type(part)
-        if kind in SCALARS:
-            continue
-        if count > _MOST_PARTS or len(pending) > _MOST_PARTS:
-            raise NotFollowed("a value grows too large to follow")
-        if kind is Dict:
-            pending += [*part.items, *part.items.values(), *([part.rest] if part.rest else [])]
-        elif kind is Instance:
-            pending.append(part.fields)
-        else:
-            pending += elements_of(part) or ()
+    level, room = [value], _MOST_PARTS
+    for _ in range(_DEEPEST_VALUE):
+        yield from level
+        below: list[Value] = []
+        for part in level:
+            kind = type(part)
+            if kind is Dict:
+                below += [*part.items, *part.items.values(), *([part.rest] if part.rest else [])]
+            elif kind is Instance:
+                below.append(part.fields)
+            elif kind not in SCALARS:
+                below += elements_of(part) or ()
+            if len(below) > room:
+                raise OutOfBounds("a value grows too large to follow")
+        if not below:
+            return
+        level, room = below, room - len(below)
+    raise OutOfBounds("a value nests too deeply to follow")
 
 
 def is_known(value: Value) -> bool:
@@ -209,23 +254,70 @@ def is_known(value: Value) -> bool:
     )
 
 
-def roots_of(*values: Value) -> frozenset[str]:
-    roots: frozenset[str] = frozenset()
+def origins_of(*values: Value) -> frozenset[str]:
+    origins: frozenset[str] = frozenset()
     for value in values:
         if type(value) is Unknown:
-            roots |= value.roots
+            origins |= value.origins
         elif type(value) not in SCALARS:
             for part in parts(value):
                 if type(part) is Unknown:
-                    roots |= part.roots
+                    origins |= part.origins
                 elif type(part) is Dict and part.is_state:
-                    roots |= {ENTANGLED}
-    return roots
+                    origins |= {ENTANGLED}
+    return origins
+
+
+_serial_numbers = count()
+
+
+def _fingerprint(value: Value) -> object:
+    """Unlike the value's own hash, it tells 1 from 1.0, -1 from -2 and "a" from #a."""
+    kind = type(value)
+    if kind is Unknown:
+        return value.term
+    if kind in SCALARS:
+        return kind, hex(value) if kind is int else repr(value)
+    if kind is Dict:
+        return kind, _fingerprint((*value.items.items(), value.rest))
+    if kind is Instance:
+        return value.class_name, _fingerprint(value.fields)
+    if (elements := elements_of(value)) is not None:
+        return class_of(value), *map(_fingerprint, elements)
+    return next(_serial_numbers) if isinstance(value, BlockValue) else value
+
+
+def _trimmed(annotation: Type, depth: int) -> Type:
+    """A list that is added to itself in a loop must not double its type each time."""
+    if annotation.kind == "union":
+        return union([_trimmed(member, depth) for member in annotation.arguments])
+    if annotation.kind != "name" or not annotation.arguments:
+        return annotation
+    kept = annotation.arguments if depth > 1 else ()
+    return named(annotation.name, *(_trimmed(argument, depth - 1) for argument in kept))
 
 
 def derived(annotation: Type | None, how: str, *inputs: Value) -> Unknown:
-    roots = roots_of(*inputs)
-    return Unknown(annotation, hash((how, inputs)), roots)
+    """A value that is computed from others."""
+    origins: frozenset[str] = frozenset()
+    for value in inputs:
+        if type(value) not in SCALARS:
+            own = value.origins if type(value) is Unknown else origins_of(value)
+            # Two inputs from one field depend on each other, as in `n < n + 1`.
+            origins = origins | own if origins.isdisjoint(own) else origins | own | {ENTANGLED}
+    if annotation and annotation.arguments:
+        annotation = _trimmed(annotation, _DEEPEST_TYPE)
+    return Unknown(annotation, hash((how, *map(_fingerprint, inputs))), origins)
+
+
+def comes_from_nowhere(value: Value) -> bool:
+    """Whether it is derived, and not known even though nothing unknown went into it."""
+    return type(value) is Unknown and type(value.term) is int and not value.origins
+
+
+def entangled(value: Unknown) -> Unknown:
+    """For a result that does not reach every value of its type, so a test on it may be idle."""
+    return Unknown(value.type, value.term, value.origins | {ENTANGLED})
 
 
 def spell_float(number: float) -> str:
@@ -263,3 +355,7 @@ def spell(value: Value) -> str:
         opener, closer = _BRACKETS.get(name, ("#(", ") asSet"))
         return opener + ", ".join(map(spell, elements)) + closer
     return str(value.name) if kind is ClassValue else f"<{name}>"
+
+
+def key_name(key: Value) -> str:
+    return str(key) if type(key) in (Symbol, str) else spell(key)

@@ -1,5 +1,13 @@
 """The messages that the evaluator understands. Importing a module fills the table."""
 
-from btshape.chain.messages import collections, dictionaries, numbers, objects, strings
+from btshape.chain.messages import (
+    blocks,
+    collections,
+    dictionaries,
+    numbers,
+    objects,
+    strings,
+    unordered,
+)
 
-__all__ = ["collections", "dictionaries", "numbers", "objects", "strings"]
+__all__ = ["blocks", "collections", "dictionaries", "numbers", "objects", "strings", "unordered"]

@@ -4,11 +4,21 @@ from collections.abc import Callable
 from functools import reduce
 
 from btshape.chain.messages.numbers import arithmetic
-from btshape.chain.messages.table import Handler, call, message, name_of_class, pure, same_type
+from btshape.chain.messages.objects import are_identical, is_among
+from btshape.chain.messages.table import (
+    TABLE,
+    Handler,
+    call,
+    class_side,
+    is_pure,
+    message,
+    name_of_class,
+    pure,
+    same_type,
+)
 from btshape.chain.run import Raised, Run
 from btshape.chain.values import (
     NIL,
-    BlockValue,
     Float,
     Sequence,
     Symbol,
@@ -17,6 +27,8 @@ from btshape.chain.values import (
     boolean,
     derived,
     elements_of,
+    entangled,
+    is_known,
     type_of,
 )
 from btshape.shapes.types import named, union
@@ -92,7 +104,12 @@ def _sum_type(collection: Value) -> Type:
 
 
 def _unless_elements_are(*names: str) -> Callable[..., bool]:
-    return lambda collection, *_: _element_type(collection) not in [*map(named, names)]
+    return lambda run, collection, *_: _element_type(collection) not in [*map(named, names)]
+
+
+def _may_be_empty(run: Run, collection: Value) -> bool:
+    size = size_of(run, collection)
+    return type(size) is Unknown and run.allows(size, ("<", 1, True))
 
 
 def _join(elements: tuple[Value, ...], separator: str = "") -> Value:
@@ -100,6 +117,11 @@ def _join(elements: tuple[Value, ...], separator: str = "") -> Value:
     return (
         separator.join(elements) if joinable and sum(map(len, elements)) < 10**7 else NotImplemented
     )
+
+
+def _flattened(elements: tuple[Value, ...]) -> Value:
+    pieces = (_flattened(each) if type(each) is tuple else (each,) for each in elements)
+    return tuple(element for piece in pieces for element in piece)
 
 
 def _joined_type(*lists: Value) -> Type:
@@ -111,16 +133,30 @@ def _joined_type(*lists: Value) -> Type:
 message(f"{_ALL} Tuple", "size")(size_of)
 message(_ALL, "isEmpty")(lambda run, items: boolean(not has_at_least(run, items, 1)))
 message(_ALL, "isNotEmpty")(lambda run, items: boolean(has_at_least(run, items, 1)))
-pure(_ALL, "includes:", lambda c, item: item in _items(c), "Boolean", "*", looks_inside=True)
 pure(_ALL, "asList", _items, _holding("List"))
 pure(_ALL, "asArray", lambda c: Sequence("Array", _items(c)), _holding("Array"))
 pure(_ALL, "asSet", _as_set, _holding("Set"), looks_inside=True)
 pure(_ALL, "sum", _sum, _sum_type, "", _unless_elements_are("Integer", "Float", "Number"), True)
-pure(_ALL, "max", _extreme(max), _element_type, fails=True, looks_inside=True)
-pure(_ALL, "min", _extreme(min), _element_type, fails=True, looks_inside=True)
-pure("List", "++", lambda a, b: a + b, _joined_type, "List")
-pure("List", "add:", lambda c, item: (*c, item), lambda c, item: _joined_type(c, (item,)), "*")
-pure("List", "addFirst:", lambda c, item: (item, *c), lambda c, item: _joined_type(c, (item,)), "*")
+pure(_ALL, "max", _extreme(max), _element_type, fails=_may_be_empty, looks_inside=True)
+pure(_ALL, "min", _extreme(min), _element_type, fails=_may_be_empty, looks_inside=True)
+pure("List", "++", lambda a, b: a + b, _joined_type, "List", reaches_all=False)
+pure(
+    "List",
+    "add:",
+    lambda c, item: (*c, item),
+    lambda c, item: _joined_type(c, (item,)),
+    "*",
+    reaches_all=False,
+)
+pure(
+    "List",
+    "addFirst:",
+    lambda c, item: (item, *c),
+    lambda c, item: _joined_type(c, (item,)),
+    "*",
+    reaches_all=False,
+)
+pure("List", "flatten", _flattened, "List", looks_inside=True)
 pure("List", "rest", lambda c: c[1:], same_type)
 pure("List", "reversed", lambda c: c[::-1], same_type)
 pure("List", "take:", lambda c, n: c[:n] if n >= 0 else NotImplemented, same_type, "Integer")
@@ -130,6 +166,39 @@ pure("List", "unique", _ordered(lambda c: tuple(sorted(set(c)))), same_type, loo
 pure("List", "join", _join, "String", "", _unless_elements_are("String"), True)
 pure("List", "join:", _join, "String", "String", _unless_elements_are("String"), True)
 pure("Set", "add:", lambda c, item: _as_set((*c.elements, item)), "Set", "*", looks_inside=True)
+
+
+message(class_side("Set"), "new")(lambda run, _: Sequence("Set", ()))
+
+
+def _built_from_list(name: str) -> None:
+    @message(class_side(name), "withAll: new:")
+    def build(run: Run, _: Value, elements: Value) -> Value:
+        is_list = name_of_class(run, elements := run.narrow(elements)) == "List"
+        return TABLE["List"][f"as{name}"](run, elements) if is_list else NotImplemented
+
+
+for _name in _ALL.split():
+    _built_from_list(_name)
+
+
+@message(_ALL, "includes:")
+def _includes(run: Run, collection: Value, item: Value) -> Value:
+    if type(collection) is not Unknown:
+        run.spend(len(_items(collection)) >> 2)
+        return boolean(is_among(run, item, _items(collection)))
+    run.weigh(item)
+    found = derived(named("Boolean"), "includes:", collection, item)
+    return found if is_known(item) else entangled(found)
+
+
+@message("List", "indexOf:")
+def _index_of(run: Run, collection: Value, item: Value) -> Value:
+    if type(collection) is Unknown:
+        return NotImplemented
+    run.spend(len(collection) >> 2)
+    places = (at for at, each in enumerate(collection, 1) if are_identical(run, item, each))
+    return next(places, NIL)
 
 
 @message("List Array Tuple", "at:")
@@ -174,18 +243,18 @@ def _iterating(
             if type(collection) is not Unknown:
                 return each(run, collection, *arguments)
             block = arguments[0]
-            if not isinstance(block, BlockValue) or not block.is_pure:
+            if not is_pure(block):
                 return NotImplemented
             if not has_at_least(run, collection, 1):
                 name = name_of_class(run, collection)
                 return each(run, () if name == "List" else Sequence(str(name), ()), *arguments)
-            result = call(run, block, derived(_element_type(collection), "each", collection))
+            result = call(run, block, derived(_element_type(collection), "each", collection, block))
             if (
                 selector not in ("collect:", "do:")
                 and type_of(run.resolve(result)) not in _BOOLEANS
             ):
                 run.unchecked(f"the block of `{selector}` may answer no Boolean")
-            return derived(answers(collection, result), selector, collection, block)
+            return entangled(derived(answers(collection, result), selector, collection, block))
 
         return message(owners, selector)(handle)
 
@@ -216,13 +285,20 @@ _iterating("List Array", "collect:", _collected)(
     lambda run, c, block: _like(c, [call(run, block, item) for item in _items(c)])
 )
 _iterating("List Array", "select:", same_type)(lambda run, c, b: _like(c, _passing(run, c, b)))
-_iterating("List", "reject:", same_type)(lambda run, c, b: _like(c, _passing(run, c, b, False)))
+_iterating("List Array", "reject:", same_type)(
+    lambda run, c, b: _like(c, _passing(run, c, b, False))
+)
 _iterating(_ALL, "count:", lambda *_: named("Integer"))(lambda run, c, b: len(_passing(run, c, b)))
 _iterating(_ALL, "anySatisfy:", _boolean)(
     lambda run, c, block: boolean(any(run.is_true(call(run, block, item)) for item in _items(c)))
 )
 _iterating(_ALL, "allSatisfy:", _boolean)(
     lambda run, c, block: boolean(all(run.is_true(call(run, block, item)) for item in _items(c)))
+)
+
+
+_iterating(_ALL, "noneSatisfy:", _boolean)(
+    lambda run, c, b: boolean(not any(run.is_true(call(run, b, item)) for item in _items(c)))
 )
 
 
@@ -240,25 +316,25 @@ def _inject(run: Run, collection: Value, total: Value, block: Value) -> Value:
             lambda so_far, item: call(run, block, so_far, item), _items(collection), total
         )
     kind = type_of(total)
-    if not (isinstance(block, BlockValue) and block.is_pure and type(total) in (int, Float, str)):
+    if not is_pure(block) or type(total) not in (int, Float, str):
         return NotImplemented
     if not has_at_least(run, collection, 1):
         return total
-    element = derived(_element_type(collection), "each", collection)
+    element = derived(_element_type(collection), "each", collection, block)
     result = call(run, block, derived(kind, "so far", collection, block), element)
     # A type that one round keeps, every round keeps.
-    return (
-        derived(kind, "inject:into:", collection, block)
-        if type_of(result) == kind
-        else NotImplemented
-    )
+    if type_of(result) != kind:
+        return NotImplemented
+    return entangled(derived(kind, "inject:into:", collection, block))
 
 
-@message(_ALL, "detect:ifNone:")
-def _detect(run: Run, collection: Value, test: Value, none: Value) -> Value:
+@message(_ALL, "detect: detect:ifNone:")
+def _detect(run: Run, collection: Value, test: Value, none: Value = None) -> Value:
     if type(collection) is Unknown:
         return NotImplemented
     for item in _items(collection):
         if run.is_true(call(run, test, item)):
             return item
+    if none is None:
+        raise Raised("`detect:` finds nothing")
     return call(run, none)

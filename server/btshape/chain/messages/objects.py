@@ -1,4 +1,6 @@
-"""What every object understands, and Booleans and blocks."""
+"""What every object understands, and Booleans and Symbols."""
+
+from collections.abc import Iterable
 
 from btshape.chain.messages.table import call, cull, message, name_of_class, pure
 from btshape.chain.run import Raised, Run
@@ -6,7 +8,6 @@ from btshape.chain.values import (
     FALSE,
     NIL,
     TRUE,
-    BlockValue,
     ClassValue,
     Float,
     Unknown,
@@ -14,6 +15,7 @@ from btshape.chain.values import (
     boolean,
     class_of,
     derived,
+    entangled,
     is_known,
     parts,
     spell,
@@ -29,6 +31,7 @@ def _is_nil(run: Run, value: Value) -> bool:
 
 def are_identical(run: Run, one: Value, other: Value) -> bool:
     one, other = run.resolve(one), run.resolve(other)
+    run.weigh(one, other)
     if is_known(one) and is_known(other):
         return bool(one == other)
     if type(other) is Unknown:
@@ -38,8 +41,20 @@ def are_identical(run: Run, one: Value, other: Value) -> bool:
         kind = type_of(other)
         if class_of(other) in ("Nil", "Symbol", "Boolean") and kind:
             return run.has_type(one, kind)
-        return run.has_type(one, named(class_of(other))) and run.compare(one, "=:=", other)
-    return one == other or run.is_true(derived(named("Boolean"), "=:=", one, other))
+        wanted = named(class_of(other))
+        # Being compared with 1 is no sign that a value of no declared type is an Integer.
+        is_untyped = one.assumed or types.says_nothing(one.type)
+        may_be = not run.excludes(one, wanted) if is_untyped else run.has_type(one, wanted)
+        return may_be and run.compare(one, "=:=", other)
+    if type(one) is Unknown and type(other) is Unknown and one.term == other.term:
+        return True
+    same = derived(named("Boolean"), "=:=", one, other)
+    # Only two numbers, say, are surely free to be equal or not.
+    return run.is_true(same if type_of(one) == type_of(other) else entangled(same))
+
+
+def is_among(run: Run, value: Value, candidates: Iterable[Value]) -> bool:
+    return any(are_identical(run, value, candidate) for candidate in candidates)
 
 
 def _are_equal(run: Run, one: Value, other: Value) -> bool:
@@ -51,8 +66,11 @@ def _are_equal(run: Run, one: Value, other: Value) -> bool:
         if type(one) in (int, Float):
             return not one < other and not one > other
         if type(one) is Unknown:
+            if one.assumed or types.says_nothing(one.type):
+                return are_identical(run, one, other)
             number = run.has_type(one, named("Number"))
             return number and run.compare(one, ">=", other) and run.compare(one, "<=", other)
+    run.weigh(one, other)
     floats = any(type(part) is Float for value in (one, other) for part in parts(value))
     if floats and one != other and class_of(one) == class_of(other):
         return run.is_true(run.opaque("`==` compares collections of Floats", one, other))
@@ -87,8 +105,7 @@ message("Object", "ifNotNil: ifNotNil:ifNil:")(
 def _is_kind_of(run: Run, value: Value, kind: Value) -> Value:
     if type(kind) is not ClassValue or type(value) is ClassValue:
         return NotImplemented
-    wanted = types.NIL if kind.name == "UndefinedObject" else named(kind.name)
-    return boolean(run.has_type(value, wanted))
+    return boolean(run.has_type(value, named(kind.name)))
 
 
 @message("Number String Symbol List Dictionary Array Set", "class")
@@ -97,8 +114,8 @@ def _class(run: Run, value: Value) -> Value:
     return NotImplemented if name in (None, "Number") else ClassValue(str(name))
 
 
-@message("Object", "error:")
-def _error(run: Run, value: Value, reason: Value) -> Value:
+@message("Number String Symbol Nil Boolean List Dictionary", "error:")
+def raise_error(run: Run, value: Value, reason: Value) -> Value:
     raise Raised(f"it raises {spell(reason)}" if is_known(reason) else "it raises an error")
 
 
@@ -115,29 +132,7 @@ message("Boolean", "and:")(lambda run, test, more: call(run, more) if run.is_tru
 message("Boolean", "or:")(lambda run, test, more: TRUE if run.is_true(test) else call(run, more))
 message("Boolean", "not")(lambda run, test: boolean(not run.is_true(test)))
 message("Boolean", "xor:")(lambda run, one, other: boolean(run.is_true(one) != run.is_true(other)))
-pure("Boolean Symbol", "asString", str, "String")
-pure("Boolean Nil", "printString", str, "String")
+message("Boolean", "isBoolean")(lambda run, test: TRUE)
+pure("Symbol", "asString displayString", str, "String", reaches_all=False)
+pure("Boolean Nil", "printString displayString", str, "String", reaches_all=False)
 pure("Symbol", "asAtom", lambda symbol: symbol, "Symbol")
-
-
-@message("Block", "value value: value:value: value:value:value:")
-def _value(run: Run, block: Value, *arguments: Value) -> Value:
-    return call(run, block, *arguments)
-
-
-def _loop(goes_on: bool) -> object:
-    def loop(run: Run, test: Value, body: Value) -> Value:
-        if not isinstance(test, BlockValue):
-            return NotImplemented
-        chosen = run.chosen
-        while run.is_true(call(run, test)) == goes_on:
-            if run.chosen > chosen:
-                return NotImplemented
-            call(run, body)
-        return NIL
-
-    return message("Block", "whileTrue:" if goes_on else "whileFalse:")(loop)
-
-
-_loop(True)
-_loop(False)

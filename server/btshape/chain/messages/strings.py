@@ -15,10 +15,11 @@ from btshape.chain.values import (
     Value,
     boolean,
     derived,
+    entangled,
     spell,
     symbol,
 )
-from btshape.shapes.types import named
+from btshape.shapes.types import named, union
 from btshape.syntax.nodes import Type
 
 _ONE_LETTER_EACH = re.compile("[\t\n -\u007e\u00a1-\u00de\u00e0-\u012f\u0400-\u0482\u4e00-\u9fff]*")
@@ -38,6 +39,10 @@ def _simple(compute: Handler) -> Handler:
 
 def _strings(*_: Value) -> Type:
     return named("List", named("String"))
+
+
+def _place_type(*_: Value) -> Type:
+    return union([named("Integer"), named("Nil")])
 
 
 def _parser(pattern: re.Pattern[str], convert: Callable[[str], Value], selector: str) -> Handler:
@@ -65,7 +70,34 @@ def _replace_all(text: str, old: str, new: str) -> Value:
     return text.replace(old, new) if len(text) * len(new) < 10**7 else NotImplemented
 
 
-def _no_needle(_: Value, needle: Value, *more: Value) -> bool:
+def _replace_first(text: str, old: str, new: str) -> Value:
+    return text.replace(old, new, 1)
+
+
+def _repeated(text: str, count: int) -> Value:
+    return text * count if 0 <= count and max(len(text), 1) * count < 10**7 else NotImplemented
+
+
+def _padded(pad: Callable[[str, int, str], str]) -> Handler:
+    def padded(text: str, width: int, filler: str = " ") -> Value:
+        return (
+            pad(text, width, filler) if len(filler) == 1 and 0 <= width < 10**6 else NotImplemented
+        )
+
+    return _simple(padded)
+
+
+def _letter(text: str, index: int) -> Value:
+    if not 1 <= index <= len(text):
+        raise Raised(f"{spell(text)} has no letter {index}")
+    return text[index - 1]
+
+
+def _may_be_empty(run: Run, text: Unknown) -> bool:
+    return run.allows(text, ("=:=", "", True))
+
+
+def _no_needle(run: Run, _: Value, needle: Value, *more: Value) -> bool:
     return type(needle) is Unknown or not needle
 
 
@@ -85,12 +117,12 @@ def interpolate(run: Run, pieces: list[Value]) -> Value:
         for piece in pieces
     ):
         run.unchecked("how an interpolated value prints is not known")
-    return derived(named("String"), "interpolation", *pieces)
+    return entangled(derived(named("String"), "interpolation", *pieces))
 
 
 for _test in ("<", "<=", ">", ">="):
     pure("String", _test, COMPARISONS[_test], "Boolean", "String")
-pure("String", "++ ,", lambda a, b: a + b, "String", "String")
+pure("String", "++ ,", lambda a, b: a + b, "String", "String", reaches_all=False)
 pure("String", "asString displayString", str, "String")
 pure(
     "String",
@@ -109,6 +141,24 @@ pure("String", "trimLeft", _simple(lambda text: text.lstrip(_SPACE)), "String")
 pure("String", "trimRight", _simple(lambda text: text.rstrip(_SPACE)), "String")
 pure("String", "reverse", _simple(lambda text: text[::-1]), "String")
 pure("String", "isBlank", _simple(lambda text: not text.strip(_SPACE)), "Boolean")
+pure("String", "isDigit", lambda text: text.isascii() and text.isdigit(), "Boolean")
+pure("String", "isAlpha", lambda text: text.isascii() and text.isalpha(), "Boolean")
+pure("String", "asList", _simple(tuple), _strings)
+pure("String", "at:", _simple(_letter), "String", "Integer", fails=True, reaches_all=False)
+for _selector, _pick in (
+    ("first", lambda t: _letter(t, 1)),
+    ("last", lambda t: _letter(t, len(t))),
+):
+    pure("String", _selector, _simple(_pick), "String", fails=_may_be_empty, reaches_all=False)
+pure("String", "repeat:", _repeated, "String", "Integer", fails=True)
+for _selector, _pad in (("padLeft:", str.rjust), ("padRight:", str.ljust)):
+    for _more, _takes in (("", "Integer"), ("with:", "Integer String")):
+        pure("String", _selector + _more, _padded(_pad), "String", _takes, reaches_all=False)
+for _selector, _replace in (
+    ("replaceAll:with:", _replace_all),
+    ("replaceFirst:with:", _replace_first),
+):
+    pure("String", _selector, _with_needle(_replace), "String", "String String", _no_needle)
 pure("String", "lines", _simple(lambda text: tuple(text.split("\n"))), _strings)
 pure("String", "words", _simple(lambda text: tuple(text.split())), _strings)
 pure("String", "take:", _cut(lambda text, count: text[:count]), "String", "Integer")
@@ -117,10 +167,12 @@ pure("String", "startsWith:", _simple(str.startswith), "Boolean", "String")
 pure("String", "endsWith:", _simple(str.endswith), "Boolean", "String")
 pure("String", "includesSubstring:", _with_needle(str.__contains__), "Boolean", "String")
 pure(
-    "String", "indexOf:", _with_needle(lambda t, n: t.find(n) + 1 or NIL), lambda *_: None, "String"
-)
-pure(
-    "String", "replaceAll:with:", _with_needle(_replace_all), "String", "String String", _no_needle
+    "String",
+    "indexOf:",
+    _with_needle(lambda t, n: t.find(n) + 1 or NIL),
+    _place_type,
+    "String",
+    reaches_all=False,
 )
 pure(
     "String",
@@ -143,7 +195,10 @@ def _split_into_at_least_one(run: Run, text: Value, separator: Value) -> Value:
 
 @message("String", "size length")
 def _size(run: Run, text: Value) -> Value:
-    return size_of(run, text) if type(text) is Unknown else _simple(len)(text)
+    if type(text) is Unknown:
+        return size_of(run, text)
+    run.spend(len(text) >> 10)
+    return _simple(len)(text)
 
 
 @message("String", "isEmpty")

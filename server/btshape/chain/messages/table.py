@@ -9,12 +9,13 @@ from btshape.chain.values import (
     NIL,
     SCALARS,
     BlockValue,
-    NotFollowed,
+    OutOfBounds,
     Unknown,
     Value,
     boolean,
     class_of,
     derived,
+    entangled,
     is_known,
     type_of,
 )
@@ -43,6 +44,11 @@ def message(owners: str, selectors: str) -> Callable[[_H], _H]:
     return register
 
 
+def class_side(name: str) -> str:
+    """The owner of the messages that a class itself understands."""
+    return f"{name}-class"
+
+
 @cache
 def handler_for(owner: str, selector: str) -> Handler | None:
     names = [owner, "Object"] if owner in _OBJECT_ONLY else [*stdlib.lineage(owner), "Object"]
@@ -65,12 +71,14 @@ def pure(
     takes: str = "",
     fails: bool | Callable[..., bool] = False,
     looks_inside: bool = False,
+    reaches_all: bool = True,
 ) -> None:
     """Registers a message that runs no block.
 
     `compute` gets known values. Otherwise the result is known by the type that `answers` names or
     works out. `takes` lists the arguments' classes, `*` for any. `fails` says whether it may raise
     for values that are not known. With `looks_inside`, a collection's elements must be known too.
+    `reaches_all` is False when some values of the result's type never occur, as with `abs`.
     """
     wanted = takes.split()
     name = selectors.split()[0]
@@ -80,6 +88,8 @@ def pure(
         # Replay spends much of its time on arithmetic, which needs none of the checks below.
         if takes_number and type(receiver) is int and type(given[0]) is int:
             return _checked(run, compute(receiver, *given))
+        if looks_inside:
+            run.weigh(receiver, *given)
         known = is_known(receiver) if looks_inside else type(receiver) is not Unknown
         arguments = []
         for argument, kind in zip(given, wanted, strict=True):
@@ -93,11 +103,17 @@ def pure(
                 )
             arguments.append(argument)
         if known:
+            if type(receiver) is str:
+                run.spend(len(receiver) >> 10)
             return _checked(run, compute(receiver, *arguments))
-        if fails is True or (callable(fails) and fails(receiver, *arguments)):
-            run.unchecked(f"`{name}` raises for some values")
-        result = named(answers) if isinstance(answers, str) else answers(receiver, *arguments)
-        return derived(result, name, receiver, *arguments)
+        operands = (receiver, *arguments)
+        run.weigh(*operands)
+        kind_of_result = named(answers) if isinstance(answers, str) else answers(*operands)
+        result = derived(kind_of_result, name, *operands)
+        if fails is True or (callable(fails) and fails(run, *operands)):
+            run.may_raise(f"`{name}` raises for some values", result)
+        is_bounded = any(type(o) is Unknown and ("bounds", o.term) in run.facts for o in operands)
+        return result if reaches_all and not is_bounded else entangled(result)
 
     message(owners, selectors)(handle)
 
@@ -120,13 +136,17 @@ def _checked(run: Run, result: Value) -> Value:
         return boolean(result)
     if type(result) in (str, tuple):
         if len(result) > _LONGEST:
-            raise NotFollowed("a value grows too large to follow")
-        run.spend(len(result) >> 8)
+            raise OutOfBounds("a value grows too large to follow")
+        run.spend(len(result) >> (8 if type(result) is str else 6))
     return result
 
 
 def same_type(receiver: Value, *_: Value) -> Type | None:
     return type_of(receiver)
+
+
+def is_pure(block: Value) -> bool:
+    return isinstance(block, BlockValue) and block.is_pure
 
 
 def call(run: Run, block: Value, *arguments: Value) -> Value:
