@@ -1,11 +1,17 @@
 """A real `erl`, to write the terms that tests read and to read those that btshape writes."""
 
+import os
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 
 def erl(folder, expressions):
     """Evaluates the expressions in the folder, and answers what they print."""
+    if not shutil.which("erl") and not os.environ.get("CI"):
+        pytest.skip("Erlang is not installed")
     script = f"{expressions}, halt()."
     assert script.isascii(), "how erl reads other arguments depends on the locale"
     command = ["erl", "-noshell", "+S", "1", "-eval", script]

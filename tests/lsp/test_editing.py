@@ -156,6 +156,12 @@ async def test_settings_apply_without_a_restart(editor, client, project):
     await editor.expect("Cart")
 
 
+async def test_a_broken_lock_is_announced(editor, client, project):
+    lock = project.write("shapes.lock", "format = 2\n")
+    await editor.expect(lock.as_uri(), "unreadable-file")
+    assert ["Upgrade btshape" in each.message for each in client.messages] == [True]
+
+
 async def test_a_burst_ends_on_the_newest_text(editor):
     for length in range(len(CART)):
         editor.type("Cart", CART[:length])

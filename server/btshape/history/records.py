@@ -93,7 +93,10 @@ class History:
         if self.release is not None:
             shape = self.release.get(found.name)
             return shape and Record(shape.version or 1, _completed(shape, found, now), "release")
-        return _record(self.base, found, now, "base")
+        before = self.base.counterpart(found, now) if self.base else None
+        if self.base is None or before is None or before.declaration.version is None:
+            return None
+        return Record(before.declaration.version, self.base.classes.shape(before), "base")
 
     def committed_versions(self, found: Class, now: Classes) -> list[Record]:
         """The last committed shape of each version below the current one."""
@@ -138,9 +141,6 @@ class History:
             records += self.saves.records(found, with_first_sight=self.git is None)
         return records
 
-    def tip_record(self, found: Class, now: Classes) -> Record | None:
-        return _record(self.tip, found, now, "tip")
-
 
 def starting_shapes(records: list[Record], below: int) -> dict[int, Shape]:
     shapes: dict[int, Shape] = {}
@@ -157,13 +157,6 @@ def starting_shapes(records: list[Record], below: int) -> dict[int, Shape]:
         if origin == "lock":
             locked.add(version)
     return shapes
-
-
-def _record(revision: Revision | None, found: Class, now: Classes, origin: str) -> Record | None:
-    before = revision.counterpart(found, now) if revision else None
-    if revision is None or before is None or before.declaration.version is None:
-        return None
-    return Record(before.declaration.version, revision.classes.shape(before), origin)
 
 
 def _completed(released: Shape, found: Class, now: Classes) -> Shape:

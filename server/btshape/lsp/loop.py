@@ -85,12 +85,17 @@ def _work(server: Server) -> float:
     return idle
 
 
+def _with_params(message: Any) -> Any:
+    """They are optional, but pygls wants them even for a method that it does not know."""
+    return {"params": None, **message} if "method" in message else message
+
+
 def _handle(server: Server, message: Any) -> None:
     protocol = server.protocol
     try:
         if protocol._shutdown:
             raise JsonRpcInvalidRequest
-        protocol.handle_message(protocol.structure_message(message))
+        protocol.handle_message(protocol.structure_message(_with_params(message)))
     except Exception as error:
         _log.warning("A message was refused: %r", error)
         # pygls would leave such a request without any reply.

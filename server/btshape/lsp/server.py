@@ -14,6 +14,7 @@ from btshape.features.presave import SaveWarnings
 from btshape.lsp.documents import Documents
 from btshape.project.session import Session
 from btshape.project.tree import is_source
+from btshape.rules.files import UNREADABLE_FILE
 from btshape.rules.rule import SEVERITIES, Finding
 from btshape.syntax.source import Source
 
@@ -37,6 +38,7 @@ class Server(LanguageServer):
         self.editor_process: int | None = None
         self._indexing_since: float | None = None
         self._status: object = None
+        self._troubled: set[str] = set()
         self._progress: str | None = None
         self._last_sign_of_life = 0.0
 
@@ -104,10 +106,20 @@ class Server(LanguageServer):
 
     def publish(self, path: str, findings: list[Finding]) -> None:
         diagnostics = [self.diagnostic(finding) for finding in findings if self.is_shown(finding)]
+        if not is_source(path):
+            self._announce_troubles(path, findings)
         uri, version = self.documents.uri(path), self.documents.versions.get(path)
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri, diagnostics, version)
         )
+
+    def _announce_troubles(self, path: str, findings: list[Finding]) -> None:
+        """A broken lock or manifest weakens every check, and is rarely the file on screen."""
+        troubles = [each.message for each in findings if each.rule is UNREADABLE_FILE]
+        if troubles and path not in self._troubled:
+            message = f"btshape: {troubles[0]}"
+            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
+        (self._troubled.add if troubles else self._troubled.discard)(path)
 
     def report_progress(self) -> None:
         indexing, now = self.session.is_indexing, time.monotonic()
@@ -115,6 +127,9 @@ class Server(LanguageServer):
         if self.options and status != self._status:
             self._status = status
             self.protocol.notify("btshape/status", status)
+            # A commit or a new lock changes verdicts without an edit.
+            if not indexing and self.supports("workspace.code_lens.refresh_support"):
+                self.workspace_code_lens_refresh(None)
         if indexing != (self._indexing_since is not None):
             self._indexing_since = now if indexing else None
 

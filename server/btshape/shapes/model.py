@@ -59,4 +59,4 @@ class Record(NamedTuple):
 
     version: int
     shape: Shape
-    origin: str  # lock, base, release, git, seen, saved or tip
+    origin: str  # lock, base, release, git, seen or saved
