@@ -29,10 +29,10 @@ UNCLUTTERED = {
 def capture(vscode: Workbench, name: str, subject: Locator) -> None:
     """Crops to the editor's width, from its tab down to the lower of the text and `subject`."""
     editor = vscode.page.locator(".editor-group-container").bounding_box()
-    parts = [subject, *vscode.page.locator(".editor-instance .view-line").all()]
-    boxes = [box for part in parts if (box := part.bounding_box())]
+    lines = vscode.page.locator(".editor-instance .view-line").all()
+    boxes = [eventually(subject.bounding_box), *(line.bounding_box() for line in lines)]
     assert editor
-    editor["height"] = max(box["y"] + box["height"] for box in boxes) + MARGIN - editor["y"]
+    editor["height"] = max(box["y"] + box["height"] for box in boxes if box) + MARGIN - editor["y"]
     vscode.page.screenshot(path=IMAGES / name, clip=editor, animations="disabled")
 
 
@@ -63,8 +63,8 @@ def take_pictures(vscode: Workbench) -> None:
     vscode.press("Escape", "Control+End")
     vscode.type("\n  class mig")
     eventually_contains(lambda: visible_text(vscode.suggestions), "migrateFromV1:")
-    eventually_contains(lambda: visible_text(vscode.page.locator(".view-zones")), "#voucher")
-    capture(vscode, "completion.png", vscode.page.locator(".suggest-widget"))
+    drafted_body = vscode.page.locator(".view-zones .view-line", has_text="#voucher")
+    capture(vscode, "completion.png", drafted_body)
 
     vscode.reset()
     vscode.open("account.bt")

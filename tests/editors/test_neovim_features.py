@@ -54,7 +54,7 @@ def test_a_quick_fix_writes_the_migration(cart):
     cart.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
     cart.type("4G0fccwvoucher<Esc>")
     eventually_contains(cart.problems, DROPPED)
-    cart.type("]dgra")
+    cart.type("gra")
     eventually_contains(cart.text, "shapeVersion: 2", "migrateFromV1:", "#voucher", "#coupon")
     eventually(cart.problems, "".__eq__)
 

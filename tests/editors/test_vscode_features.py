@@ -89,26 +89,30 @@ def test_highlighting(vscode, project):
     assert colour("subclass:") == colour("field:") != colour("Label")
 
 
-def test_a_snippet_and_enter_lay_out_a_class(vscode, project):
+def test_a_snippet_names_the_class_after_its_file(vscode, project):
     project.write("order_line.bt", "")
     vscode.open("order_line.bt")
+    vscode.wait_for_server()
     vscode.type("actor")
     vscode.suggestions.filter(has_text="Actor class").wait_for()
-    vscode.press("Enter", "Tab", "Tab", "Tab", "Tab")
-    vscode.type("size =>")
-    # Enter follows the language's rules only on a line that has been highlighted.
+    vscode.press("Enter")
+    eventually_contains(vscode.text, "Actor subclass: OrderLine\n  state: name :: Integer = 0")
+
+
+@pytest.mark.parametrize(
+    ("ending", "next_line"), [("", "    // next"), ("\n    1\n    ", "  // next")]
+)
+def test_enter_opens_a_method_body_and_a_blank_line_ends_it(vscode, project, ending, next_line):
+    file = project.write(
+        f"box{next(serial_numbers)}.bt", f"Object subclass: Box\n  size =>{ending}"
+    )
+    vscode.open(file.name)
+    # Enter follows the language's rules only once the text has been highlighted.
     vscode.page.locator(".view-line span span").get_by_text("=>", exact=True).wait_for()
-    vscode.type("\n1 \n\nnext ")
+    vscode.press("Control+End")
+    vscode.type("\nnext ")
     vscode.press("Control+/")
-    lines = eventually_contains(vscode.text, "//").splitlines()
-    assert [line.rstrip() for line in lines] == [
-        "Actor subclass: OrderLine",
-        "  state: name :: Integer = 0",
-        "  size =>",
-        "    1",
-        "",
-        "  // next",
-    ]
+    assert eventually_contains(vscode.text, "//").splitlines()[-1].rstrip() == next_line
 
 
 def test_a_deleted_field_is_reported_until_it_is_back(vscode, cart):
@@ -166,7 +170,6 @@ def test_the_save_warning_shows_the_finding_from_another_file(vscode, cart):
 def test_a_quick_fix_drops_the_field(vscode, cart):
     vscode.delete_line(4)
     wait_for_warning(vscode)
-    vscode.go_to(1, 18)
     vscode.press("Control+.")
     vscode.choose_action("Drop")
     eventually_contains(vscode.text, "shapeVersion: 2", "removeKey: #coupon")
