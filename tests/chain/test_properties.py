@@ -138,11 +138,13 @@ def test_each_fault_has_an_input_that_shows_it(trials):
             if any(run.outcome == "unknown" for run in runs):
                 continue
             for fault in faults:
-                # Data that fails reconcile never shows its other faults.
+                # Data that fails in one place never shows a fault in another.
                 is_hidden = fault.code == "wrong-field-type" and any(
                     run.outcome == "failed" and run.step is None for run in runs
                 )
                 is_shown = any(shows[fault.code](trial, fault, run) for run in runs)
+                all_fail = all(run.outcome == "failed" for run in runs)
+                is_hidden |= fault.code == "bad-migration-result" and all_fail
                 assert is_shown or is_hidden, f"{fault[:4]}\n{trial.story}"
 
 

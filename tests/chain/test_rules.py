@@ -188,6 +188,8 @@ def check_step(case, verdict):
     ),
     answer_from_a_loop=(N, M, "#(#count, #n) do: [:k | old at: k ifPresent: [:v | ^#{#m => v}]]"),
     stored_block=(N, M, "move := [:d | d at: #m put: (d at: #n)]\nmove value: old"),
+    old_data_kept_as_a_whole=(N, "legacy :: Dictionary = #{}", "#{#legacy => old}"),
+    annotated_local=(N, M, "count :: Integer := old at: #n\n^old at: #m put: count"),
     cascade_of_reads=(N, M, "old at: #m put: (old size; at: #n)"),
 )
 def test_safe(case):
@@ -395,6 +397,12 @@ def test_faulty(case):
         "state :: Symbol = #new",
         "(old at: #state) =:= 1 ifTrue: [old at: #state put: #open] ifFalse: [old]",
     ),
+    undefined_variable=(N, M, "old at: #m put: cou"),
+    condition_behind_a_conversion=(
+        TEXT,
+        f"{TEXT}; {M}",
+        "old := old at: #m put: (old at: #s) asInteger\n(old at: #s) isEmpty ifFalse: [old]",
+    ),
     idle_test=(N, N, "(old at: #n) abs >= 0 ifTrue: [old]"),
     idle_comparison=(N, N, "v := old at: #n\nv < (v + 1) ifTrue: [old]"),
     related_conditions=(N, N, "v := old at: #n\nv isEven ifTrue: [^old]\nv isOdd ifTrue: [old]"),
@@ -566,6 +574,21 @@ def test_three_versions(case):
         cart(number, fields, *hooks[: number - 1]) for number, fields in enumerate(shapes, 1)
     ]
     check(versions, findings, verdicts)
+
+
+@pytest.mark.parametrize(
+    ("hook", "findings"),
+    [
+        ("old at: #m put: (old at: #a) + (old at: #b)", []),
+        ("(old includesKey: #a) ifTrue: [^old]\n(old includesKey: #b) ifTrue: [old]", []),
+        ("old at: #mm put: (old at: #a) + (old at: #b)", ["undeclared-key mm"]),
+        ("old at: #m put: (old at: #a); removeKey: #a", ["discarded-update m a"]),
+        ("(old at: #a) > (old at: #b) ifTrue: [old]", ["bad-migration-result"]),
+        ("old at: #m put: (old at: #a) asString", ["wrong-field-type m"]),
+    ],
+)
+def test_a_hook_with_no_record_is_never_safe(hook, findings):
+    check([cart(2, M, hook)], findings, [FAULTY if findings else UNCHECKED])
 
 
 def test_an_accepted_loss_does_not_make_an_unset_field_safe():

@@ -70,6 +70,11 @@ class Arrival:
         self.stored = shapes[start].fields if self.recorded else {}
         self.shapes = shapes
         self.later = [(version, shape) for version, shape in shapes.items() if version >= start]
+        self.open_fields = [
+            field
+            for name, field in self.shape.fields.items()
+            if not (joint and joint.settles(symbol(name)))
+        ]
         self.faults: list[Fault] = []
         self.dropped: list[str] = []
         self.gap: Gap | None = None
@@ -100,7 +105,7 @@ class Arrival:
         return self.classes.lineage(name, self.found.path)
 
     def _inspect(self, state: State) -> list[Fault]:
-        items, fields = state.data.items, self.shape.fields
+        items = state.data.items
         undeclared = [
             Fault("undeclared-key", self.start, key_name(key), step, value=key)
             for key, step in state.writers.items()
@@ -110,15 +115,13 @@ class Arrival:
         faults = undeclared + lost
         if state.data.rest:
             self._unchecked("some of its keys are not known")
-        for name, field in fields.items():
-            if self.joint and self.joint.settles(symbol(name)):
-                continue
-            value = items.get(symbol(name))
+        for field in self.open_fields:
+            value = items.get(symbol(field.name))
             if (value is None or is_optional(value)) and not state.data.rest:
                 unset = self._unset(field)
                 # A likely rename or a misspelt key is why the new field stays unset.
                 if unset and (undeclared or lost):
-                    self._unchecked(f"`{name}` is left unset")
+                    self._unchecked(f"`{field.name}` is left unset")
                 else:
                     faults += unset
             if value is not None and field.known:
@@ -150,7 +153,8 @@ class Arrival:
         if untouched and goes_on:
             return None
         if name in state.read:
-            if not goes_on and not _leaves_a_trace(state, name):
+            stays = goes_on and value is not None and name in origins_of(value)
+            if not stays and not _leaves_a_trace(state, name):
                 self._drop(name)
             return None
         if state.facts.get(("present", ("stored", name))) is False or self.stored[name].dropped:

@@ -87,7 +87,7 @@ class Compiler:
         def variable(scope: Scope) -> Value:
             owner = scope if name in scope.variables else scope.find(name)
             if owner is None:
-                return scope.run.opaque(f"`{name}` is not defined")
+                raise NotFollowed(f"`{name}` is not defined")
             value = owner.variables[name]
             return scope.run.resolve(value) if type(value) is Unknown else value
 

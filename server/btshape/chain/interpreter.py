@@ -189,6 +189,8 @@ def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:
 def _inspect_written(run: Run, key: Value, value: Value) -> None:
     """It is printed or compared next, so it must be of a bearable size."""
     run.weigh(value)
+    if run.sees_all_keys and type(value) is not Unknown:
+        run.use(value)  # it may hold the old data as a whole
     if any(map(comes_from_nowhere, (value,) if type(value) is Unknown else parts(value))):
         run.unchecked(f"what it puts under `{spell(key)}` is not known")
 

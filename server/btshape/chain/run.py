@@ -99,6 +99,9 @@ class Run:
         """Working out the result raises for some values: a handler sees both outcomes."""
         if not self.is_catching:
             self.unchecked(reason)
+            # Only some values get past it, so the fields behind it are no longer free.
+            for origin in result.origins:
+                self.facts.setdefault(("subject", ("value", origin)), result.term)
         elif self.decide("raises", entangled(result)):
             raise Raised(reason)
 

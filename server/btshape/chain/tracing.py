@@ -7,7 +7,7 @@ from typing import NamedTuple
 from btshape.chain.arrival import Arrival, Fault
 from btshape.chain.failures import faults_in, gap_in
 from btshape.chain.interpreter import hooks_between
-from btshape.chain.joining import Joint, SafeRemainder, join, remainder_of
+from btshape.chain.joining import Joint, Remainder, join, remainder_of
 from btshape.chain.lookups import Lookups
 from btshape.chain.stages import Gap, Stage, advance, first_stage
 from btshape.chain.values import (
@@ -39,6 +39,12 @@ class Trace(NamedTuple):
     joint: Joint | None = None
 
     @property
+    def is_faultless(self) -> bool:
+        """Every path arrives without a fault, and any gap lies in a hook."""
+        has_dead_ends = any(stage.dead_ends for stage in self.followed)
+        return not (self.faults or has_dead_ends or (self.gap and self.gap.step is None))
+
+    @property
     def stages(self) -> list[Stage]:
         """Up to the end of the chain, which may take running the hooks after the joint."""
         return [*self.all_stages()]
@@ -68,13 +74,15 @@ class Chain:
     @cached_property
     def traces(self) -> list[Trace]:
         recorded: list[Trace] = []
-        safe: dict[int, SafeRemainder] = {}
+        remainders: dict[int, Remainder] = {}
         for start in [version for version in reversed(self.shapes) if version < self.version]:
-            trace = self._trace(start, self.shapes[start], safe)
+            trace = self._trace(start, self.shapes[start], remainders)
             for later in recorded:
                 _share_losses(later, trace)
-            if not trace.faults and not trace.gap:
-                safe[start] = remainder_of(trace.followed, trace.joint, trace.dropped)
+            if trace.is_faultless:
+                remainders[start] = remainder_of(
+                    trace.followed, trace.joint, trace.dropped, trace.gap
+                )
             recorded.append(trace)
         reached = {stage.step for trace in recorded for stage in trace.followed[1:]}
         # A hook that no recorded data reaches is still checked, on data of which nothing is known.
@@ -104,25 +112,28 @@ class Chain:
                     stage = advance(self.lookups, self.found, stage, step, hook)
                 yield stage
 
-    def _joint(self, start: int, stage: Stage, safe: dict[int, SafeRemainder]) -> Joint | None:
-        """With the version whose data goes into the step after this stage."""
+    def _joint(
+        self, start: int, stages: list[Stage], remainders: dict[int, Remainder]
+    ) -> Joint | None:
+        """With the version whose data goes into the step after these stages."""
+        stage = stages[-1]
         following = next((step for step in self._steps if step > stage.step), None)
-        if following not in safe or not stage.states:
+        if following not in remainders or not stage.states:
             return None
         first = self.shapes[start].fields.keys()
         between = (shape for version, shape in self.shapes.items() if start < version < following)
         stale = {symbol(name) for shape in between for name in first - shape.fields.keys()}
-        return join(stage.states, safe[following], stale, self._lineage)
+        return join(stages, remainders[following], stale, self._lineage)
 
     def _lineage(self, name: str) -> Sequence[str]:
         return self.classes.lineage(name, self.found.path)
 
-    def _trace(self, start: int, stored: Shape | None, safe: dict[int, SafeRemainder]) -> Trace:
+    def _trace(self, start: int, stored: Shape | None, remainders: dict[int, Remainder]) -> Trace:
         stages, joint = [], None
         all_stages = partial(self._stages, start, stored, self.version if stored else start + 1)
         for stage in all_stages():
             stages.append(stage)
-            if joint := self._joint(start, stage, safe):
+            if joint := self._joint(start, stages, remainders):
                 break
         faults = [
             fault
@@ -142,7 +153,7 @@ class Chain:
                 for name in joint.remainder.dropped
                 if name not in dropped and _passes_on(joint, stages[-1], symbol(name))
             ]
-        gap = gap or arrival.gap
+        gap = gap or (joint.remainder.gap if joint else None) or arrival.gap
         return Trace(start, bool(stored), stages, all_stages, faults, gap, dropped, joint)
 
     def keys_before(self, step: int) -> dict[str, Key] | None:
@@ -172,7 +183,7 @@ def _passes_on(joint: Joint, stage: Stage, key: Value) -> bool:
 
 def _share_losses(later: Trace, trace: Trace) -> None:
     """Data that has reached a later version's shape loses what data stored in that shape loses."""
-    is_covered = trace.joint and later.start > trace.followed[-1].step
+    is_covered = trace.joint and later.start >= trace.joint.remainder.start
     if is_covered or not (later.faults or later.dropped) or not trace.followed[-1].states:
         return
     states = [stage for stage in trace.followed if stage.step < later.start][-1].states

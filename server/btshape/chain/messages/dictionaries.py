@@ -41,6 +41,10 @@ def as_dictionary(run: Run, value: Value) -> Dict | None:
     return value if type(value) is Dict else None
 
 
+def _entry_name(rest: Unknown, key: Value) -> str:
+    return f"{rest.term}/{spell(key)}"
+
+
 def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
     """The value under a known key, or None. This does not count as reading it."""
     run.keys_touched.add(key)
@@ -51,7 +55,7 @@ def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
     if value is not None or rest is None or key in dictionary.absent:
         return value
     arguments = rest.type.arguments if rest.type and rest.type.kind == "name" else ()
-    name = f"{rest.term}/{spell(key)}"
+    name = _entry_name(rest, key)
     entry = Unknown(arguments[1] if len(arguments) == 2 else None, name, frozenset({name}))
     # Nothing says which keys occur together, so a second question about them is not trusted.
     return entry if run.decide("present", replace(entry, origins=rest.origins)) else None
@@ -103,6 +107,12 @@ def _entries(run: Run, dictionary: Dict) -> dict[Value, Value] | None:
 
 @_keyed("at:")
 def _at(run: Run, dictionary: Dict, key: Value) -> Value:
+    if dictionary.rest and key not in dictionary.items and not run.is_catching:
+        # Only data that has the key gets past this, so no second path is needed.
+        presence = ("present", _entry_name(dictionary.rest, key))
+        if presence not in run.facts and key not in dictionary.absent:
+            run.facts[presence] = True
+            run.unchecked(f"whether there is a key `{spell(key)}` is not known")
     value = read(run, dictionary, key)
     if value is None:
         certain = dictionary.is_state and (not dictionary.rest or key in dictionary.absent)
