@@ -10,7 +10,7 @@ MOST_FIELDS = 3  # every combination of their values is run
 # For each type its default, and values on both sides of every condition that the hooks use.
 TYPES = {
     "Integer": ("0", ["-1", "0", "1", "2", "3", "4"]),
-    "String": ('""', ['""', '"x"', '"-1"', '"0"', '"1"', '"4"']),
+    "String": ('""', ['""', '"x"', '"long"', '"-1"', '"0"', '"1"', '"4"']),
     "Integer | Nil": ("nil", ["nil", "-1", "0", "1", "2", "3", "4"]),
     "Integer | String": ("0", ["-1", "0", "1", "4", '""', '"x"', '"1"', '"4"']),
     "#on | #off": ("#on", ["#on", "#off"]),

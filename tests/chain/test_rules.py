@@ -173,6 +173,7 @@ def check_step(case, verdict):
     rounded_quotient=(N, M, "old at: #m put: ((old at: #n) / 10) rounded"),
     total=(ITEMS, M, "old at: #m put: ((old at: #items) inject: 0 into: [:sum :i | sum + i])"),
     split=(TEXT, "tags :: List(String) = #()", 'old at: #tags put: ((old at: #s) splitOn: ",")'),
+    split_into_lines=(TEXT, TEXT, r'old at: #s put: ((old at: #s) splitOn: "\n") first'),
     interpolation=(N, TEXT, 'old at: #s put: "no. {old at: #n}"'),
     widened=(N, "n :: Number | Nil = nil", "old"),
     renames_from_a_table=(
@@ -181,6 +182,7 @@ def check_step(case, verdict):
         "#{#n => #m, #s => #t} keysAndValuesDo: [:from :to |\n"
         "  old := (old at: to put: (old at: from)) removeKey: from\n]\nold",
     ),
+    every_value_mapped=(f"{N}; {M}", N, "old collect: [:v | v * 2]"),
     copied_key_by_key=(
         f"{N}; {TEXT}",
         f"{N}; {TEXT}",
@@ -253,6 +255,7 @@ def test_safe(case):
         "missing-key m",
     ),
     misspelt_write=(N, M, "old at: #mm put: (old at: #n)", "undeclared-key mm"),
+    converted_under_the_old_name=(N, M, "old at: #n put: (old at: #n) * 2", "undeclared-key n"),
     string_key_written=(N, M, 'old at: "m" put: (old at: #n)', "undeclared-key m"),
     misspelt_in_a_literal=(N, M, "#{#mm => (old at: #n)}", "undeclared-key mm"),
     misspelt_after_tangled_conditions=(
@@ -302,6 +305,7 @@ def test_safe(case):
         "bad-migration-result",
     ),
     always_raises=(N, N, 'self error: "no way back"', "bad-migration-result"),
+    adds_to_the_key=(N, N, "old at: #n put: (old at: #n + 1)", "bad-migration-result"),
     divides_by_zero=(N, N, "old at: #n put: ((old at: #n) div: 0)", "bad-migration-result"),
     forgotten_rename=(N, M, "old", "field-lost n"),
     counting_keys_reads_nothing=(

@@ -24,6 +24,7 @@ from btshape.chain.values import (
 from btshape.shapes import types
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field, Shape
+from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Node, Type, symbol_name, walk
 
 
@@ -43,6 +44,10 @@ def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> str | N
     if outcome == "nil" and types.admits(field.meaning, types.NIL, lineage):
         return None
     return outcome if outcome in ("fail", "nil") else None
+
+
+def _names(hook: Method, key: Value) -> bool:
+    return any(symbol_name(node) == str(key) for node in walk(*hook.node.body or ()))
 
 
 def _leaves_a_trace(state: State, name: str) -> bool:
@@ -136,14 +141,14 @@ class Arrival:
                 return False
             if any(not s.surely_lacks(str(key)) for v, s in self.later if v > step):
                 return False
-        later_hooks = (hook for at, hook in self.found.declaration.hooks.items() if at > step)
-        return not any(
-            key in stage.keys_read for stage in self.stages if stage.step > step
-        ) and not any(
-            symbol_name(node) == str(key)
-            for hook in later_hooks
-            for node in walk(*hook.node.body or ())
-        )
+        hooks = self.found.declaration.hooks
+        before = [stage for stage in self.stages if stage.step < step][-1]
+        # A hook that maps over all values does not mean each key that it meets.
+        if any(key in state.data.items for state in before.states) and not _names(hooks[step], key):
+            return False
+        if any(key in stage.keys_read for stage in self.stages if stage.step > step):
+            return False
+        return not any(_names(hook, key) for at, hook in hooks.items() if at > step)
 
     def _loss(self, state: State, name: str) -> Fault | None:
         key = symbol(name)

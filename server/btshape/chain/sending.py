@@ -5,7 +5,7 @@ from btshape.chain.messages.dictionaries import as_dictionary, call_maps
 from btshape.chain.messages.table import TABLE, handler_for, name_of_class
 from btshape.chain.messages.unordered import UNORDERED, send_unordered
 from btshape.chain.run import Raised, Run
-from btshape.chain.values import NIL, Dict, ErlangModule, Unknown, Value, class_of
+from btshape.chain.values import NIL, Dict, ErlangModule, Symbol, Unknown, Value, class_of, spell
 from btshape.shapes.types import named
 
 __all__ = ["messages", "send_builtin"]
@@ -45,4 +45,7 @@ def send_builtin(run: Run, receiver: Value, selector: str, arguments: tuple[Valu
         return handler(run, receiver, *arguments)
     if receiver is NIL and selector in _NOT_FOR_NIL:
         raise Raised(f"nil does not understand `{selector}`")
+    if type(receiver) is Symbol and selector in ("+", "-", "*", "/"):
+        # As in `old at: #count + 1`, where the parentheses are missing.
+        raise Raised(f"{spell(receiver)} does not understand `{selector}`")
     return NotImplemented

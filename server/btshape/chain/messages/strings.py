@@ -174,23 +174,22 @@ pure(
     "String",
     reaches_all=False,
 )
-pure(
-    "String",
-    "splitOn:",
-    _with_needle(lambda t, n: tuple(t.split(n))),
-    _strings,
-    "String",
-    _no_needle,
-)
-_split = TABLE["String"]["splitOn:"]
 
 
-@message("String", "splitOn: split:")
-def _split_into_at_least_one(run: Run, text: Value, separator: Value) -> Value:
-    pieces = _split(run, text, separator)
-    if type(pieces) is Unknown:
-        run.assume(size_of(run, pieces), ">", 0)
-    return pieces
+def _splitting(selector: str, fails: bool | Callable[..., bool]) -> None:
+    pure("String", selector, _with_needle(lambda t, n: (*t.split(n),)), _strings, "String", fails)
+    split = TABLE["String"][selector]
+
+    @message("String", selector)
+    def into_at_least_one(run: Run, text: Value, separator: Value) -> Value:
+        pieces = split(run, text, separator)
+        if type(pieces) is Unknown:
+            run.assume(size_of(run, pieces), ">", 0)
+        return pieces
+
+
+_splitting("splitOn:", fails=False)
+_splitting("split:", fails=_no_needle)
 
 
 @message("String", "size length")
