@@ -135,6 +135,12 @@ def test_a_broken_method_hides_no_drop(project, method):
     assert project.check() == ["dropped-without-bump Cart coupon", "syntax-error Cart"]
 
 
+def test_an_unclosed_string_hides_no_field(project):
+    project.commit(CART + "  state: note = 1\n")
+    project.work(CART.replace("#()\n", '" ') + "  state: note = 1\n")
+    assert project.check() == ["syntax-error Cart"]
+
+
 def test_an_ancestor_out_of_sight_drops_nothing(project):
     project.commit(CART + GIFT).path("Cart").unlink()
     assert project.check() == []

@@ -43,7 +43,7 @@ def is_in_code(source: Source, offset: int) -> bool:
         last = before[-1]
         is_text = last.type.startswith("STRING") or last.text.startswith("#'")
         is_unclosed = last.type == "ERROR" and text.startswith(('"', "/*", "#'"), last.start)
-        if is_unclosed or (is_text and at < last.end):
+        if (is_unclosed and "\n" not in text[last.end : at]) or (is_text and at < last.end):
             return False
     comments = _COMMENT.finditer(text, before[-1].end if before else 0)
     return not any(c.start() < at < c.end() + c[0].startswith("//") for c in comments)

@@ -1,6 +1,6 @@
 """Keys that a hook reads and the data lacks, or writes and no shape declares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
 
 from btshape.chain.arrival import Fault, unset_outcome
@@ -18,7 +18,7 @@ from btshape.rules.chain_faults import (
 from btshape.rules.rule import Finding, Rule
 from btshape.rules.subject import Subject
 from btshape.syntax.declarations import Method
-from btshape.syntax.nodes import Send, Span
+from btshape.syntax.nodes import Send, Span, symbol_name, walk
 
 MISSING_KEY = Rule(
     "missing-key",
@@ -113,6 +113,7 @@ def _mend_read(subject: Subject, hook: Method, fault: Fault) -> Iterator[Fix]:
         sure = [key for key, known in keys.items() if known.sure]
         yield from _corrections(subject, hook.place(site.arguments[0]), nearest(name, sure))
         return
+    yield from _skip_step(subject, hook, name, keys.keys() - {name})
     shapes = [shape for version, shape in subject.chain.shapes.items() if version >= fault.start]
     default = next((shape.fields[name].default for shape in shapes if name in shape.fields), None)
     if default and (site.selector == "at:" or site.selector.startswith("get:")):
@@ -120,20 +121,18 @@ def _mend_read(subject: Subject, hook: Method, fault: Fault) -> Iterator[Fix]:
             default if not any(character.isspace() for character in default) else f"({default})"
         )
         guard = f" ifAbsent: [{default}]" if site.selector == "at:" else f" default: {simple}"
-        yield Fix(
-            f"Guard the read with the default `{default}`",
-            [insert(subject.source, hook.place(site).end, guard)],
-        )
-    field = subject.shape.fields.get(name)
+        edit = insert(subject.source, hook.place(site).end, guard)
+        yield Fix(f"Guard the read with the default `{default}`", [edit])
+
+
+def _skip_step(subject: Subject, hook: Method, name: str, other_keys: Set[str]) -> Iterator[Fix]:
+    """Only for a hook that is about this key alone, and whose fields reconcile can fill."""
     body = hook.node.body or ()
-    if (
-        name in keys
-        and len(body) == 1
-        and not (field and unset_outcome(subject.shape, field, subject.lineage))
-    ):
+    named = {symbol_name(node) for node in walk(*body)}
+    fields = (field for field in subject.shape.fields.values() if field.name in named)
+    unfilled = any(unset_outcome(subject.shape, field, subject.lineage) for field in fields)
+    if len(body) == 1 and named.isdisjoint(other_keys) and not unfilled:
         data, start = hook.node.parameters[0].name, hook.place(body[0]).start
-        separator = statement_separator(subject.source, start)
-        guard = f"({data} includesKey: #{name}) ifFalse: [^{data}]{separator}"
-        yield Fix(
-            f"Skip this step when `#{name}` is absent", [insert(subject.source, start, guard)]
-        )
+        guard = f"({data} includesKey: #{name}) ifFalse: [^{data}]"
+        edit = insert(subject.source, start, guard + statement_separator(subject.source, start))
+        yield Fix(f"Guard the read: skip this step when `#{name}` is absent", [edit])

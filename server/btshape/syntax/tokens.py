@@ -42,6 +42,7 @@ _MARKS = {
         ["==", "/=", "=:=", "=/=", "<", ">", "<=", ">=", "+", "++", "*", "%", "**"], "INFIX"
     ),
 }  # fmt: skip
+_MOST_UNCLOSED = 8
 _STRING_TEXT = re.compile(r'(?:[^"\\{]++|\\[\s\S]|"")*+')
 _INTERPOLATED = re.compile(rf'(?:[^{{}}"$/]++|{CHARACTER}|{COMMENT}|/|"(?:[^"\\]|\\.)*+")*+', re.S)
 
@@ -89,6 +90,7 @@ def tokenize(text: str) -> list[Token]:
 
 
 def _scan(text: str, at: int, end: int, tokens: list[Token], depth: int) -> None:
+    unclosed = 0
     while found := _TOKEN.match(text, at, end):
         kind = found.lastgroup or "other"
         gap, start = found.span(1)
@@ -107,8 +109,10 @@ def _scan(text: str, at: int, end: int, tokens: list[Token], depth: int) -> None
                 continue
             kind, spelling = "ERROR", _complaint(text, start)
             if text.startswith(('"', "/*", "#'"), start):
-                tokens.append(Token(kind, spelling, start, at, column))
-                return
+                # It is taken to end with its line. Each costs a search to the end, hence the limit.
+                unclosed += 1
+                line_end = text.find("\n", start, end) if unclosed < _MOST_UNCLOSED else -1
+                at = start + len(text[start : end if line_end < 0 else line_end].rstrip())
         tokens.append(Token(kind, spelling, start, at, column))
 
 
