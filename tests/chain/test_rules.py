@@ -183,6 +183,11 @@ def check_step(case, verdict):
         "  old := (old at: to put: (old at: from)) removeKey: from\n]\nold",
     ),
     every_value_mapped=(f"{N}; {M}", N, "old collect: [:v | v * 2]"),
+    tested_then_mapped=(
+        NOTE,
+        M,
+        "(old at: #note) notNil ifTrue: [old := old at: #m put: 1]\nold collect: [:v | v]",
+    ),
     copied_key_by_key=(
         f"{N}; {TEXT}",
         f"{N}; {TEXT}",

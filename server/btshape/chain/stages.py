@@ -191,6 +191,7 @@ def _follow_path(run: Run, found: Class, hook: MethodNode, state: State, stage: 
 def _after(run: Run, state: State, result: Dict, step: int) -> State:
     old, items = state.data.items, result.items
     written = [key for key, value in items.items() if old.get(key) is not value]
+    written = [key for key in written if not _is_put_back(run, old.get(key), items[key])]
     carried = {origin for key in written for origin in origins_of(items[key]) if origin != str(key)}
     if run.chosen:
         result = result.with_items(_as_learnt(run, items))
@@ -204,6 +205,13 @@ def _after(run: Run, state: State, result: Dict, step: int) -> State:
         state.discarded or bool(run.discarded),
         state.carried | carried,
     )
+
+
+def _is_put_back(run: Run, old: Value, new: Value) -> bool:
+    """Whether it is the same value, of which the path has only learnt more."""
+    if type(old) is not Unknown:
+        return False
+    return bool(old.term == new.term if type(new) is Unknown else run.resolve(old) == new)
 
 
 def _as_learnt(run: Run, items: dict[Value, Value]) -> dict[Value, Value]:
