@@ -2,8 +2,7 @@
 
 from btshape.chain.replay import Result
 from btshape.chain.tally import Place, Tally
-from btshape.chain.tracing import key_name
-from btshape.chain.values import NotFollowed, Unknown, Value, parts, spell
+from btshape.chain.values import NotFollowed, Unknown, Value, key_name, parts, spell
 
 _LONGEST_EXAMPLE = 80
 _VERBS = {"migrated": "migrates", "failed": "fails", "unknown": "cannot be evaluated"}

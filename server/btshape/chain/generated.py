@@ -12,8 +12,6 @@ from btshape.shapes.model import Field
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.types import members
 
-__all__ = ["accessor", "constructor", "method_of"]
-
 
 def accessor(
     run: Run, receiver: Instance | Unknown, selector: str, arguments: tuple[Value, ...]

@@ -9,7 +9,6 @@ from btshape.chain.fitting import Fitting
 from btshape.chain.run import Raised
 from btshape.chain.tally import Place, Tally
 from btshape.chain.terms import BadTerm, from_tagged
-from btshape.chain.tracing import key_name
 from btshape.chain.values import (
     SCALARS,
     Dict,
@@ -18,6 +17,7 @@ from btshape.chain.values import (
     Sequence,
     Value,
     elements_of,
+    key_name,
     symbol,
 )
 from btshape.shapes import stdlib

@@ -15,15 +15,12 @@ from btshape.chain.values import (
     Value,
     common_type,
     is_optional,
-    key_name,
     sure_type,
     symbol,
 )
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
 from btshape.syntax.nodes import Type
-
-__all__ = ["Chain", "Key", "Trace", "key_name", "keys_with"]
 
 
 class Trace(NamedTuple):

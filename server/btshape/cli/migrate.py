@@ -5,8 +5,7 @@ from argparse import Namespace
 
 from btshape.chain.dry_run import Migration, known_value, migrate
 from btshape.chain.run import Raised
-from btshape.chain.tracing import key_name
-from btshape.chain.values import Dict, NotFollowed, spell
+from btshape.chain.values import Dict, NotFollowed, key_name, spell
 from btshape.cli.context import class_named, opened
 from btshape.cli.terminal import harmless, shown_path, styled
 from btshape.history.git import CannotCheck

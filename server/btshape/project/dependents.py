@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from btshape.project.tree import WorkingTree
 from btshape.project.workspace import Workspace
+from btshape.shapes.family import heirs
 from btshape.syntax.source import Source
 
 
@@ -36,14 +36,15 @@ def dependents(
 ) -> Iterator[str]:
     """Descendants first, then ancestors, then the files that name any of the family."""
     tree, classes = workspace.tree, workspace.scene.classes
-    yield from heirs(tree, names)
+    yield from (source.path for source in heirs(tree, names))
     for parent in parents:
         found = classes.find(parent, path)
         yield from (each.path for each in (classes.ancestry(found) if found else ()))
     users = tree.naming(with_aliases(names, tree.aliasing()))
     yield from (source.path for source in users)
     # A changed type also reaches the classes that inherit a field of that type.
-    yield from heirs(tree, {name for user in users for name in user.headers.names})
+    holders = {name for user in users for name in user.headers.names}
+    yield from (source.path for source in heirs(tree, holders))
     yield from workspace.documents_of(tree.package_of(path))
 
 
@@ -55,13 +56,3 @@ def with_aliases(names: set[str], aliasing: list[Source]) -> set[str]:
     ):
         names = names | more
     return names
-
-
-def heirs(tree: WorkingTree, names: set[str]) -> Iterator[str]:
-    """Also adds their names to `names`."""
-    family = list(names)
-    for name in family:
-        for source in tree.subclassing(name):
-            family += set(source.headers.names) - names
-            names.update(source.headers.names)
-            yield source.path

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from btshape.history.saves import Saves
-from btshape.project.dependents import heirs
 from btshape.project.tree import is_source
 from btshape.project.workspace import Workspace
 from btshape.shapes.classes import classes_in
+from btshape.shapes.family import heirs
 from btshape.shapes.tree import is_under
 from btshape.syntax.source import Source
 
@@ -90,12 +90,8 @@ class Saving:
         if before is None or not is_source(path):
             return
         # Outside git, nothing else remembers what the descendants inherited.
-        paths = (
-            []
-            if self.workspace.history_of(path).git
-            else heirs(self.tree, set(before.headers.names))
-        )
-        sources = [before, *filter(None, map(self.tree.source, paths))]
+        in_git = self.workspace.history_of(path).git
+        sources = [before, *([] if in_git else heirs(self.tree, set(before.headers.names)))]
         self.saves.keep(found for source in sources for found in classes_in(source))
 
     def _discard_later_versions(self, source: Source) -> None:

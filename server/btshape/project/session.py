@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from btshape.history.git import top_of_repository
 from btshape.history.saves import Saves
-from btshape.project.dependents import dependents, heirs, outward_face
+from btshape.project.dependents import dependents, outward_face
 from btshape.project.saving import Saving
 from btshape.project.survey import Survey
 from btshape.project.tree import is_source
@@ -17,6 +17,7 @@ from btshape.project.watching import changed_files
 from btshape.project.workspace import Depth, Workspace
 from btshape.rules.rule import Finding
 from btshape.shapes.classes import classes_in
+from btshape.shapes.family import heirs
 from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
@@ -220,10 +221,9 @@ class Session:
     def _prepare_family(self, path: str) -> Iterator[None]:
         """Parses the descendants ahead of the first edit that concerns them."""
         source = self.tree.source(path)
-        for other in heirs(self.tree, set(source.headers.names if source else ())):
-            heir = self.tree.source(other)
-            for found in classes_in(heir) if heir else ():
-                self.workspace.history_of(other).records(found, self.workspace.scene.classes)
+        for heir in heirs(self.tree, set(source.headers.names if source else ())):
+            for found in classes_in(heir):
+                self.workspace.history_of(heir.path).records(found, self.workspace.scene.classes)
             yield
 
     def _follow(self, path: str, before: Source | None) -> None:

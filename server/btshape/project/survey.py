@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from btshape.project.dependents import heirs, with_aliases
+from btshape.project.dependents import with_aliases
 from btshape.project.workspace import Depth, Workspace
+from btshape.shapes.family import heirs
 from btshape.shapes.tree import Package, is_under
 from btshape.syntax.source import Source
 

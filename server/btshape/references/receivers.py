@@ -1,6 +1,6 @@
 """Works out the class of a receiver where the source leaves no doubt."""
 
-from btshape.chain.generated import method_of
+from btshape.chain.lookups import method_of
 from btshape.references.scopes import Binding, Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.types import NIL, members

@@ -1,6 +1,5 @@
 """Uses of fields that are retired or deprecated."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -102,10 +101,7 @@ def _is_stale(subject: Subject, use: Use) -> bool:
             for record in subject.records
         )
     # The field may have moved down to where the receiver really is.
-    moved_down = use.form != "constructor" and any(
-        heir.declaration.slot(use.name) for heir in subject.descendants()
-    )
-    return not moved_down
+    return use.form == "constructor" or use.name not in subject.moved_down
 
 
 def _is_accepted(subject: Subject, use: Use, rule: Rule) -> bool:
@@ -172,9 +168,8 @@ def check_surface(
     )
     for subject in (scene.subject(found) for source in holders for found in classes_in(source)):
         for name in sorted(subject.retired.keys() & mentions.keys()):
-            declared = re.compile(rf"(?:state|field):\s*{name}\b")
             if subject.name in document.capitalised_words or not any(
-                declared.search(each.text) for each in neighbours
+                each.may_declare_field(name) for each in neighbours
             ):
                 for span in mentions.pop(name):
                     yield from _stale(subject, Use(document, span, name, "symbol", subject.found))

@@ -15,7 +15,7 @@ from btshape.history.records import History, starting_shapes
 from btshape.rules.rule import Finding, Related, Rule
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.difference import Difference, compare
-from btshape.shapes.family import descendants
+from btshape.shapes.family import descendants, heirs
 from btshape.shapes.model import Record, Shape
 from btshape.shapes.tree import Index
 from btshape.syntax.declarations import Method
@@ -115,6 +115,16 @@ class Subject:
             if all(field.known for field in self.shape.fields.values())
             else {}
         )
+
+    @cached_property
+    def moved_down(self) -> set[str]:
+        """The retired names that a descendant declares."""
+        return {
+            name
+            for source in heirs(self.scene.index, {self.name})
+            for name in self.retired
+            if source.may_declare_field(name)
+        }
 
     @cached_property
     def deprecations(self) -> dict[str, tuple[str, Related]]:

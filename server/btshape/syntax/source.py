@@ -17,6 +17,7 @@ from btshape.syntax.outline import build_outline
 _SUBCLASS = re.compile(r"subclass:\s*+(\w+)")
 _SUPERCLASS = re.compile(r"(\w+)\s*+(?:\([^\n]*\))?\s*+\Z")
 _OPENING_HEADER = re.compile(r"(?:\s++|//.*+)*+(?:\w++ )++subclass: \w++(?!:)")
+_FIELD = re.compile(r"(?:state|field):\s*+(\w+)")
 _ALIAS = re.compile(r"type\s++([A-Z]\w*+)\s*+=")
 _CAPITALISED = re.compile(r"[A-Z]\w*+")
 _BPFTRACE = re.compile(
@@ -109,6 +110,13 @@ class Source:
     @cached_property
     def mentions_deprecation(self) -> bool:
         return "Deprecated" in self.text
+
+    def may_declare_field(self, name: str) -> bool:
+        return name in self._field_names
+
+    @cached_property
+    def _field_names(self) -> tuple[str, ...]:
+        return tuple(_FIELD.findall(self.text))
 
     def names_any(self, names: set[str]) -> bool:
         return bool(names) and not self.capitalised_words.isdisjoint(names)
