@@ -49,7 +49,8 @@ def reason_for(found: Class, migration: Migration) -> str | None:
     if migration.step is None or migration.offset is None:
         return migration.reason
     line = found.source.lines.line_of(migration.offset) + 1
-    return f"in {hook_selector(migration.step)} on line {line} of {shown_path(found.path)}, {migration.reason}"
+    place = f"on line {line} of {shown_path(found.path)}"
+    return f"in {hook_selector(migration.step)} {place}, {migration.reason}"
 
 
 def _spelt(data: Dict) -> dict[str, str]:
