@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -40,6 +41,18 @@ def test_lone_carriage_returns_are_named(project):
     project.commit(LEAN + "  shapeVersion: 2\n").write("src/Cart.bt", CART.replace("\n", "\r"))
     assert project.check() == ["unreadable-file *"]
     assert "CR alone" in project.run("check").out
+
+
+def test_a_source_folder_that_cannot_be_read_never_passes(project, monkeypatch):
+    def scandir(folder, real=os.scandir):
+        if folder.endswith("src"):
+            raise PermissionError(13, "Permission denied")
+        return real(folder)
+
+    project.commit(CART)
+    monkeypatch.setattr(os, "scandir", scandir)
+    status, out, _ = project.run("check")
+    assert (status, "the folder cannot be read (Permission denied)" in out) == (2, True)
 
 
 def test_limits_are_named_and_the_rest_is_checked(project):

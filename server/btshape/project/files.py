@@ -22,7 +22,7 @@ class Disk:
                 for entry in found:
                     if not entry.is_symlink() and entry.name not in SKIPPED_FOLDERS:
                         yield entry.name, entry.is_dir()
-        except OSError:
+        except (FileNotFoundError, NotADirectoryError):
             return
 
     def stamp(self, path: str) -> Stamp:

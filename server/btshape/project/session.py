@@ -269,9 +269,9 @@ class Session:
         )
 
     def _poll(self) -> Iterator[None]:
-        self._next_poll = (
-            self.clock() + _POLL_INTERVAL + len(self.tree.stamps) / _FILES_POLLED_A_SECOND
-        )
+        listed = sum(len(listing.others) for listing in self.tree.listings.values())
+        pause = _POLL_INTERVAL + (len(self.tree.stamps) + listed / 2) / _FILES_POLLED_A_SECOND
+        self._next_poll = self.clock() + pause
         paths, has_new_layout = yield from changed_files(self.workspace)
         self._take_outside_changes(paths)
         tops = {top_of_repository(root) for root in self.workspace.setups}

@@ -27,6 +27,7 @@ class Listing:
         self.sources: set[str] = set()
         self.others: set[str] = set()
         self.nested: list[str] = []  # the roots of packages inside it
+        self.closed: dict[str, str] = {}  # folders that cannot be listed, and why
         self.by_stem: dict[str, list[str]] = defaultdict(list)
         self.unread: list[str] = []
 
@@ -128,7 +129,11 @@ class WorkingTree:
         deep = self.package_at(root).name or root in self.folders or top_of_repository(root) == root
         folders = [root] if root else []
         for folder in folders:
-            entries = dict(self.disk.entries(folder))
+            try:
+                entries = dict(self.disk.entries(folder))
+            except OSError as error:
+                listing.closed[folder] = f"the folder cannot be read ({error.strerror})"
+                continue
             if folder != root and (
                 MANIFEST in entries or os.path.exists(os.path.join(folder, ".git"))
             ):

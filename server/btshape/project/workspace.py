@@ -22,7 +22,7 @@ from btshape.rules.removed import check_removed
 from btshape.rules.rule import Finding
 from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
-from btshape.shapes.tree import LOCK, MANIFEST, Package
+from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -176,7 +176,13 @@ class Workspace:
     def check_package(self, package: Package) -> list[Finding]:
         """The findings that belong to no one source file."""
         settings, history, problems = self.setup(package)
-        removals = check_removed(self.scene, history, settings.removed)
+        # Elsewhere, a folder that cannot be read is more likely someone else's than source.
+        closed = [
+            unreadable(Source(folder, ""), cause)
+            for folder, cause in self.tree.listing(package.root).closed.items()
+            if is_under(folder, os.path.join(package.root, "src"))
+        ]
+        removals = closed or check_removed(self.scene, history, settings.removed)
         return self._graded(
             [*problems, *(each for each in removals if not self.is_excluded(each.source.path))],
             package,
