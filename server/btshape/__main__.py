@@ -1,3 +1,3 @@
-from btshape.cli.main import main
+from btshape.cli.main import console
 
-raise SystemExit(main())
+raise SystemExit(console())

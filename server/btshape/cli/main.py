@@ -66,10 +66,18 @@ def _parser() -> ArgumentParser:
     return parser
 
 
+def console() -> int:
+    """The installed command. Freezing spares the process a last, useless collection."""
+    status = main()
+    gc.freeze()
+    return status
+
+
 def main(arguments: list[str] | None = None) -> int:
     options: Namespace = _parser().parse_args(arguments)
     # Syntax trees are many small objects that live long; collecting them often finds nothing.
-    gc.set_threshold(20_000, 20, 50)
+    # Replay makes real garbage, and its memory has to stay bounded.
+    gc.set_threshold(20_000 if options.command == "replay" else 500_000, 50, 50)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

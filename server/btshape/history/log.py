@@ -4,22 +4,29 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 
-from btshape.history.git import Change
+from btshape.history.git import Change, Commit, Repository
 from btshape.history.revision import Blobs, Revision
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.syntax.source import Source
 
+Listing = tuple[list[Commit], list[Change]]
+
+
+def list_history(repository: Repository, head: str) -> Listing:
+    commits = repository.commits(head)
+    return commits, list(repository.changes(commits))
+
 
 class Log:
-    def __init__(self, blobs: Blobs, head: str) -> None:
+    def __init__(self, blobs: Blobs, head: str, listing: Listing) -> None:
         self.blobs, self.head = blobs, head
-        commits = blobs.repository.commits(head)
+        commits, changes = listing
         self._ages = {commit.id: age for age, commit in enumerate(commits)}
         self._is_linear = all(len(commit.parents) < 2 for commit in commits)
         self._by_path: dict[str, list[Change]] = defaultdict(list)
         self._by_commit: dict[str, list[Change]] = defaultdict(list)
-        for change in blobs.repository.changes(commits):
+        for change in changes:
             self._by_path[change.path].append(change)
             self._by_commit[change.commit.id].append(change)
         self._versions: dict[tuple[str, str], dict[int, Shape]] = {}

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import MutableMapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
 from btshape.history.git import Commit
 from btshape.history.lock import Entry, Lock, LockError, extended, parse_lock
-from btshape.history.log import Log
+from btshape.history.log import Listing, Log, list_history
 from btshape.history.revision import Blobs, Revision
 from btshape.history.saves import Saves
 from btshape.shapes.classes import Class, Classes
@@ -24,6 +25,7 @@ class GitHistory:
         self.blobs, self.commit = blobs, head
         self._revisions: dict[str, Revision] = {}
         self._forks: dict[str, tuple[str, str]] = {}
+        self._listing: Future[Listing] | None = None
         self.head = self.revision(head.id)
 
     def revision(self, commit: str) -> Revision:
@@ -43,9 +45,17 @@ class GitHistory:
             not now or now.id != tip for now, tip in tips
         )
 
+    def start_log(self) -> Future[Listing]:
+        """Lets git walk the history while the files are being read."""
+        if self._listing is None:
+            worker = ThreadPoolExecutor(max_workers=1)
+            self._listing = worker.submit(list_history, self.blobs.repository, self.commit.id)
+            worker.shutdown(wait=False)
+        return self._listing
+
     @cached_property
     def log(self) -> Log:
-        return Log(self.blobs, self.commit.id)
+        return Log(self.blobs, self.commit.id, self.start_log().result())
 
 
 @dataclass(eq=False)

@@ -68,6 +68,8 @@ class Survey:
                     self.changed.update(source.headers.names)
                 elif is_recorded_elsewhere or any(mark in source.text for mark in _MARKS):
                     self._marked.add(path)
+                    if history.git and history.lock is None and "shapeVersion" in source.text:
+                        history.git.start_log()
                 elif head and head is not base and head.differs(source):
                     self._marked.add(path)
                 yield

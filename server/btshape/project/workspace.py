@@ -58,6 +58,7 @@ class Workspace:
         self.scene = Scene(self.tree, self.history_of)
 
     def invalidate(self) -> None:
+        self.scene.release()
         self.scene = Scene(self.tree, self.history_of)
 
     @contextmanager
@@ -70,6 +71,7 @@ class Workspace:
             yield
         finally:
             self.tree.set_buffer(source.path, actual)
+            self.scene.release()
             self.scene = scene
 
     def close(self) -> None:

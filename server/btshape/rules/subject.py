@@ -35,6 +35,10 @@ class Scene:
         self.notable: Container[str] | None = None
         self._subjects: dict[Class, Subject] = {}
 
+    def release(self) -> None:
+        """Breaks the cycle with its subjects, so that both are freed without a collection."""
+        self._subjects = {}
+
     def subject(self, found: Class) -> Subject:
         if found not in self._subjects:
             self._subjects[found] = Subject(self, found)
