@@ -166,3 +166,8 @@ def test_no_hover_in_comments_and_strings():
 def test_what_is_not_checked_is_never_called_safe():
     text = hovered("Value subclass: Co‸in\n  shapeVersion: 2027010200\n")
     assert "**not checked**: there is no record" in text and "`Binary deserialize:`" in text
+
+
+def test_hover_names_a_field_that_cannot_be_stored():
+    text = "Actor subclass: Worker\nValue subclass: Jo‸b\n  field: by :: Worker\n"
+    assert "`by` is not serialisable for storage: `Worker` is an Actor" in hovered(text)

@@ -108,8 +108,10 @@ class Compiler:
                 run.site = node
             above = scope.method.holder if to_super else None
             result = send(run, receiver, selector, arguments, above)
-            if unused and scope.is_outermost and _is_update(receiver, selector, arguments, result):
-                run.discarded.append(node)
+            if unused and _is_update(receiver, selector, arguments, result):
+                # In a helper, the place to point at is the hook's call of it.
+                if scope.is_outermost or (result.is_state and isinstance(run.site, Send)):
+                    run.discarded.append(run.site if run.site and not scope.is_outermost else node)
             return run.resolve(result) if type(result) is Unknown else result
 
         return deliver

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from btshape.chain.messages.dictionaries import UPDATES
+from btshape.chain.unused import unused_sends
 from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.rules.chain_faults import data_from, failure, grouped
 from btshape.rules.rule import Finding, Rule
@@ -67,7 +68,13 @@ def check_results(subject: Subject) -> Iterator[Finding]:
         cascade = next(
             (node for node in cascades if any(sent is site for sent in node.messages)), None
         )
-        if id(cascade or site) not in reported:
+        if id(site) not in unused_sends(hook.node.body or ()):
+            message = (
+                f"`{site.selector}` throws an update of the Dictionary away, so `{subject.name}` "
+                f"{data_from(faults)} never gets that change. Keep its result there."
+            )
+            yield subject.finding(DISCARDED_UPDATE, message, hook.place(site))
+        elif id(cascade or site) not in reported:
             reported.add(id(cascade or site))
             cause = "a cascade sends each message to the original" if cascade else "nothing uses it"
             message = (
@@ -89,8 +96,7 @@ def check_results(subject: Subject) -> Iterator[Finding]:
         place = fault.site
         message = (
             f"For `{subject.name}` {data_from(faults)}, `{hook.node.selector}` gives no "
-            "Dictionary: "
-            f"{fault.detail}. The step fails and {failure(subject)}."
+            f"Dictionary: {fault.detail}. The step fails and {failure(subject)}."
         )
         span = hook.place(place) if place else hook.selector_span
         yield subject.finding(
