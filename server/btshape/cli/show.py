@@ -57,7 +57,7 @@ def _superclass(subject: Subject) -> str | None:
 
 
 def _as_data(subject: Subject) -> dict[str, object]:
-    declaration = subject.source.full_outline.named(subject.name) or subject.declaration
+    declaration = subject.found.with_all_methods
     data: dict[str, object] = {
         "name": subject.name,
         "path": shown_path(subject.found.path),

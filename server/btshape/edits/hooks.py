@@ -43,7 +43,7 @@ def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) 
     declaration = found.declaration
     if source.text[declaration.span.end :].strip():
         # Only a full parse tells the last method from the comments of whatever follows it.
-        declaration = source.full_outline.named(found.name) or declaration
+        declaration = found.with_all_methods
     indent = member_indent(found)
     body = [deeper(indent) + line for line in statements(operations, "old")]
     lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]

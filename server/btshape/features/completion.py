@@ -60,7 +60,7 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
 
 
 def _names(subject: Subject, mark: str, span: Span) -> Iterator[Completion]:
-    declaration = subject.source.full_outline.named(subject.name) or subject.declaration
+    declaration = subject.found.with_all_methods
     method = declaration.method_at(span.start)
     if method is None:
         return
@@ -83,7 +83,7 @@ def _names(subject: Subject, mark: str, span: Span) -> Iterator[Completion]:
 
 def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Completion]:
     source, found = subject.source, subject.found
-    declaration = source.full_outline.named(subject.name) or subject.declaration
+    declaration = found.with_all_methods
     word = typed[3]
     span = Span(*typed.span(3)) if word else Span(offset, offset)
     column = (typed.end(1) if word or typed[2] else offset) - typed.start()

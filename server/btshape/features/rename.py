@@ -16,6 +16,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import constructor_selector, wither
+from btshape.shapes.tree import is_fetched
 from btshape.syntax.nodes import Literal, symbol_name, walk
 from btshape.syntax.source import Source
 
@@ -40,7 +41,7 @@ def renamable(scene: Scene, source: Source, offset: int) -> tuple[Use, Class] | 
     if use is None or use.owner is None:
         return None
     top = declarer(scene.classes, use.owner, use.name)
-    if top is None or f"{os.sep}_build{os.sep}" in top.path:
+    if top is None or is_fetched(top.path):
         owner = scene.classes.shape(use.owner).fields[use.name].owner
         raise RenameRefused(f"`{use.name}` belongs to `{owner}`, which is outside this project.")
     return use, top

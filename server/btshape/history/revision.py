@@ -9,7 +9,15 @@ from weakref import WeakKeyDictionary
 
 from btshape.history.git import Repository
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import MANIFEST, Index, Package, folders_above, is_under, package_from
+from btshape.shapes.tree import (
+    MANIFEST,
+    Index,
+    Package,
+    folders_above,
+    is_fetched,
+    is_under,
+    package_from,
+)
 from btshape.syntax.source import Source, decode
 
 _blob_ids: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
@@ -82,7 +90,7 @@ class Revision:
 
     def _is_outside(self, path: str) -> bool:
         """Fetched dependencies and other repositories are taken as they are now."""
-        return not is_under(path, self.top) or f"{os.sep}_build{os.sep}" in path[len(self.top) :]
+        return not is_under(path, self.top) or is_fetched(path[len(self.top) :])
 
     def package_of(self, path: str) -> Package:
         folder = os.path.dirname(path)

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 
 from btshape.history.git import CannotCheck, Repository
-from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_under
+from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_fetched, is_under
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, decode, too_large
 
@@ -48,7 +48,7 @@ class Disk:
 
 
 class Staged(Disk):
-    """The index of one repository. What lies outside it, or under `_build`, comes from the disk."""
+    """The index of one repository. What lies outside it, or was fetched, comes from the disk."""
 
     def __init__(self, repository: Repository) -> None:
         self.repository = repository
@@ -60,7 +60,7 @@ class Staged(Disk):
                 path = folder
 
     def _covers(self, path: str) -> bool:
-        return is_under(path, self.repository.top) and f"{os.sep}_build{os.sep}" not in path
+        return is_under(path, self.repository.top) and not is_fetched(path)
 
     def entries(self, folder: str) -> Iterator[tuple[str, bool]]:
         return (

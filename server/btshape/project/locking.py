@@ -7,6 +7,7 @@ from btshape.history.lock import Entry, Lock, extended
 from btshape.project.workspace import Workspace
 from btshape.rules.subject import Subject
 from btshape.shapes.classes import classes_in
+from btshape.shapes.model import Shape
 from btshape.shapes.tree import Package
 
 
@@ -21,20 +22,20 @@ def _lockable(workspace: Workspace, package: Package) -> Iterable[Subject]:
                 yield subject
 
 
+def _parses(shape: Shape) -> bool:
+    return shape.legible and all(field.known for field in shape.fields.values())
+
+
 def shipped(workspace: Workspace, package: Package) -> Lock:
     """The lock as it stands; on first use, the versions that git knows."""
     history = workspace.setup(package).history
+    stored = history.base_lock if history.lock is None else history.lock
+    lock = {key: Entry(dict(each.versions), set(each.retired)) for key, each in stored.items()}
     if history.lock is not None:
-        return {
-            key: Entry(dict(entry.versions), set(entry.retired))
-            for key, entry in history.lock.items()
-        }
-    lock: Lock = {
-        key: Entry(dict(e.versions), set(e.retired)) for key, e in history.base_lock.items()
-    }
+        return lock
     for subject in _lockable(workspace, package):
         for version, shape, _ in subject.records:
-            if shape.legible and all(field.known for field in shape.fields.values()):
+            if _parses(shape):
                 entry = lock.setdefault(history.lock_key(subject.found, subject.classes), Entry())
                 if version not in entry.retired:
                     entry.versions.setdefault(version, shape)
@@ -63,11 +64,7 @@ def with_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> L
     history = workspace.setup(package).history
     for subject in _lockable(workspace, package):
         shape = subject.shape
-        if (
-            not subject.version
-            or not shape.legible
-            or not all(f.known for f in shape.fields.values())
-        ):
+        if not subject.version or not _parses(shape):
             raise CannotCheck(f"`{subject.name}` does not parse, so its shape cannot be locked.")
         entry = lock.setdefault(history.lock_key(subject.found, subject.classes), Entry())
         before = entry.versions.get(subject.version)

@@ -1,6 +1,6 @@
 """A workspace in an editor: its buffers and saves, and the work that keeps findings current.
 
-Nothing here waits or runs in a thread. The caller gives time to `step` whenever it has some.
+The caller gives time to `step` whenever it has some.
 """
 
 import os
@@ -18,7 +18,7 @@ from btshape.project.workspace import Depth, Workspace
 from btshape.rules.rule import Finding
 from btshape.shapes.classes import classes_in
 from btshape.shapes.family import heirs
-from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
+from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
 
@@ -130,7 +130,7 @@ class Session:
     def _is_in_view(self, path: str) -> bool:
         root = self.tree.package_of(path).root
         near_open = any(self.tree.package_of(each).root == root for each in self.tree.buffers)
-        fetched = f"{os.sep}_build{os.sep}" in path and not self.tree.is_open(path)
+        fetched = is_fetched(path) and not self.tree.is_open(path)
         return not fetched and (
             near_open or any(is_under(path, each) for each in self.tree.folders)
         )

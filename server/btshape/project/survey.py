@@ -30,8 +30,8 @@ class Survey:
         self.changed: set[str] = set()  # the classes and aliases that may differ from the base
         self.notable: set[str] = set()  # the classes that may have retired or deprecated fields
         self._sources: dict[str, Source] = {}
-        self._changed: set[str] = set()  # files that differ from the base
-        self._marked: set[str] = set()  # files that have a history or hooks of their own
+        self._changed_files: set[str] = set()  # those that differ from the base
+        self._marked_files: set[str] = set()  # those with a history or hooks of their own
 
     def steps(self) -> Iterator[None]:
         packages = self.packages.copy()
@@ -50,7 +50,7 @@ class Survey:
             self.changed.update(source.headers.names if source.names_any(aliases) else ())
             yield
         yield from (None for _ in heirs(self.tree, self.changed))
-        marked = (self._sources[path] for path in self._marked)
+        marked = (self._sources[path] for path in self._marked_files)
         self.notable = self.changed | {name for each in marked for name in each.headers.names}
         yield from (None for _ in heirs(self.tree, self.notable))
         yield from self._choose()
@@ -64,18 +64,18 @@ class Survey:
             if source := self.tree.source(path):
                 self._sources[path] = source
                 if base is None or base.differs(source):
-                    self._changed.add(path)
+                    self._changed_files.add(path)
                     self.changed.update(source.headers.names)
                 elif is_recorded_elsewhere or any(mark in source.text for mark in _MARKS):
-                    self._marked.add(path)
+                    self._marked_files.add(path)
                     if history.git and history.lock is None and "shapeVersion" in source.text:
                         history.git.start_log()
                 elif head and head is not base and head.differs(source):
-                    self._marked.add(path)
+                    self._marked_files.add(path)
                 yield
         if base is None:
             return
-        for path in base.files.keys() - (set(paths) - self._changed):
+        for path in base.files.keys() - (set(paths) - self._changed_files):
             is_own = path.endswith(".bt") and is_under(path, package.root)
             if is_own and base.package_of(path).root == package.root and (old := base.source(path)):
                 self.changed.update(old.headers.names)
@@ -86,8 +86,10 @@ class Survey:
         roots = {package.root for package in self.packages}
         for path, source in self._sources.items():
             if self.tree.package_of(path).root in roots:
-                is_suspect = path in self._marked or not suspects.isdisjoint(source.headers.names)
-                if self.everything or path in self._changed:
+                is_suspect = path in self._marked_files or not suspects.isdisjoint(
+                    source.headers.names
+                )
+                if self.everything or path in self._changed_files:
                     self.jobs.append(Job(path, Depth.BODIES))
                 elif is_suspect or source.names_any(self.changed):
                     self.jobs.append(Job(path, Depth.SHAPES))

@@ -22,7 +22,7 @@ from btshape.rules.removed import check_removed
 from btshape.rules.rule import Finding
 from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
-from btshape.shapes.tree import LOCK, MANIFEST, Package, is_under
+from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -95,12 +95,8 @@ class Workspace:
             settings = parse_settings(manifest.text if manifest else "")
         except SettingsError as error:
             problems += [unreadable(manifest, str(error))] if manifest else []
-        is_fetched = f"{os.sep}_build{os.sep}deps{os.sep}" in package.root
-        git = (
-            None
-            if is_fetched or not package.root
-            else self._git_at(top_of_repository(package.root))
-        )
+        fetched = is_fetched(package.root)
+        git = None if fetched or not package.root else self._git_at(top_of_repository(package.root))
         history = History(package, git, git.head if git else None, saves=self.saves)
         if lock := self.tree.on_disk(os.path.join(package.root, LOCK)):
             try:
@@ -116,7 +112,7 @@ class Workspace:
         if against and against.endswith(".json") and not self.against:
             against = os.path.join(package.root, against)
         try:
-            if against and not is_fetched:
+            if against and not fetched:
                 self._compare_with(history, against)
         except CannotCheck as error:
             # A dependency in another repository need not have the branch.

@@ -27,6 +27,10 @@ class Class(NamedTuple):
         return self.declaration.name
 
     @property
+    def with_all_methods(self) -> ClassDeclaration:
+        return self.source.full_outline.named(self.name) or self.declaration
+
+    @property
     def path(self) -> str:
         return self.source.path
 

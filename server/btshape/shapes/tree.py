@@ -11,6 +11,7 @@ from btshape.syntax.source import Source
 MANIFEST = "beamtalk.toml"
 LOCK = "shapes.lock"
 SKIPPED_FOLDERS = frozenset({".git", "target", "node_modules", "_build"})
+_FETCHED = os.path.join(os.sep + "_build", "deps", "")
 
 
 class Package(NamedTuple):
@@ -65,7 +66,7 @@ def package_from(root: str, manifest: str) -> Package:
     header, wanted = tables.get("package"), tables.get("dependencies")
     name = header.get("name") if isinstance(header, dict) else None
     # Everything fetched, indirect dependencies too, lies side by side in the top package.
-    top = root.partition(os.path.join(os.sep + "_build", "deps") + os.sep)[0]
+    top = root.partition(_FETCHED)[0]
     dependencies = [
         os.path.realpath(os.path.join(root, entry["path"]))
         if isinstance(entry, dict)
@@ -75,6 +76,11 @@ def package_from(root: str, manifest: str) -> Package:
         for key, entry in (wanted.items() if isinstance(wanted, dict) else ())
     ]
     return Package(root, str(name or os.path.basename(root)), tuple(dependencies))
+
+
+def is_fetched(path: str) -> bool:
+    """Whether it lies in a dependency that Beamtalk checked out."""
+    return _FETCHED in path
 
 
 def is_under(path: str, folder: str) -> bool:
