@@ -88,6 +88,13 @@ def test_a_field_that_no_record_knows_needs_no_bump(project):
     assert project.text("Sum") == ACTOR.replace("total", "amount")
 
 
+def test_a_rename_does_not_settle_other_pending_changes(project):
+    project.commit(ACTOR + "  state: coupon = nil\n").work(ACTOR + "  state: voucher = nil\n")
+    renamed(project, "total", "amount")
+    assert "#coupon" not in project.text("Sum")
+    assert project.check() == ["field-lost Sum coupon"]
+
+
 def test_renaming_twice_before_a_save_bumps_once(project):
     renamed(project.commit(ACTOR), "total", "amount")
     renamed(project, "amount", "sum")

@@ -5,16 +5,14 @@ import re
 from typing import NamedTuple
 
 from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter, likely_renames
+from btshape.edits.operations import Drafter
 from btshape.edits.text import Edit, replace
 from btshape.features.cursor import field_use_at, word_at
 from btshape.references.search import declarer, field_uses
 from btshape.references.uses import Use
 from btshape.rules.subject import Scene, Subject
-from btshape.rules.unbumped import harm
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
-from btshape.shapes.difference import Difference
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import is_fetched
 from btshape.syntax.nodes import Literal, symbol_name, walk
@@ -125,17 +123,7 @@ def _migration(subject: Subject, old: str, new: str) -> list[Edit]:
     renamed = field._replace(name=new)
     stored = next((r.shape.fields[old] for r in subject.peers if old in r.shape.fields), None)
     if stored:
-        # The bump also covers whatever else has changed at this version, so the hook must too.
-        added, dropped, retyped = harm(subject, subject.changes)
-        pending = Difference(
-            added, dropped, [change for change in retyped if change.new.name != old]
-        )
-        drafter = subject.drafter(version)
-        return bump(
-            subject.found,
-            [drafter.carry(stored, renamed), *drafter.plan(pending, likely_renames(pending))],
-            typed,
-        )
+        return bump(subject.found, [subject.drafter(version).carry(stored, renamed)], typed)
     keys = subject.chain.keys_before(version) if version > 1 else None
     hook = subject.declaration.hooks.get(version - 1)
     arrives = old in (subject.chain.keys_before(version - 1) or {})
