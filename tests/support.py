@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from btshape.cli.main import main
 from btshape.edits.text import apply
-from btshape.project.batch import check_paths
-from btshape.project.workspace import Workspace
+from btshape.workspace.batch import check_paths
+from btshape.workspace.workspace import Workspace
 
 MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\n'
 _CLASS_START = re.compile(r"^(?=[^\s/][^\n]*\bsubclass: )", re.MULTILINE)

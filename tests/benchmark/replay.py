@@ -13,8 +13,8 @@ import time
 from argparse import ArgumentParser
 from pathlib import Path
 
-from btshape.chain.terms import Terms, encode
-from btshape.chain.values import Dict, Sequence, symbol
+from btshape.evaluator.values import Dict, Sequence, symbol
+from btshape.storage.terms import Terms, encode
 from tests.benchmark.sampling import WrongAnswer
 
 TARGET = 20_000

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import jsonschema
 
-from tests.test_cli import CART, LEAN
+from tests.cli.test_commands import CART, LEAN
 
 # `make test-all` fetches it.
 SARIF_SCHEMA = Path(__file__).parents[2] / ".tools" / "sarif-schema.json"

@@ -2,14 +2,14 @@
 
 from contextlib import suppress
 
+from btshape.analysis.classes import ProjectAnalysis
 from btshape.history.lock import LockError, parse_lock, print_lock
 from btshape.history.records import History
-from btshape.project.files import Disk
-from btshape.project.tree import WorkingTree
 from btshape.rules.catalog import check_class
-from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
 from btshape.syntax.source import Source
+from btshape.workspace.files import Disk
+from btshape.workspace.tree import WorkingTree
 
 PATH = "untitled:fuzz"
 CLASS = """/// A parcel.
@@ -89,9 +89,9 @@ def evaluator(body):
     source = Source(PATH, f"{head}  class migrateFromV1: old =>\n    {body}\n")
     tree.set_buffer(PATH, source)
     history = History(tree.package_of(PATH), lock=parse_lock(LOCK))
-    scene = Scene(tree, lambda path: history)
+    project = ProjectAnalysis(tree, lambda path: history)
     for found in classes_in(source):
-        for finding in check_class(scene.subject(found)):
+        for finding in check_class(project.of(found)):
             assert 0 <= finding.span.start <= finding.span.end <= len(source.text)
             assert all(fix.title for fix in finding.fixes())
 

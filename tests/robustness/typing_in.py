@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from btshape.project.session import Session
+from btshape.session.session import Session
 from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
 from tests.robustness.targets import PATH, picture

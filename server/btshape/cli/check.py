@@ -7,16 +7,16 @@ from collections import Counter
 from contextlib import closing
 
 from btshape.cli.reports import REPORTS
-from btshape.cli.terminal import counted, harmless, with_progress
+from btshape.cli.terminal import counted, printable, with_progress
 from btshape.features.verdicts import verdicts
 from btshape.history.git import CannotCheck, Repository, top_of_repository
-from btshape.project.batch import Report, check_paths
-from btshape.project.files import Staged
-from btshape.project.fixing import fix_paths
-from btshape.project.workspace import Workspace
 from btshape.rules.files import UNREADABLE_FILE
 from btshape.rules.rule import SEVERITIES, listed
 from btshape.shapes.classes import classes_in
+from btshape.workspace.batch import Report, check_paths
+from btshape.workspace.files import Staged
+from btshape.workspace.fixing import fix_paths
+from btshape.workspace.workspace import Workspace
 
 
 def run(options: Namespace) -> int:
@@ -30,11 +30,11 @@ def run(options: Namespace) -> int:
         fixed = fix_paths(workspace, paths) if options.fix else 0
         report = check_paths(workspace, paths, options.all, with_progress)
         summary = f"Applied {counted(fixed, 'fix')}. " * options.fix + _summary(workspace, report)
-        print(REPORTS[options.format](report.findings, harmless(summary)))
+        print(REPORTS[options.format](report.findings, printable(summary)))
     troubles = [finding for finding in report.findings if finding.rule is UNREADABLE_FILE]
     if options.format != "text":
         for finding in troubles:
-            print(harmless(f"btshape: {finding.message}"), file=sys.stderr)
+            print(printable(f"btshape: {finding.message}"), file=sys.stderr)
     return 2 if troubles else int(any(finding.is_loud for finding in report.findings))
 
 
@@ -66,7 +66,7 @@ def _summary(workspace: Workspace, report: Report) -> str:
         for source in sources
         if source and "shapeVersion" in source.text and not workspace.is_excluded(source.path)
         for found in classes_in(source)
-        if any(each.state == "not checked" for each in verdicts(workspace.scene.subject(found)))
+        if any(each.state == "not checked" for each in verdicts(workspace.project.of(found)))
     ]
     if unchecked:
         sentences.append(

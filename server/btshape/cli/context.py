@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 
 from btshape.cli.terminal import shown_path
 from btshape.history.git import CannotCheck
-from btshape.project.workspace import Workspace
 from btshape.rules.chain_faults import nearest
 from btshape.shapes.classes import Class, classes_in
 from btshape.shapes.tree import Package
+from btshape.workspace.workspace import Workspace
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def opened(against: str | None = None) -> Iterator[tuple[Workspace, list[Package
 def classes_named(workspace: Workspace, packages: list[Package], name: str) -> list[Class]:
     """`package@Class` picks one package. Raises CannotCheck if there is none."""
     qualifier, _, name = name.rpartition("@")
-    classes = workspace.scene.classes
+    classes = workspace.project.classes
     sources = (
         s for p in packages if qualifier in ("", p.name) for s in classes.in_package(name, p)
     )

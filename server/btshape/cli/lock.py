@@ -9,12 +9,12 @@ from btshape.cli.reports import as_text
 from btshape.cli.terminal import counted, shown_path, with_progress
 from btshape.history.git import CannotCheck
 from btshape.history.lock import Lock, print_lock
-from btshape.project.batch import check_paths
-from btshape.project.files import write_atomically
-from btshape.project.locking import retire, shipped, with_current_shapes
-from btshape.project.workspace import Workspace
 from btshape.rules.files import UNREADABLE_FILE
 from btshape.shapes.tree import LOCK, MANIFEST, Package
+from btshape.workspace.batch import check_paths
+from btshape.workspace.files import write_atomically
+from btshape.workspace.locking import retire, shipped, with_current_shapes
+from btshape.workspace.workspace import Workspace
 
 
 def run(options: Namespace) -> int:

@@ -3,11 +3,11 @@
 import json
 from argparse import Namespace
 
-from btshape.chain.dry_run import Migration, known_value, migrate
-from btshape.chain.run import Raised
-from btshape.chain.values import Dict, NotFollowed, key_name, spell
+from btshape.chains.dry_run import Migration, known_value, migrate
 from btshape.cli.context import class_named, opened
-from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.cli.terminal import printable, shown_path, styled
+from btshape.evaluator.run import Raised
+from btshape.evaluator.values import Dict, NotFollowed, key_name, spell
 from btshape.history.git import CannotCheck
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import hook_selector
@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
     with opened() as (workspace, packages):
         found, classes = (
             class_named(workspace, packages, options.class_name),
-            workspace.scene.classes,
+            workspace.project.classes,
         )
         data = dictionary_argument(classes, found, options.dictionary)
         migration = migrate(classes, found, options.start, data)
@@ -82,5 +82,5 @@ def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
         rows.append((migration.outcome, reason_for(found, migration) or ""))
     width = max(len(label) for label, _ in rows)
     return "\n".join(
-        f"{styled(label.ljust(width), 'bold')}  {harmless(text)}" for label, text in rows
+        f"{styled(label.ljust(width), 'bold')}  {printable(text)}" for label, text in rows
     )

@@ -3,29 +3,29 @@
 import sys
 from argparse import Namespace
 
-from btshape.chain.dry_run import migrate
-from btshape.chain.envelopes import NotSerialisable, pack, require_storable
-from btshape.chain.terms import BadTerm, encode
-from btshape.chain.values import NotFollowed, Value, is_known, spell
+from btshape.chains.dry_run import migrate
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import dictionary_argument
-from btshape.cli.terminal import harmless
+from btshape.cli.terminal import printable
+from btshape.evaluator.values import NotFollowed, Value, is_known, spell
 from btshape.history.git import CannotCheck
-from btshape.project.stored import write_term
 from btshape.shapes.classes import Class, Classes
+from btshape.storage.envelopes import NotSerialisable, pack, require_storable
+from btshape.storage.terms import BadTerm, encode
+from btshape.workspace.stored import write_term
 
 
 def run(options: Namespace) -> int:
     with opened() as (workspace, packages):
         found = class_named(workspace, packages, options.class_name)
-        classes = workspace.scene.classes
+        classes = workspace.project.classes
         try:
             data = encode(pack(classes, found, _instance(classes, found, options.dictionary)))
         except (NotSerialisable, BadTerm, NotFollowed) as error:
-            print(harmless(f"btshape: Nothing was written: {error}."), file=sys.stderr)
+            print(printable(f"btshape: Nothing was written: {error}."), file=sys.stderr)
             return 1
     write_term(options.output, data)
-    print(harmless(f"Wrote {found.name} v{found.declaration.version} to {options.output}."))
+    print(printable(f"Wrote {found.name} v{found.declaration.version} to {options.output}."))
     return 0
 
 

@@ -7,22 +7,22 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from btshape.chain.comparison import compare
-from btshape.chain.replay import Replay
-from btshape.chain.run import Raised
-from btshape.chain.tally import Tally
-from btshape.chain.terms import BadTerm
-from btshape.chain.values import NotFollowed, Sequence, Value
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import reason_for
 from btshape.cli.replay_report import Versions, as_data, as_text
-from btshape.cli.terminal import harmless, shown_path, with_progress
+from btshape.cli.terminal import printable, shown_path, with_progress
+from btshape.evaluator.run import Raised
+from btshape.evaluator.values import NotFollowed, Sequence, Value
 from btshape.history.git import CannotCheck
 from btshape.history.revision import Revision
-from btshape.project.stored import stored_terms
-from btshape.project.workspace import Workspace
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Package
+from btshape.storage.comparison import compare
+from btshape.storage.replay import Replay
+from btshape.storage.tally import Tally
+from btshape.storage.terms import BadTerm
+from btshape.workspace.stored import stored_terms
+from btshape.workspace.workspace import Workspace
 
 # Setting up a bar for each of many small files would take longer than reading them.
 _TERMS_WORTH_A_BAR = 1000
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     if options.against and options.against.endswith(".json"):
         raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
     with opened(options.against) as (workspace, packages):
-        now = Replay(workspace.scene.classes, partial(_current, workspace, packages), reason_for)
+        now = Replay(workspace.project.classes, partial(_current, workspace, packages), reason_for)
         before = _replay_at_base(workspace, packages) if options.against else None
         if not _rehearse(options.files, now, before):
             return 2
@@ -58,7 +58,7 @@ def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
         except BadTerm as error:
             refusals.append(f"btshape: {path} is refused: {error}.")
     for refusal in refusals:
-        print(harmless(refusal), file=sys.stderr)
+        print(printable(refusal), file=sys.stderr)
     return not refusals
 
 
@@ -76,7 +76,7 @@ def _current(workspace: Workspace, packages: list[Package], name: str) -> Class:
     try:
         return class_named(workspace, packages, name)
     except CannotCheck as error:
-        _require_absence(workspace.scene.classes, packages, name, str(error).rstrip("."))
+        _require_absence(workspace.project.classes, packages, name, str(error).rstrip("."))
         raise Raised(f"there is no class `{name}` (`class_not_found`)") from None
 
 
@@ -117,9 +117,9 @@ def _versions(
 ) -> Iterator[tuple[str, Versions]]:
     for name, stored in tally.versions().items():
         try:
-            subject = workspace.scene.subject(class_named(workspace, packages, name))
+            analysis = workspace.project.of(class_named(workspace, packages, name))
         except CannotCheck:
             continue
-        if current := subject.found.declaration.version:
-            earlier = {record.version for record in subject.records if record.version < current}
+        if current := analysis.found.declaration.version:
+            earlier = {record.version for record in analysis.records if record.version < current}
             yield name, Versions(current, sorted(earlier - stored))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from btshape.chain.tally import Group, Keys, Note, Tally
-from btshape.cli.terminal import counted, harmless, styled
+from btshape.cli.terminal import counted, printable, styled
+from btshape.storage.tally import Group, Keys, Note, Tally
 
 _OUTCOMES = {
     "migrated": ("migrated", "good"),
@@ -74,7 +74,7 @@ def as_data(tally: Tally, versions: dict[str, Versions], against: str | None) ->
 def _noted(label: str, note: Note) -> str:
     example = f", as in {note.example}" if note.example else ""
     path, position = note.place
-    return harmless(f"  {label} {note.count}x: {note.text}{example} ({path}, term {position})")
+    return printable(f"  {label} {note.count}x: {note.text}{example} ({path}, term {position})")
 
 
 def _group_lines(
@@ -98,7 +98,7 @@ def _group_lines(
     for label, keys in () if is_bare else _keys(group).items():
         if keys:
             listed = ", ".join(f"{key} {count}x" for key, count in keys.most_common())
-            yield harmless(f"  {label}: {listed}")
+            yield printable(f"  {label}: {listed}")
     yield from (_noted("changed", note) for note in group.differences.by_frequency())
 
 
@@ -114,7 +114,7 @@ def as_text(tally: Tally, versions: dict[str, Versions], against: str | None) ->
     if against:
         compared = tally.comparison
         lines.append(
-            harmless(f"Against {against}: ")
+            printable(f"Against {against}: ")
             + f"{compared['same']} the same, {compared['different']} different"
             + f", {compared['unknown']} not compared" * bool(compared["unknown"])
             + "."

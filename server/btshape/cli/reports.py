@@ -7,7 +7,7 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from btshape import __version__
-from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.cli.terminal import printable, shown_path, styled
 from btshape.history.git import top_of_repository
 from btshape.rules.catalog import RULES
 from btshape.rules.rule import Finding
@@ -38,7 +38,7 @@ def _excerpt(finding: Finding) -> str:
     start = column - 1 - skipped
     marked = shown[start : end_column - 1 - skipped] if end_line == line else shown[start:]
     marker = " " * _width(shown[:start]) + styled("^" * max(1, _width(marked)), finding.severity)
-    code = harmless(shown.replace("\t", "    "))
+    code = printable(shown.replace("\t", "    "))
     return f"\n{styled(f'{line:>5} |', 'dim')} {code}\n{styled('      |', 'dim')} {marker}"
 
 
@@ -48,7 +48,7 @@ def as_text(findings: list[Finding], summary: str) -> str:
         line, column, *_ = _extent(finding)
         place = styled(f"{shown_path(finding.source.path)}:{line}:{column}:", "bold")
         label = styled(f"{finding.severity}[{finding.rule.code}]", finding.severity)
-        blocks.append(f"{place} {label} {harmless(finding.message)}{_excerpt(finding)}")
+        blocks.append(f"{place} {label} {printable(finding.message)}{_excerpt(finding)}")
     return "\n\n".join([*blocks, summary])
 
 

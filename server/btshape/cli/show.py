@@ -5,8 +5,9 @@ import re
 import sys
 from argparse import Namespace
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.cli.context import classes_named, opened
-from btshape.cli.terminal import harmless, shown_path, styled
+from btshape.cli.terminal import printable, shown_path, styled
 from btshape.features.chain_view import (
     chain_view,
     declaration_of,
@@ -14,7 +15,6 @@ from btshape.features.chain_view import (
     describe_verdict,
 )
 from btshape.features.verdicts import verdicts
-from btshape.rules.subject import Subject
 from btshape.shapes.classes import classes_in
 
 _VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
@@ -30,39 +30,39 @@ def run(options: Namespace) -> int:
         )
         sources = [source for source in sources if not workspace.is_excluded(source.path)]
         found += [each for source in sources for each in classes_in(source)]
-        subjects = [*map(workspace.scene.subject, found)]
+        analyses = [*map(workspace.project.of, found)]
         if options.format == "json":
-            print(json.dumps({"classes": [*map(_as_data, subjects)]}, indent=2))
+            print(json.dumps({"classes": [*map(_as_data, analyses)]}, indent=2))
         elif options.format == "mermaid":
             lines = (
                 line
-                for index, each in enumerate(subjects)
+                for index, each in enumerate(analyses)
                 for line in _as_mermaid(each, f"c{index}")
             )
             print("\n".join(["flowchart LR", *lines]))
         else:
-            print("\n\n".join(map(_as_text, subjects)) or "There are no classes here.")
+            print("\n\n".join(map(_as_text, analyses)) or "There are no classes here.")
     unreadable = [source for source in sources if source.unreadable]
     for source in unreadable:
         print(
-            harmless(f"btshape: {shown_path(source.path)} was left out: {source.unreadable}."),
+            printable(f"btshape: {shown_path(source.path)} was left out: {source.unreadable}."),
             file=sys.stderr,
         )
     return 2 if unreadable else 0
 
 
-def _superclass(subject: Subject) -> str | None:
-    named = subject.declaration.superclass
+def _superclass(analysis: ClassAnalysis) -> str | None:
+    named = analysis.declaration.superclass
     return named.name if named and named.name != "nil" else None
 
 
-def _as_data(subject: Subject) -> dict[str, object]:
-    declaration = subject.found.with_all_methods
+def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
+    declaration = analysis.found.with_all_methods
     data: dict[str, object] = {
-        "name": subject.name,
-        "path": shown_path(subject.found.path),
-        "superclass": _superclass(subject),
-        "version": subject.version or 1,
+        "name": analysis.name,
+        "path": shown_path(analysis.found.path),
+        "superclass": _superclass(analysis),
+        "version": analysis.version or 1,
         "migrations": list(declaration.hooks),
         "fields": [
             {
@@ -72,7 +72,7 @@ def _as_data(subject: Subject) -> dict[str, object]:
                 "default": f.default,
                 "late": f.late,
             }
-            for f in subject.shape.fields.values()
+            for f in analysis.shape.fields.values()
         ],
         "methods": [m.node.selector for m in declaration.methods if not m.node.class_side],
         "class_methods": [m.node.selector for m in declaration.methods if m.node.class_side],
@@ -84,30 +84,30 @@ def _as_data(subject: Subject) -> dict[str, object]:
                 "reason": each.reason or None,
                 "dropped": each.dropped,
             }
-            for each in verdicts(subject)
+            for each in verdicts(analysis)
         ],
     }
-    subject.source.forget_bodies()
+    analysis.source.forget_bodies()
     return data
 
 
-def _as_text(subject: Subject) -> str:
-    view = chain_view(subject)
-    place = styled(shown_path(subject.found.path), "dim")
+def _as_text(analysis: ClassAnalysis) -> str:
+    view = chain_view(analysis)
+    place = styled(shown_path(analysis.found.path), "dim")
     lines = [
-        f"{styled(subject.name, 'bold')} < {_superclass(subject) or 'nil'}, version "
-        f"{subject.version or '?'}  {place}"
+        f"{styled(analysis.name, 'bold')} < {_superclass(analysis) or 'nil'}, version "
+        f"{analysis.version or '?'}  {place}"
     ]
-    for field in subject.shape.fields.values():
-        origin = styled(f"  (from {field.owner})", "dim") * (field.owner != subject.name)
-        lines.append(f"  {harmless(declaration_of(field))}{origin}")
+    for field in analysis.shape.fields.values():
+        origin = styled(f"  (from {field.owner})", "dim") * (field.owner != analysis.name)
+        lines.append(f"  {printable(declaration_of(field))}{origin}")
     for step in view.steps:
         what = ", ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
-        lines.append(harmless(f"  v{step.first} -> v{step.last}: {what}"))
+        lines.append(printable(f"  v{step.first} -> v{step.last}: {what}"))
     for each in view.verdicts:
         state = styled(each.state, _VERDICT_STYLES[each.state])
-        lines.append(f"  data from {each.versions}: {state}{harmless(describe_verdict(each))}")
-    return "\n".join([*lines, *(f"  {harmless(note)}" for note in view.notes)])
+        lines.append(f"  data from {each.versions}: {state}{printable(describe_verdict(each))}")
+    return "\n".join([*lines, *(f"  {printable(note)}" for note in view.notes)])
 
 
 def _label(text: str) -> str:
@@ -116,9 +116,9 @@ def _label(text: str) -> str:
     )
 
 
-def _as_mermaid(subject: Subject, key: str) -> list[str]:
-    view, current = chain_view(subject), subject.version or 1
-    lines = [f"  subgraph {key} [{_label(subject.name)}]"]
+def _as_mermaid(analysis: ClassAnalysis, key: str) -> list[str]:
+    view, current = chain_view(analysis), analysis.version or 1
+    lines = [f"  subgraph {key} [{_label(analysis.name)}]"]
     for version in (*(step.first for step in view.steps), current):
         state = next(
             (each.state for each in view.verdicts if each.first <= version <= each.last), None

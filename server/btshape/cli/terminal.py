@@ -19,7 +19,7 @@ _STYLES = {
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def harmless(text: str) -> str:
+def printable(text: str) -> str:
     """Control characters in a file must not steer the terminal."""
     return _CONTROL.sub("\ufffd", text)
 
@@ -28,7 +28,7 @@ def styled(text: str, style: str) -> str:
     wanted = (
         sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
-    return f"\033[{_STYLES[style]}m{harmless(text)}\033[0m" if wanted else harmless(text)
+    return f"\033[{_STYLES[style]}m{printable(text)}\033[0m" if wanted else printable(text)
 
 
 def with_progress(

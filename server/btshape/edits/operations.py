@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from btshape.chain.arrival import unset_outcome
-from btshape.chain.tracing import Key
+from btshape.chains.arrival import unset_outcome
+from btshape.chains.tracing import Key
 from btshape.edits.conversions import converted
 from btshape.shapes import types
 from btshape.shapes.difference import Difference

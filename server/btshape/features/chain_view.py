@@ -3,11 +3,11 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from btshape.chain.envelopes import not_serialisable
+from btshape.analysis.classes import ClassAnalysis
 from btshape.features.verdicts import Verdict, verdicts
-from btshape.rules.subject import Subject
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Field
+from btshape.storage.envelopes import not_serialisable
 
 VALUE_NOTE = (
     "Hooks of a Value run only on envelopes or through `migrateShape:from:`, never on live Values "
@@ -30,9 +30,9 @@ class ChainView(NamedTuple):
     notes: list[str]
 
 
-def chain_view(subject: Subject) -> ChainView:
-    hooks, version = subject.declaration.hooks, subject.version
-    shapes = subject.chain.shapes if version > 1 else {}
+def chain_view(analysis: ClassAnalysis) -> ChainView:
+    hooks, version = analysis.declaration.hooks, analysis.version
+    shapes = analysis.chain.shapes if version > 1 else {}
     marks = {1, version or 1, *shapes, *hooks, *(step + 1 for step in hooks)}
     steps, recorded = [], None
     for first, last in pairwise(sorted(mark for mark in marks if mark <= version)):
@@ -40,23 +40,23 @@ def chain_view(subject: Subject) -> ChainView:
         recorded = first if first in shapes else recorded
         changes = None
         if recorded and last in shapes:
-            changes = compare(shapes[recorded], shapes[last], subject.lineage)
-        doc = subject.source.doc(hook.span.start) if hook else ""
+            changes = compare(shapes[recorded], shapes[last], analysis.lineage)
+        doc = analysis.source.doc(hook.span.start) if hook else ""
         steps.append(
             Step(first, last, hook.node.selector if hook else None, doc, recorded, changes)
         )
-    return ChainView(steps, verdicts(subject), _notes(subject))
+    return ChainView(steps, verdicts(analysis), _notes(analysis))
 
 
-def _notes(subject: Subject) -> list[str]:
-    shape, notes = subject.shape, []
+def _notes(analysis: ClassAnalysis) -> list[str]:
+    shape, notes = analysis.shape, []
     if shape.missing_ancestor:
         notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
-    if shape.abstract and subject.declaration.hooks:
+    if shape.abstract and analysis.declaration.hooks:
         notes.append("It is abstract: its hooks run only where a descendant calls them.")
-    if shape.is_value and subject.version > 1:
+    if shape.is_value and analysis.version > 1:
         notes.append(VALUE_NOTE)
-    for field, reason in not_serialisable(subject.classes, subject.found):
+    for field, reason in not_serialisable(analysis.classes, analysis.found):
         notes.append(f"`{field}` is not serialisable for storage: {reason}.")
     return notes
 
@@ -92,10 +92,10 @@ def declaration_of(field: Field) -> str:
     )
 
 
-def first_version(subject: Subject, name: str) -> tuple[int, bool]:
+def first_version(analysis: ClassAnalysis, name: str) -> tuple[int, bool]:
     """Since which version the field has been there, and whether the one before is known."""
-    since = subject.version
-    for version, shape in reversed(subject.chain.shapes.items()):
+    since = analysis.version
+    for version, shape in reversed(analysis.chain.shapes.items()):
         if name not in shape.fields:
             return since, True
         since = version

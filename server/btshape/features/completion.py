@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.hooks import signature, statements, summary
 from btshape.edits.operations import likely_renames
 from btshape.edits.text import deeper, member_indent
 from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
 from btshape.features.cursor import enclosing_class, is_in_code
-from btshape.project.workspace import Workspace
-from btshape.rules.subject import Subject
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
+from btshape.workspace.workspace import Workspace
 
 _NEW_MEMBER = re.compile(r"([ \t]*)(class[ \t]+)?(\w*:?)[ \t]*")
 _AFTER_MARK = re.compile(r"(#|\bself\.)(\w*)\Z")
@@ -42,7 +42,7 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
     if marked := _AFTER_MARK.search(source.text, max(line.start, offset - 300), offset):
         rest = _WORD.match(source.text, offset)
         span = Span(marked.start(2), rest.end() if rest else offset)
-        return [*_names(workspace.scene.subject(found), marked[1], span)]
+        return [*_names(workspace.project.of(found), marked[1], span)]
     typed = _NEW_MEMBER.fullmatch(source.text, line.start, line.end)
     if (
         typed is None
@@ -56,24 +56,26 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
     )
     with workspace.supposing(blanked):
         found = enclosing_class(blanked, offset)
-        return [*_members(workspace.scene.subject(found), typed, offset)] if found else []
+        return [*_members(workspace.project.of(found), typed, offset)] if found else []
 
 
-def _names(subject: Subject, mark: str, span: Span) -> Iterator[Completion]:
-    declaration = subject.found.with_all_methods
+def _names(analysis: ClassAnalysis, mark: str, span: Span) -> Iterator[Completion]:
+    declaration = analysis.found.with_all_methods
     method = declaration.method_at(span.start)
     if method is None:
         return
     if mark != "#" and not method.node.class_side:
-        for name, field in subject.shape.fields.items():
+        for name, field in analysis.shape.fields.items():
             yield Completion(name, "field", span, name, name, declaration_of(field))
     elif mark == "#" and method.step and method.node.class_side:
         details = {
             name: f"{key.type or 'untyped'}, {'surely' if key.sure else 'possibly'} there"
-            for name, key in (subject.chain.keys_before(method.step) or {}).items()
+            for name, key in (analysis.chain.keys_before(method.step) or {}).items()
             if name.isidentifier()
         }
-        after = next((s for v, s in subject.chain.shapes.items() if v > method.step), subject.shape)
+        after = next(
+            (s for v, s in analysis.chain.shapes.items() if v > method.step), analysis.shape
+        )
         details |= {
             name: f"new in v{after.version}" for name in after.fields if name not in details
         }
@@ -81,8 +83,8 @@ def _names(subject: Subject, mark: str, span: Span) -> Iterator[Completion]:
             yield Completion(f"#{name}", "field", span, name, name, detail)
 
 
-def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Completion]:
-    source, found = subject.source, subject.found
+def _members(analysis: ClassAnalysis, typed: re.Match[str], offset: int) -> Iterator[Completion]:
+    source, found = analysis.source, analysis.found
     declaration = found.with_all_methods
     word = typed[3]
     span = Span(*typed.span(3)) if word else Span(offset, offset)
@@ -115,7 +117,7 @@ def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Co
         and not typed[2]
         and "uses:" not in source.text[declaration.header.end : offset]
     ):
-        version = str(max([1, *(record.version for record in subject.records)]) + 1)
+        version = str(max([1, *(record.version for record in analysis.records)]) + 1)
         text = f"{margin}shapeVersion: {version}"
         selection: Span | None = Span(len(text) - len(version), len(text))
         yield Completion(
@@ -129,10 +131,10 @@ def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Co
         )
     if offset < declaration.header.end:
         return
-    for step in _missing_steps(subject):
-        heading = signature(step, subject.needs_annotations)
-        difference = _difference(subject, step)
-        operations = subject.drafter(step).plan(difference, likely_renames(difference))
+    for step in _missing_steps(analysis):
+        heading = signature(step, analysis.needs_annotations)
+        difference = _difference(analysis, step)
+        operations = analysis.drafter(step).plan(difference, likely_renames(difference))
         lines = statements(operations, "old")
         break_line = "\n" + margin + deeper(indent)[len(indent) :]
         text = (
@@ -157,17 +159,17 @@ def _members(subject: Subject, typed: re.Match[str], offset: int) -> Iterator[Co
         )
 
 
-def _missing_steps(subject: Subject) -> list[int]:
-    recent = range(max(1, subject.version - _MOST_STEPS), subject.version)
-    recorded = (record.version for record in subject.records if record.version < subject.version)
-    return sorted({*recent, *recorded} - subject.declaration.hooks.keys(), reverse=True)
+def _missing_steps(analysis: ClassAnalysis) -> list[int]:
+    recent = range(max(1, analysis.version - _MOST_STEPS), analysis.version)
+    recorded = (record.version for record in analysis.records if record.version < analysis.version)
+    return sorted({*recent, *recorded} - analysis.declaration.hooks.keys(), reverse=True)
 
 
-def _difference(subject: Subject, step: int) -> Difference:
+def _difference(analysis: ClassAnalysis, step: int) -> Difference:
     """Between the recorded shapes around the step, unless another hook stands between them."""
-    shapes = subject.chain.shapes
+    shapes = analysis.chain.shapes
     before = max((version for version in shapes if version <= step), default=None)
     after = min(version for version in shapes if version > step)
-    if before is None or any(before <= other < after for other in subject.declaration.hooks):
+    if before is None or any(before <= other < after for other in analysis.declaration.hooks):
         return Difference([], [], [])
-    return compare(shapes[before], shapes[after], subject.lineage)
+    return compare(shapes[before], shapes[after], analysis.lineage)

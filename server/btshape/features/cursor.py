@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from btshape.references.uses import Use, uses_in
+from btshape.inference.uses import Use, uses_in
 from btshape.shapes.classes import Class, Classes
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source

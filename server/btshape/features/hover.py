@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from btshape.analysis.classes import ClassAnalysis, ProjectAnalysis
 from btshape.features import markdown
 from btshape.features.chain_view import (
     chain_view,
@@ -11,7 +12,6 @@ from btshape.features.chain_view import (
     first_version,
 )
 from btshape.features.cursor import Word, class_at, enclosing_class, field_use_at, word_at
-from btshape.rules.subject import Scene, Subject
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -21,35 +21,35 @@ class Hover(NamedTuple):
     span: Span
 
 
-def hover(scene: Scene, source: Source, offset: int) -> Hover | None:
+def hover(project: ProjectAnalysis, source: Source, offset: int) -> Hover | None:
     word = word_at(source, offset)
-    text = word and _describe(scene, source, word)
+    text = word and _describe(project, source, word)
     return Hover(text, word.span) if word and text else None
 
 
-def _describe(scene: Scene, source: Source, word: Word) -> str | None:
-    if found := class_at(scene.classes, source, word):
-        return class_history(scene.subject(found))
+def _describe(project: ProjectAnalysis, source: Source, word: Word) -> str | None:
+    if found := class_at(project.classes, source, word):
+        return class_history(project.of(found))
     if around := enclosing_class(source, word.span.start):
-        subject, at = scene.subject(around), word.span.start
+        analysis, at = project.of(around), word.span.start
         if any(clause.span.covers(at) for clause in around.declaration.clauses):
-            return class_history(subject)
+            return class_history(analysis)
         for step, hook in around.declaration.hooks.items():
             if hook.selector_span.covers(at):
-                return class_history(subject)
+                return class_history(analysis)
             if hook.span.covers(at) and (word.kind, word.text) == (
                 "NAME",
                 hook.node.parameters[0].name,
             ):
-                return _parameter(subject, step, word.text)
-    use = field_use_at(scene.classes, source, word)
-    return _field(scene.subject(use.owner), use.name) if use and use.owner else None
+                return _parameter(analysis, step, word.text)
+    use = field_use_at(project.classes, source, word)
+    return _field(project.of(use.owner), use.name) if use and use.owner else None
 
 
-def class_history(subject: Subject) -> str:
-    view = chain_view(subject)
-    version = f"shape version {subject.version}" if subject.version else "version not known"
-    blocks = [f"**{markdown.text(subject.name)}** · {version}"]
+def class_history(analysis: ClassAnalysis) -> str:
+    view = chain_view(analysis)
+    version = f"shape version {analysis.version}" if analysis.version else "version not known"
+    blocks = [f"**{markdown.text(analysis.name)}** · {version}"]
     steps = []
     for step in view.steps:
         parts = [f"`{step.hook}`" if step.hook else "structural fallback", describe_changes(step)]
@@ -63,8 +63,9 @@ def class_history(subject: Subject) -> str:
         )
     )
     fields = [
-        declaration_of(field) + f"  // inherited from {field.owner}" * (field.owner != subject.name)
-        for field in subject.shape.fields.values()
+        declaration_of(field)
+        + f"  // inherited from {field.owner}" * (field.owner != analysis.name)
+        for field in analysis.shape.fields.values()
     ]
     blocks.append(markdown.block("\n".join(fields)) if fields else "No fields.")
     return "\n\n".join(filter(None, [*blocks, *map(markdown.prose, view.notes)])).replace(
@@ -72,13 +73,13 @@ def class_history(subject: Subject) -> str:
     )
 
 
-def _field(subject: Subject, name: str) -> str:
-    field = subject.shape.fields[name]
+def _field(analysis: ClassAnalysis, name: str) -> str:
+    field = analysis.shape.fields[name]
     facts = f"Declared in `{field.owner}`"
-    if subject.version:
-        since, exact = first_version(subject, name)
-        facts += f" · in `{subject.name}` since v{since}{'' if exact else ' or earlier'}"
-    holders = subject.classes.ancestry(subject.found)
+    if analysis.version:
+        since, exact = first_version(analysis, name)
+        facts += f" · in `{analysis.name}` since v{since}{'' if exact else ' or earlier'}"
+    holders = analysis.classes.ancestry(analysis.found)
     docs = (
         each.source.doc(slot.span.start)
         for each in holders
@@ -89,8 +90,8 @@ def _field(subject: Subject, name: str) -> str:
     )
 
 
-def _parameter(subject: Subject, step: int, name: str) -> str:
-    keys = subject.chain.keys_before(step) if subject.has_instances else None
+def _parameter(analysis: ClassAnalysis, step: int, name: str) -> str:
+    keys = analysis.chain.keys_before(step) if analysis.has_instances else None
     if not keys:
         return (
             f"`{name}` is the data of version {step}. Its keys are not known: no recorded shape "

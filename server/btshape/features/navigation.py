@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from btshape.analysis.classes import ProjectAnalysis
 from btshape.features.cursor import class_at, field_use_at, word_at
-from btshape.references.search import declarer, field_uses, is_live
-from btshape.references.uses import uses_in
-from btshape.rules.subject import Scene
+from btshape.inference.search import declarer, field_uses, is_live
+from btshape.inference.uses import uses_in
 from btshape.shapes.classes import Class
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -19,31 +19,31 @@ class Place(NamedTuple):
     is_declaration: bool = False
 
 
-def definition(scene: Scene, source: Source, offset: int) -> Place | None:
+def definition(project: ProjectAnalysis, source: Source, offset: int) -> Place | None:
     word = word_at(source, offset)
     if word is None:
         return None
-    if found := class_at(scene.classes, source, word):
+    if found := class_at(project.classes, source, word):
         return Place(found.source, found.declaration.name_span)
-    holder = scene.classes.source_of(word.text, source.path) if word.text[:1].isupper() else None
+    holder = project.classes.source_of(word.text, source.path) if word.text[:1].isupper() else None
     if holder and word.text in holder.outline.aliases:
         return Place(holder, holder.outline.aliases[word.text].name_span)
-    use = field_use_at(scene.classes, source, word)
-    for each in scene.classes.ancestry(use.owner) if use and use.owner else ():
+    use = field_use_at(project.classes, source, word)
+    for each in project.classes.ancestry(use.owner) if use and use.owner else ():
         if use and (slot := each.declaration.slot(use.name)):
             return Place(each.source, slot.name_span)
     return None
 
 
 def references(
-    scene: Scene, source: Source, offset: int, this_file_only: bool = False
+    project: ProjectAnalysis, source: Source, offset: int, this_file_only: bool = False
 ) -> list[Place]:
-    classes, word = scene.classes, word_at(source, offset)
+    classes, word = project.classes, word_at(source, offset)
     if word is None:
         return []
     if found := class_at(classes, source, word):
-        sources = [source] if this_file_only else scene.index.naming([found.name])
-        return [place for each in sources for place in _class_mentions(scene, each, found)]
+        sources = [source] if this_file_only else project.index.naming([found.name])
+        return [place for each in sources for place in _class_mentions(project, each, found)]
     use = field_use_at(classes, source, word)
     top = declarer(classes, use.owner, use.name) if use and use.owner else None
     if use is None or top is None:
@@ -56,14 +56,18 @@ def references(
             if each.owner and top in classes.ancestry(each.owner) and is_live(each)
         ]
     else:
-        uses = field_uses(classes, scene.index, top, use.name).certain
+        uses = field_uses(classes, project.index, top, use.name).certain
     return [Place(each.source, each.span, each.form == "declaration") for each in uses]
 
 
-def _class_mentions(scene: Scene, source: Source, found: Class) -> Iterator[Place]:
+def _class_mentions(project: ProjectAnalysis, source: Source, found: Class) -> Iterator[Place]:
     for mention in re.finditer(rf"\b{found.name}\b", source.text):
         word = word_at(source, mention.start())
-        if word and word.span == mention.span() and class_at(scene.classes, source, word) == found:
+        if (
+            word
+            and word.span == mention.span()
+            and class_at(project.classes, source, word) == found
+        ):
             yield Place(
                 source,
                 word.span,

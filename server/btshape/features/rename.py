@@ -4,13 +4,13 @@ import os
 import re
 from typing import NamedTuple
 
+from btshape.analysis.classes import ClassAnalysis, ProjectAnalysis
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter
 from btshape.edits.text import Edit, replace
 from btshape.features.cursor import field_use_at, word_at
-from btshape.references.search import declarer, field_uses
-from btshape.references.uses import Use
-from btshape.rules.subject import Scene, Subject
+from btshape.inference.search import declarer, field_uses
+from btshape.inference.uses import Use
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import constructor_selector, wither
@@ -32,21 +32,21 @@ class Rename(NamedTuple):
     unsearched: int = 0
 
 
-def renamable(scene: Scene, source: Source, offset: int) -> tuple[Use, Class] | None:
+def renamable(project: ProjectAnalysis, source: Source, offset: int) -> tuple[Use, Class] | None:
     """The field at the offset and the topmost class that declares it. Raises RenameRefused."""
     word = word_at(source, offset)
-    use = field_use_at(scene.classes, source, word) if word else None
+    use = field_use_at(project.classes, source, word) if word else None
     if use is None or use.owner is None:
         return None
-    top = declarer(scene.classes, use.owner, use.name)
+    top = declarer(project.classes, use.owner, use.name)
     if top is None or is_fetched(top.path):
-        owner = scene.classes.shape(use.owner).fields[use.name].owner
+        owner = project.classes.shape(use.owner).fields[use.name].owner
         raise RenameRefused(f"`{use.name}` belongs to `{owner}`, which is outside this project.")
     return use, top
 
 
-def rename(scene: Scene, source: Source, offset: int, new: str) -> Rename | None:
-    target = renamable(scene, source, offset)
+def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> Rename | None:
+    target = renamable(project, source, offset)
     if target is None:
         return None
     (_, _, old, *_), top = target
@@ -56,18 +56,18 @@ def rename(scene: Scene, source: Source, offset: int, new: str) -> Rename | None
         raise RenameRefused(
             f"`{new}` is no field name: use letters, digits and `_`, starting in lower case."
         )
-    family, certain, doubtful, unsearched = field_uses(scene.classes, scene.index, top, old)
-    subjects = [*map(scene.subject, family)]
-    for subject in subjects:
-        _refuse_clash(subject, old, new)
+    family, certain, doubtful, unsearched = field_uses(project.classes, project.index, top, old)
+    analyses = [*map(project.of, family)]
+    for analysis in analyses:
+        _refuse_clash(analysis, old, new)
     edits = {
         (use.source, use.span): replace(use.source, use.span, use.respelled(new)) for use in certain
     }
     migrations = [
         edit
-        for subject in subjects
-        if subject.has_instances
-        for edit in _migration(subject, old, new)
+        for analysis in analyses
+        if analysis.has_instances
+        for edit in _migration(analysis, old, new)
     ]
     return Rename([*edits.values(), *migrations], doubtful, unsearched)
 
@@ -88,25 +88,28 @@ def leftovers(result: Rename, most: int | None = None) -> str:
     return "btshape: " + ". ".join(filter(None, parts)) + "."
 
 
-def _refuse_clash(subject: Subject, old: str, new: str) -> None:
-    name, shape = subject.name, subject.shape
+def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
+    name, shape = analysis.name, analysis.shape
     if new in shape.fields:
         raise RenameRefused(
             f"`{name}` already has a field `{new}`, declared in `{shape.fields[new].owner}`."
         )
-    if any(new in record.shape.fields and old in record.shape.fields for record in subject.peers):
+    if any(
+        new in record.shape.fields and old in record.shape.fields
+        for record in analysis.same_version_records
+    ):
         raise RenameRefused(
             f"Stored `{name}` data still has `{new}` too. Migrate that field first."
         )
-    faults = subject.source.outline_with(old).faults
-    broken = (old in subject.source.piece_at(fault.span.start).text for fault in faults)
-    if not subject.version or not shape.legible or any(broken):
+    faults = analysis.source.outline_with(old).faults
+    broken = (old in analysis.source.piece_at(fault.span.start).text for fault in faults)
+    if not analysis.version or not shape.legible or any(broken):
         raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
     if not shape.is_value:
         return
-    own = [new if slot.name == old else slot.name for slot in subject.declaration.slots]
+    own = [new if slot.name == old else slot.name for slot in analysis.declaration.slots]
     generated = {(new, False), (wither(new), False), (constructor_selector(own), True)}
-    for holder in subject.classes.ancestry(subject.found):
+    for holder in analysis.classes.ancestry(analysis.found):
         declaration = holder.source.outline_with(new, wither(new)).named(holder.name)
         for method in declaration.methods if declaration else ():
             if (method.node.selector, method.node.class_side) in generated:
@@ -118,27 +121,29 @@ def _refuse_clash(subject: Subject, old: str, new: str) -> None:
         raise RenameRefused(f"Every object already understands `{new}`.")
 
 
-def _migration(subject: Subject, old: str, new: str) -> list[Edit]:
-    field, version, typed = subject.shape.fields[old], subject.version, subject.needs_annotations
+def _migration(analysis: ClassAnalysis, old: str, new: str) -> list[Edit]:
+    field, version, typed = analysis.shape.fields[old], analysis.version, analysis.needs_annotations
     renamed = field._replace(name=new)
-    stored = next((r.shape.fields[old] for r in subject.peers if old in r.shape.fields), None)
+    stored = next(
+        (r.shape.fields[old] for r in analysis.same_version_records if old in r.shape.fields), None
+    )
     if stored:
-        return bump(subject.found, [subject.drafter(version).carry(stored, renamed)], typed)
-    keys = subject.chain.keys_before(version) if version > 1 else None
-    hook = subject.declaration.hooks.get(version - 1)
-    arrives = old in (subject.chain.keys_before(version - 1) or {})
+        return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
+    keys = analysis.chain.keys_before(version) if version > 1 else None
+    hook = analysis.declaration.hooks.get(version - 1)
+    arrives = old in (analysis.chain.keys_before(version - 1) or {})
     mentions = (
         [n for n in walk(*hook.node.body or ()) if isinstance(n, Literal) and symbol_name(n) == old]
         if hook
         else []
     )
-    if hook and mentions and not arrives and not subject.peers:
-        return [replace(subject.source, hook.place(node), f"#{new}") for node in mentions]
+    if hook and mentions and not arrives and not analysis.same_version_records:
+        return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
     if old not in (keys or {}):
         return []
     return extend(
-        subject.found,
+        analysis.found,
         version - 1,
-        [Drafter(subject.shape, keys, subject.lineage).carry(field, renamed)],
+        [Drafter(analysis.shape, keys, analysis.lineage).carry(field, renamed)],
         typed,
     )

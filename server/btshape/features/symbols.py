@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from btshape.analysis.classes import ProjectAnalysis
 from btshape.features.verdicts import verdicts
-from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
@@ -90,11 +90,11 @@ def workspace_symbols(sources: list[Source], query: str) -> list[tuple[Source, S
     return list(islice(search(), _MOST_RESULTS))
 
 
-def lenses(scene: Scene, source: Source) -> Iterator[Lens]:
-    for subject in map(scene.subject, classes_in(source)):
-        if subject.declaration.clauses and subject.version:
-            count = sum(step < subject.version for step in subject.declaration.hooks)
-            parts = [f"v{subject.version}", f"{count} migration{'s' * (count != 1)}"]
-            states = {verdict.state for verdict in verdicts(subject)}
+def lenses(project: ProjectAnalysis, source: Source) -> Iterator[Lens]:
+    for analysis in map(project.of, classes_in(source)):
+        if analysis.declaration.clauses and analysis.version:
+            count = sum(step < analysis.version for step in analysis.declaration.hooks)
+            parts = [f"v{analysis.version}", f"{count} migration{'s' * (count != 1)}"]
+            states = {verdict.state for verdict in verdicts(analysis)}
             parts += [state for state in ("faulty", "not checked", "safe") if state in states][:1]
-            yield Lens(subject.name, subject.declaration.name_span, " · ".join(parts))
+            yield Lens(analysis.name, analysis.declaration.name_span, " · ".join(parts))

@@ -7,7 +7,7 @@ from lsprotocol import types
 from btshape.features.presave import lossy, warning
 from btshape.lsp.documents import Documents
 from btshape.lsp.server import Server
-from btshape.project.session import Session
+from btshape.session.session import Session
 
 
 def _folders(ls: Server) -> list[str]:

@@ -6,11 +6,11 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from btshape.analysis.classes import ProjectAnalysis
 from btshape.features import completion, hover, navigation, rename, symbols
 from btshape.features.actions import quick_fixes
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
-from btshape.rules.subject import Scene
 from btshape.shapes.classes import Class
 from btshape.syntax.source import Source
 
@@ -30,9 +30,9 @@ _SNIPPET_SYNTAX = re.compile(r"[\\$}]")
 _MOST_LISTED = 10
 
 
-def _at(ls: Server, params: Any) -> tuple[Scene, Source, int]:
+def _at(ls: Server, params: Any) -> tuple[ProjectAnalysis, Source, int]:
     source = ls.source(params.text_document.uri) or Source("", "")
-    return ls.session.workspace.scene, source, ls.documents.offset(source, params.position)
+    return ls.session.workspace.project, source, ls.documents.offset(source, params.position)
 
 
 def _markdown(text: str) -> types.MarkupContent:
@@ -40,8 +40,8 @@ def _markdown(text: str) -> types.MarkupContent:
 
 
 def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
-    scene, source, offset = _at(ls, params)
-    found = hover.hover(scene, source, offset)
+    project, source, offset = _at(ls, params)
+    found = hover.hover(project, source, offset)
     if found is None:
         return None
     return types.Hover(_markdown(found.markdown), ls.documents.range(source, found.span))
@@ -216,7 +216,7 @@ def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLen
                 title=lens.title, command="btshape.showHistory", arguments=[uri, lens.class_name]
             ),
         )
-        for lens in symbols.lenses(ls.session.workspace.scene, source)
+        for lens in symbols.lenses(ls.session.workspace.project, source)
     ]
 
 
@@ -226,9 +226,7 @@ def on_history(ls: Server, params: Any) -> dict[str, str | None]:
     if not source or not declaration:
         return {"markdown": None}
     return {
-        "markdown": hover.class_history(
-            ls.session.workspace.scene.subject(Class(source, declaration))
-        )
+        "markdown": hover.class_history(ls.session.workspace.project.of(Class(source, declaration)))
     }
 
 

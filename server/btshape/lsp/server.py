@@ -12,11 +12,11 @@ from pygls.lsp.server import LanguageServer
 import btshape
 from btshape.features.presave import SaveWarnings
 from btshape.lsp.documents import Documents
-from btshape.project.session import Session
-from btshape.project.tree import is_source
 from btshape.rules.files import UNREADABLE_FILE
 from btshape.rules.rule import SEVERITIES, Finding
+from btshape.session.session import Session
 from btshape.syntax.source import Source
+from btshape.workspace.tree import is_source
 
 _RULES_PAGE = Path(btshape.__file__).with_name("rules.md").as_uri()
 _DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True}

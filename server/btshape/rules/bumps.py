@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.hooks import new_hook
 from btshape.edits.text import Fix, replace, set_version
+from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Rule, it, listed
-from btshape.rules.subject import Subject
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
@@ -49,50 +50,50 @@ VERSION_CONFLICT = Rule(
 _LONGEST_JUMP = 20
 
 
-def _version_place(subject: Subject) -> Span | None:
-    return subject.declaration.clauses[0].span if subject.declaration.clauses else None
+def _version_place(analysis: ClassAnalysis) -> Span | None:
+    return analysis.declaration.clauses[0].span if analysis.declaration.clauses else None
 
 
-def check_bump(subject: Subject) -> Iterator[Finding]:
-    if not subject.has_instances or not subject.records:
+def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if not analysis.has_instances or not analysis.records:
         return
-    highest = max(record.version for record in subject.records)
-    if highest > subject.version:
+    highest = max(record.version for record in analysis.records)
+    if highest > analysis.version:
         message = (
-            f"`{subject.name}` goes down from version {highest} to {subject.version}. There are no "
-            f"downgrade hooks, so newer instances lose what this shape lacks. Keep {highest}, or "
-            "go up."
+            f"`{analysis.name}` goes down from version {highest} to {analysis.version}. There are "
+            "no downgrade hooks, so newer instances lose what this shape lacks. "
+            f"Keep {highest}, or go up."
         )
-        fix = Fix(f"Restore version {highest}", [set_version(subject.found, highest)])
-        yield subject.finding(
-            VERSION_DECREASED, message, _version_place(subject), fixes=lambda: [fix]
+        fix = Fix(f"Restore version {highest}", [set_version(analysis.found, highest)])
+        yield finding_on(
+            analysis, VERSION_DECREASED, message, _version_place(analysis), fixes=lambda: [fix]
         )
     else:
-        yield from _check_new_steps(subject)
-        yield from _check_conflict(subject)
+        yield from _check_new_steps(analysis)
+        yield from _check_conflict(analysis)
 
 
-def _check_new_steps(subject: Subject) -> Iterator[Finding]:
+def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
     # The editor's own saves must not clear this, so they count only when nothing else does.
-    lasting = [record for record in subject.records if record.origin in ("base", "release")]
-    lasting = lasting or [record for record in subject.records if record.origin == "lock"]
-    earlier = [record for record in subject.records if record.version < subject.version]
+    lasting = [record for record in analysis.records if record.origin in ("base", "release")]
+    lasting = lasting or [record for record in analysis.records if record.origin == "lock"]
+    earlier = [record for record in analysis.records if record.version < analysis.version]
     before = max(lasting or earlier, key=lambda record: record.version, default=None)
-    if before is None or before.version == subject.version:
+    if before is None or before.version == analysis.version:
         return
-    hooks = subject.declaration.hooks
+    hooks = analysis.declaration.hooks
     # In a leap, such as to a date, the numbers in between were never versions.
-    is_leap = subject.version - before.version > _LONGEST_JUMP
-    steps = [before.version] if is_leap else range(before.version, subject.version)
+    is_leap = analysis.version - before.version > _LONGEST_JUMP
+    steps = [before.version] if is_leap else range(before.version, analysis.version)
     missing = [step for step in steps if step not in hooks]
     if not missing:
         return
     step = missing[0]
     before = max(earlier, key=lambda record: record.version if record.version <= step else 0)
-    difference = subject.since(before.shape)
+    difference = analysis.since(before.shape)
     stored = {
         name
-        for trace in subject.chain.traces
+        for trace in analysis.chain.traces
         if trace.start == before.version
         for name in trace.dropped
     }
@@ -106,59 +107,63 @@ def _check_new_steps(subject: Subject) -> Iterator[Finding]:
         f"{it(dropped)})"
     )
     message = (
-        f"`{subject.name}` is at version {subject.version} with no `{hook_selector(step)}`"
+        f"`{analysis.name}` is at version {analysis.version} with no `{hook_selector(step)}`"
         f"{loss if dropped else ''}. `beamtalk release --upgrade-from` wants a hook for each bump."
     )
-    fixes = partial(_write_hooks, subject, missing, difference)
-    finding = subject.finding(
-        BUMP_WITHOUT_MIGRATION, message, _version_place(subject), dropped, fixes
+    fixes = partial(_write_hooks, analysis, missing, difference)
+    finding = finding_on(
+        analysis, BUMP_WITHOUT_MIGRATION, message, _version_place(analysis), dropped, fixes
     )
     yield finding._replace(lossy=bool(dropped))
 
 
-def _write_hooks(subject: Subject, steps: list[int], difference: Difference) -> Iterator[Fix]:
+def _write_hooks(
+    analysis: ClassAnalysis, steps: list[int], difference: Difference
+) -> Iterator[Fix]:
     """The first hook does the work, and any others pass the data on."""
-    others = [new_hook(subject.found, step, [], subject.needs_annotations) for step in steps[1:]]
-    for fix in step_fixes(subject, steps[0], difference):
+    others = [new_hook(analysis.found, step, [], analysis.needs_annotations) for step in steps[1:]]
+    for fix in step_fixes(analysis, steps[0], difference):
         yield fix._replace(edits=[*fix.edits, *others])
 
 
-def _check_conflict(subject: Subject) -> Iterator[Finding]:
-    history, version = subject.history, subject.version
+def _check_conflict(analysis: ClassAnalysis) -> Iterator[Finding]:
+    history, version = analysis.history, analysis.version
     theirs = (
-        history.tip.counterpart(subject.found, subject.classes)
+        history.tip.counterpart(analysis.found, analysis.classes)
         if history.tip and version > 1
         else None
     )
     if not (history.git and history.tip and theirs) or theirs.declaration.version != version:
         return
-    difference = subject.since(history.tip.classes.shape(theirs))
+    difference = analysis.since(history.tip.classes.shape(theirs))
     names = [field.name for field in (*difference.added, *difference.dropped)]
     names += [change.new.name for change in difference.misfits]
-    base = history.base_record(subject.found, subject.classes)
+    base = history.base_record(analysis.found, analysis.classes)
     if not names or base is None:
         return
     # Once the other branch is merged in, only the log shows that both bumped.
     if base.version < version or history.git.log.raised_apart_from(
-        history.tip.commit, subject.name, subject.found.path, version
+        history.tip.commit, analysis.name, analysis.found.path, version
     ):
         message = (
-            f"The other branch has also taken version {version} of `{subject.name}`, for a shape "
+            f"The other branch has also taken version {version} of `{analysis.name}`, for a shape "
             "that "
             f"differs in {listed(names)}. Its instances would skip your hook. Renumber yours to "
             f"{version + 1}."
         )
-        fixes = partial(_renumber, subject, theirs)
-        yield subject.finding(VERSION_CONFLICT, message, _version_place(subject), names, fixes)
+        fixes = partial(_renumber, analysis, theirs)
+        yield finding_on(
+            analysis, VERSION_CONFLICT, message, _version_place(analysis), names, fixes
+        )
 
 
-def _renumber(subject: Subject, theirs: Class) -> list[Fix]:
-    step = subject.version - 1
+def _renumber(analysis: ClassAnalysis, theirs: Class) -> list[Fix]:
+    step = analysis.version - 1
     taken = theirs.declaration.hooks.get(step)
     their_text = theirs.source.excerpt(taken.span).split() if taken else None
-    edits = [set_version(subject.found, subject.version + 1)] + [
-        replace(subject.source, method.selector_span, hook_selector(step + 1))
-        for method in subject.declaration.methods
-        if method.step == step and subject.source.excerpt(method.span).split() != their_text
+    edits = [set_version(analysis.found, analysis.version + 1)] + [
+        replace(analysis.source, method.selector_span, hook_selector(step + 1))
+        for method in analysis.declaration.methods
+        if method.step == step and analysis.source.excerpt(method.span).split() != their_text
     ]
-    return [Fix(f"Renumber to version {subject.version + 1}", edits)]
+    return [Fix(f"Renumber to version {analysis.version + 1}", edits)]

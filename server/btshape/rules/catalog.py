@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.rules import (
     bumps,
+    compatible,
     embedded,
     examples,
     fields,
     files,
-    harmless,
     headers,
     hooks,
     keys,
@@ -19,14 +20,13 @@ from btshape.rules import (
     unset,
 )
 from btshape.rules.rule import Finding, Rule
-from btshape.rules.subject import Subject
 
 _MODULES = (
     files,
     headers,
     hooks,
     unbumped,
-    harmless,
+    compatible,
     bumps,
     removed,
     embedded,
@@ -47,7 +47,7 @@ _CLASS_CHECKS = (
     headers.check_header,
     hooks.check_hooks,
     unbumped.check_unbumped,
-    harmless.check_harmless,
+    compatible.check_compatible,
     bumps.check_bump,
     embedded.check_embedded,
     keys.check_keys,
@@ -58,11 +58,11 @@ _CLASS_CHECKS = (
 )
 
 
-def check_class(subject: Subject) -> Iterator[Finding]:
+def check_class(analysis: ClassAnalysis) -> Iterator[Finding]:
     for check in _CLASS_CHECKS:
-        for finding in check(subject):
+        for finding in check(analysis):
             names = finding.fields or (None,)
-            if not all(subject.accepts(finding.rule, name) for name in names):
+            if not all(analysis.accepts(finding.rule.code, name) for name in names):
                 yield finding
 
 

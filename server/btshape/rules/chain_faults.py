@@ -3,20 +3,20 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from difflib import get_close_matches
 
-from btshape.chain.arrival import Fault
+from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.arrival import Fault
 from btshape.rules.rule import Rule, versions
-from btshape.rules.subject import Subject
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Literal, Node, Send, map_pairs, ungrouped, walk
 
 
 def grouped(
-    subject: Subject, rule: Rule, key: Callable[[Fault], Hashable]
+    analysis: ClassAnalysis, rule: Rule, key: Callable[[Fault], Hashable]
 ) -> Iterator[list[Fault]]:
     """One group for each cause, over all the versions that it strikes."""
     groups: dict[Hashable, list[Fault]] = {}
-    for fault in subject.faults:
-        if fault.code == rule.code and not subject.accepts(rule, fault.field):
+    for fault in analysis.faults:
+        if fault.code == rule.code and not analysis.accepts(rule.code, fault.field):
             groups.setdefault(key(fault), []).append(fault)
     return iter(groups.values())
 
@@ -29,8 +29,8 @@ def data_from(faults: list[Fault]) -> str:
     return f"data from {versions(fault.start for fault in faults)}"
 
 
-def failure(subject: Subject) -> str:
-    return "unpacking fails" if subject.shape.is_value else "the actor is left suspended"
+def failure(analysis: ClassAnalysis) -> str:
+    return "unpacking fails" if analysis.shape.is_value else "the actor is left suspended"
 
 
 def is_key(node: Node, name: str) -> bool:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from btshape.chain.dry_run import known_value
-from btshape.chain.run import Raised
-from btshape.chain.values import NotFollowed, Value, spell
+from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.dry_run import known_value
 from btshape.edits.text import Fix, replace
+from btshape.evaluator.run import Raised
+from btshape.evaluator.values import NotFollowed, Value, spell
+from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
-from btshape.rules.subject import Subject
 from btshape.syntax.nodes import ParseError, Span
 
 EXAMPLE_MISMATCH = Rule(
@@ -40,35 +41,39 @@ def _examples(lines: list[tuple[int, str]]) -> Iterator[tuple[str, str, Span]]:
             call = None
 
 
-def _outcome(subject: Subject, text: str) -> Value:
+def _outcome(analysis: ClassAnalysis, text: str) -> Value:
     try:
-        return known_value(subject.classes, subject.found.path, text)
+        return known_value(analysis.classes, analysis.found.path, text)
     except Raised as error:
         return error
 
 
-def check_examples(subject: Subject) -> Iterator[Finding]:
-    if "// =>" not in subject.source.text:
+def check_examples(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if "// =>" not in analysis.source.text:
         return
-    for hook in subject.declaration.hooks.values():
-        for call, written, place in _examples(subject.source.doc_lines(hook.span.start)):
+    for hook in analysis.declaration.hooks.values():
+        for call, written, place in _examples(analysis.source.doc_lines(hook.span.start)):
             try:
-                actual = _outcome(subject, call)
-                expected = Raised("") if written.startswith("ERROR") else _outcome(subject, written)
+                actual = _outcome(analysis, call)
+                expected = (
+                    Raised("") if written.startswith("ERROR") else _outcome(analysis, written)
+                )
             except (ParseError, NotFollowed):
                 continue
             raises = isinstance(actual, Raised)
             if actual != expected and not (raises and isinstance(expected, Raised)):
                 result = f"fails ({actual})" if raises else f"answers `{spell(actual)}`"
                 message = (
-                    f"This example of `{subject.name}` {result}, not `{written}`. Correct it or "
+                    f"This example of `{analysis.name}` {result}, not `{written}`. Correct it or "
                     "the hook."
                 )
                 fixes = (
                     []
                     if raises
                     else [
-                        Fix("Update the example", [replace(subject.source, place, spell(actual))])
+                        Fix("Update the example", [replace(analysis.source, place, spell(actual))])
                     ]
                 )
-                yield subject.finding(EXAMPLE_MISMATCH, message, place, fixes=partial(list, fixes))
+                yield finding_on(
+                    analysis, EXAMPLE_MISMATCH, message, place, fixes=partial(list, fixes)
+                )

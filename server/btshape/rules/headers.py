@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix, add_to_header, remove, set_version
+from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Related, Rule
-from btshape.rules.subject import Subject
 from btshape.syntax.declarations import MAX_VERSION, VersionClause
 
 INVALID_VERSION = Rule(
@@ -60,14 +61,14 @@ INHERITANCE_CYCLE = Rule(
 )
 
 
-def check_header(subject: Subject) -> Iterator[Finding]:
-    declaration, name = subject.declaration, subject.name
-    if subject.classes.in_cycle(subject.found):
-        names = [each.name for each in subject.classes.ancestry(subject.found)]
+def check_header(analysis: ClassAnalysis) -> Iterator[Finding]:
+    declaration, name = analysis.declaration, analysis.name
+    if analysis.classes.in_cycle(analysis.found):
+        names = [each.name for each in analysis.classes.ancestry(analysis.found)]
         ring = " < ".join([*names[:20], *["..."] * (len(names) > 20), name])
-        yield subject.finding(INHERITANCE_CYCLE, f"`{name}` is its own ancestor: {ring}.")
+        yield finding_on(analysis, INHERITANCE_CYCLE, f"`{name}` is its own ancestor: {ring}.")
     if declaration.native:
-        yield from _check_native(subject)
+        yield from _check_native(analysis)
         return
     for clause in declaration.clauses:
         first = declaration.clauses[0]
@@ -77,54 +78,58 @@ def check_header(subject: Subject) -> Iterator[Finding]:
                 f"`{name}`."
             )
             fixes = (
-                partial(_move, subject, clause)
+                partial(_move, analysis, clause)
                 if clause is first
-                else partial(_keep_one, subject, clause)
+                else partial(_keep_one, analysis, clause)
             )
-            yield subject.finding(MISPLACED_VERSION, message, clause.span, fixes=fixes)
+            yield finding_on(analysis, MISPLACED_VERSION, message, clause.span, fixes=fixes)
         elif clause is not first:
             message = f"`{name}` already has a `shapeVersion:`. Keep one."
-            related = [Related(subject.source, first.span, "The first clause")]
-            fixes = partial(_keep_one, subject, clause)
-            yield subject.finding(DUPLICATE_VERSION, message, clause.span, (), fixes, related)
+            related = [Related(analysis.source, first.span, "The first clause")]
+            fixes = partial(_keep_one, analysis, clause)
+            yield finding_on(analysis, DUPLICATE_VERSION, message, clause.span, (), fixes, related)
         elif clause.value is None:
             message = f"The version of `{name}` must be an integer literal from 1 to {MAX_VERSION}."
-            yield subject.finding(
-                INVALID_VERSION, message, clause.span, fixes=partial(_correct, subject, clause)
+            yield finding_on(
+                analysis,
+                INVALID_VERSION,
+                message,
+                clause.span,
+                fixes=partial(_correct, analysis, clause),
             )
 
 
-def _check_native(subject: Subject) -> Iterator[Finding]:
-    places = [(clause.span, clause.span, "version") for clause in subject.declaration.clauses]
+def _check_native(analysis: ClassAnalysis) -> Iterator[Finding]:
+    places = [(clause.span, clause.span, "version") for clause in analysis.declaration.clauses]
     places += [
-        (hook.selector_span, hook.span, "hook") for hook in subject.declaration.hooks.values()
+        (hook.selector_span, hook.span, "hook") for hook in analysis.declaration.hooks.values()
     ]
     for place, whole, what in places:
         message = (
-            f"`{subject.name}` is `native:`, so it cannot have a {what}; its module migrates it."
+            f"`{analysis.name}` is `native:`, so it cannot have a {what}; its module migrates it."
         )
-        fix = Fix(f"Remove the {what}", [remove(subject.source, whole)])
-        yield subject.finding(NATIVE_SHAPE, message, place, fixes=partial(list, [fix]))
+        fix = Fix(f"Remove the {what}", [remove(analysis.source, whole)])
+        yield finding_on(analysis, NATIVE_SHAPE, message, place, fixes=partial(list, [fix]))
 
 
-def _move(subject: Subject, clause: VersionClause) -> list[Fix]:
-    line = subject.source.excerpt(clause.span)
-    edits = [add_to_header(subject.found, line), remove(subject.source, clause.span)]
+def _move(analysis: ClassAnalysis, clause: VersionClause) -> list[Fix]:
+    line = analysis.source.excerpt(clause.span)
+    edits = [add_to_header(analysis.found, line), remove(analysis.source, clause.span)]
     return [Fix("Move `shapeVersion:` to the header", edits, certain=True)]
 
 
-def _keep_one(subject: Subject, clause: VersionClause) -> Iterator[Fix]:
-    first, removal = subject.declaration.clauses[0], remove(subject.source, clause.span)
+def _keep_one(analysis: ClassAnalysis, clause: VersionClause) -> Iterator[Fix]:
+    first, removal = analysis.declaration.clauses[0], remove(analysis.source, clause.span)
     if clause.value and clause.value != first.value and not first.misplaced:
         yield Fix(
-            f"Keep version {clause.value}", [set_version(subject.found, clause.value), removal]
+            f"Keep version {clause.value}", [set_version(analysis.found, clause.value), removal]
         )
     yield Fix("Remove this clause", [removal], certain=clause.value == first.value)
 
 
-def _correct(subject: Subject, clause: VersionClause) -> list[Fix]:
-    digits = re.search(r"[1-9][0-9]{0,8}", subject.source.excerpt(clause.argument))
-    version = int(digits[0]) if digits else max(subject.declaration.hooks, default=0) + 1
+def _correct(analysis: ClassAnalysis, clause: VersionClause) -> list[Fix]:
+    digits = re.search(r"[1-9][0-9]{0,8}", analysis.source.excerpt(clause.argument))
+    version = int(digits[0]) if digits else max(analysis.declaration.hooks, default=0) + 1
     if clause.argument == clause.span:
         return []
-    return [Fix(f"Write `shapeVersion: {version}`", [set_version(subject.found, version)])]
+    return [Fix(f"Write `shapeVersion: {version}`", [set_version(analysis.found, version)])]

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from btshape.analysis.classes import ClassAnalysis, is_refused_return
 from btshape.edits.text import Fix, insert, remove, replace, set_version
+from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Related, Rule
-from btshape.rules.subject import Subject, is_refused_return
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.declarations import MAX_VERSION, Method
 from btshape.syntax.lookahead import method_header_end
@@ -66,38 +67,42 @@ NOT_A_MIGRATION = Rule(
 )
 
 
-def check_hooks(subject: Subject) -> Iterator[Finding]:
-    if subject.declaration.native:
+def check_hooks(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if analysis.declaration.native:
         return
-    for method in subject.declaration.methods:
+    for method in analysis.declaration.methods:
         if method.step and method.node.class_side:
-            yield from _check_hook(subject, method, method.step)
-    for method, step in subject.lookalikes:
-        meant = step if step and step <= MAX_VERSION else max(subject.version - 1, 1)
+            yield from _check_hook(analysis, method, method.step)
+    for method, step in analysis.lookalikes:
+        meant = step if step and step <= MAX_VERSION else max(analysis.version - 1, 1)
         message = (
-            f"`{method.node.selector}` never runs as a migration of `{subject.name}`: "
+            f"`{method.node.selector}` never runs as a migration of `{analysis.name}`: "
             f"{_why_not(method, step)}. Write `class {hook_selector(meant)} old`."
         )
-        fixes = partial(_make_hook, subject, method, meant, certain=meant == step)
-        yield subject.finding(NOT_A_MIGRATION, message, method.selector_span, fixes=fixes)
+        fixes = partial(_make_hook, analysis, method, meant, certain=meant == step)
+        yield finding_on(analysis, NOT_A_MIGRATION, message, method.selector_span, fixes=fixes)
 
 
-def _check_hook(subject: Subject, hook: Method, step: int) -> Iterator[Finding]:
-    source, selector, place = subject.source, hook.node.selector, hook.selector_span
-    first = subject.declaration.hooks[step]
+def _check_hook(analysis: ClassAnalysis, hook: Method, step: int) -> Iterator[Finding]:
+    source, selector, place = analysis.source, hook.node.selector, hook.selector_span
+    first = analysis.declaration.hooks[step]
     if hook is not first:
         same = source.excerpt(hook.span) == source.excerpt(first.span)
         fixes = [Fix("Remove this hook", [remove(source, hook.span)], certain=same)]
-        message = f"`{subject.name}` already has a hook for step {step}, and only one can run."
+        message = f"`{analysis.name}` already has a hook for step {step}, and only one can run."
         related = [Related(source, first.selector_span, "The other hook")]
-        yield subject.finding(DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
-    elif 0 < subject.version <= step:
+        yield finding_on(analysis, DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
+    elif 0 < analysis.version <= step:
         message = (
-            f"`{selector}` never runs, because `{subject.name}` is at version {subject.version}. "
+            f"`{selector}` never runs, because `{analysis.name}` is at version {analysis.version}. "
             f"Write `shapeVersion: {step + 1}`."
         )
-        yield subject.finding(
-            UNREACHABLE, message, place, fixes=partial(_make_reachable, subject, hook, step)
+        yield finding_on(
+            analysis,
+            UNREACHABLE,
+            message,
+            place,
+            fixes=partial(_make_reachable, analysis, hook, step),
         )
     if is_refused_return(hook.node.returns):
         arrow = hook.place(hook.node.returns_span)
@@ -107,7 +112,7 @@ def _check_hook(subject: Subject, hook: Method, step: int) -> Iterator[Finding]:
             f"`{selector}` must answer `Dictionary`; the compiler refuses `{hook.node.returns}`."
         )
         fix = Fix("Write `-> Dictionary`", [replace(source, span, "-> Dictionary")], certain=True)
-        yield subject.finding(RETURN_TYPE, message, span, fixes=lambda: [fix])
+        yield finding_on(analysis, RETURN_TYPE, message, span, fixes=lambda: [fix])
     if "self." in source.excerpt(hook.span):
         for node in walk(*hook.node.body or ()):
             if (
@@ -116,36 +121,38 @@ def _check_hook(subject: Subject, hook: Method, step: int) -> Iterator[Finding]:
                 and node.receiver.name == "self"
             ):
                 message = (
-                    f"A hook cannot use `self.{node.name}`: `self` is the class `{subject.name}`."
+                    f"A hook cannot use `self.{node.name}`: `self` is the class `{analysis.name}`."
                 )
-                reads = partial(_read_otherwise, subject, hook, node)
-                yield subject.finding(CLASS_VARIABLE, message, hook.place(node), [node.name], reads)
+                reads = partial(_read_otherwise, analysis, hook, node)
+                yield finding_on(
+                    analysis, CLASS_VARIABLE, message, hook.place(node), [node.name], reads
+                )
 
 
-def _read_otherwise(subject: Subject, hook: Method, node: FieldAccess) -> Iterator[Fix]:
+def _read_otherwise(analysis: ClassAnalysis, hook: Method, node: FieldAccess) -> Iterator[Fix]:
     if any(
         isinstance(each, Assign) and each.target is node for each in walk(*hook.node.body or ())
     ):
         return
     constant = next(
-        (s.default_text for s in subject.declaration.class_slots if s.name == node.name), None
+        (s.default_text for s in analysis.declaration.class_slots if s.name == node.name), None
     )
-    stored = any(node.name in record.shape.fields for record in subject.records)
+    stored = any(node.name in record.shape.fields for record in analysis.records)
     text = constant or (stored and f"{hook.node.parameters[0].name} at: #{node.name}")
     if text:
-        yield Fix(f"Write `{text}`", [replace(subject.source, hook.place(node), f"({text})")])
+        yield Fix(f"Write `{text}`", [replace(analysis.source, hook.place(node), f"({text})")])
 
 
-def _make_reachable(subject: Subject, hook: Method, step: int) -> Iterator[Fix]:
-    earlier = subject.version - 1
-    free = earlier > 0 and earlier not in subject.declaration.hooks
+def _make_reachable(analysis: ClassAnalysis, hook: Method, step: int) -> Iterator[Fix]:
+    earlier = analysis.version - 1
+    free = earlier > 0 and earlier not in analysis.declaration.hooks
     if free:
-        renamed = replace(subject.source, hook.selector_span, hook_selector(earlier))
+        renamed = replace(analysis.source, hook.selector_span, hook_selector(earlier))
         yield Fix(f"Make it the hook for step {earlier}", [renamed])
     if step < MAX_VERSION:
-        certain = step == subject.version and not free
+        certain = step == analysis.version and not free
         yield Fix(
-            f"Raise the version to {step + 1}", [set_version(subject.found, step + 1)], certain
+            f"Raise the version to {step + 1}", [set_version(analysis.found, step + 1)], certain
         )
 
 
@@ -157,9 +164,9 @@ def _why_not(method: Method, step: int | None) -> str:
     return "it is on the instance side" if method.step else "its case is wrong"
 
 
-def _make_hook(subject: Subject, method: Method, step: int, certain: bool) -> Iterator[Fix]:
-    node, source = method.node, subject.source
-    if len(node.parameters) > 1 or step in subject.declaration.hooks:
+def _make_hook(analysis: ClassAnalysis, method: Method, step: int, certain: bool) -> Iterator[Fix]:
+    node, source = method.node, analysis.source
+    if len(node.parameters) > 1 or step in analysis.declaration.hooks:
         return
     heading = hook_selector(step) + " old" * (not node.parameters)
     edits = [replace(source, method.selector_span, heading)]
@@ -169,4 +176,4 @@ def _make_hook(subject: Subject, method: Method, step: int, certain: bool) -> It
     # With `self` in its body, the method may really be meant for instances.
     plain = bool(node.parameters) and "self" not in source.excerpt(method.span)
     title = "Add the missing `class`" if method.step else f"Write `class {heading}`"
-    yield Fix(title, edits, certain and plain and step < subject.version)
+    yield Fix(title, edits, certain and plain and step < analysis.version)

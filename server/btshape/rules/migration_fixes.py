@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from btshape.chain.tracing import Key
+from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.tracing import Key
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, drop, likely_renames, likeness
 from btshape.edits.text import Edit, Fix
 from btshape.rules.rule import listed
-from btshape.rules.subject import Subject
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Shape
 from btshape.syntax.declarations import MAX_VERSION
@@ -46,47 +46,49 @@ def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
     return not may_be_rename and not any(operation.to_do for operation in operations)
 
 
-def is_uncommitted(subject: Subject) -> bool:
+def is_uncommitted(analysis: ClassAnalysis) -> bool:
     """Whether only the editor's saves know the current version."""
-    lasting = [record for record in subject.records if record.origin != "saved"]
-    return subject.version > 1 and all(record.version < subject.version for record in lasting)
+    lasting = [record for record in analysis.records if record.origin != "saved"]
+    return analysis.version > 1 and all(record.version < analysis.version for record in lasting)
 
 
-def bump_fixes(subject: Subject, difference: Difference) -> Iterator[Fix]:
+def bump_fixes(analysis: ClassAnalysis, difference: Difference) -> Iterator[Fix]:
     """For a change against a record of the current version."""
-    version, typed = subject.version, subject.needs_annotations
+    version, typed = analysis.version, analysis.needs_annotations
     if version >= MAX_VERSION:
         return
-    drafter = subject.drafter(version)
+    drafter = analysis.drafter(version)
     plans = [(title, drafter.plan(difference, renames)) for title, renames in readings(difference)]
-    has_hook = version in subject.declaration.hooks
+    has_hook = version in analysis.declaration.hooks
     for title, operations in plans:
         certain = (
-            is_no_guess(difference, operations) and not is_uncommitted(subject) and not has_hook
+            is_no_guess(difference, operations) and not is_uncommitted(analysis) and not has_hook
         )
         yield Fix(
-            f"{title}: bump to {version + 1}", bump(subject.found, operations, typed), certain
+            f"{title}: bump to {version + 1}", bump(analysis.found, operations, typed), certain
         )
-    if is_uncommitted(subject):
+    if is_uncommitted(analysis):
         for title, operations in plans:
-            edits = extend(subject.found, version - 1, operations, typed)
+            edits = extend(analysis.found, version - 1, operations, typed)
             yield Fix(
                 f"{title}: extend step {version - 1}, which live actors may have passed", edits
             )
 
 
-def step_fixes(subject: Subject, step: int, difference: Difference) -> Iterator[Fix]:
+def step_fixes(analysis: ClassAnalysis, step: int, difference: Difference) -> Iterator[Fix]:
     """For a change that a step below the current version has to handle."""
-    drafter = Drafter(subject.shape, subject.chain.keys_before(step + 1), subject.lineage)
-    is_new = step not in subject.declaration.hooks
+    drafter = Drafter(analysis.shape, analysis.chain.keys_before(step + 1), analysis.lineage)
+    is_new = step not in analysis.declaration.hooks
     for title, renames in readings(difference):
         operations = drafter.plan(difference, renames)
-        edits = extend(subject.found, step, operations, subject.needs_annotations)
+        edits = extend(analysis.found, step, operations, analysis.needs_annotations)
         title = f"{title}: {'write' if is_new else 'extend'} `migrateFromV{step}:`"
         yield Fix(title, edits, is_new and is_no_guess(difference, operations))
 
 
-def family_fixes(ancestor: Subject, difference: Difference, heirs: list[Subject]) -> Iterator[Fix]:
+def family_fixes(
+    ancestor: ClassAnalysis, difference: Difference, heirs: list[ClassAnalysis]
+) -> Iterator[Fix]:
     """Bumps the ancestor, unless it has been, and each heir, whose hook calls the ancestor's."""
     names = listed(heir.name for heir in heirs)
     before = max(
@@ -138,12 +140,12 @@ def family_fixes(ancestor: Subject, difference: Difference, heirs: list[Subject]
         yield Fix(f"{title}: bump `{ancestor.name}` with {names}", edits, certain)
 
 
-def _has_changed(subject: Subject, earlier: Shape) -> bool:
-    difference = subject.since(earlier)
+def _has_changed(analysis: ClassAnalysis, earlier: Shape) -> bool:
+    difference = analysis.since(earlier)
     return bool(difference.dropped or difference.misfits)
 
 
-def _own_part(heir: Subject, inherited: Difference) -> Difference:
+def _own_part(heir: ClassAnalysis, inherited: Difference) -> Difference:
     covered = {field.name for field in (*inherited.added, *inherited.dropped)}
     covered |= {change.new.name for change in inherited.retyped}
     added, dropped, retyped = heir.changes
@@ -154,12 +156,16 @@ def _own_part(heir: Subject, inherited: Difference) -> Difference:
     )
 
 
-def _all_certain(heirs: list[Subject], inherited: Difference) -> bool:
+def _all_certain(heirs: list[ClassAnalysis], inherited: Difference) -> bool:
     return not any(is_uncommitted(heir) or any(_own_part(heir, inherited)) for heir in heirs)
 
 
 def _inherit(
-    heir: Subject, ancestor: Subject, steps: list[int], inherited: Difference, guard: bool
+    heir: ClassAnalysis,
+    ancestor: ClassAnalysis,
+    steps: list[int],
+    inherited: Difference,
+    guard: bool,
 ) -> list[Edit]:
     drafter, own = heir.drafter(heir.version), _own_part(heir, inherited)
     needs = [*inherited.dropped, *(change.old for change in inherited.misfits)] if guard else []

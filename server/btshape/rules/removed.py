@@ -3,9 +3,9 @@
 import os
 from collections.abc import Collection, Iterator
 
+from btshape.analysis.classes import ProjectAnalysis
 from btshape.history.records import History
 from btshape.rules.rule import Finding, Rule
-from btshape.rules.subject import Scene
 from btshape.shapes.classes import classes_in
 from btshape.shapes.tree import LOCK, MANIFEST, is_under
 from btshape.syntax.nodes import Span
@@ -28,7 +28,7 @@ CLASS_REMOVED = Rule(
 )
 
 
-def _known_before(scene: Scene, history: History) -> dict[str, str | None]:
+def _known_before(project: ProjectAnalysis, history: History) -> dict[str, str | None]:
     """The names of the locked and versioned classes, with their paths at the base."""
     known: dict[str, str | None] = {}
     for lock in (history.base_lock, history.lock or {}):
@@ -41,7 +41,7 @@ def _known_before(scene: Scene, history: History) -> dict[str, str | None]:
         return known
     root = base.same_package(history.package).root
     for path in base.files:
-        now = scene.index.source(path) if path.endswith(".bt") and is_under(path, root) else None
+        now = project.index.source(path) if path.endswith(".bt") and is_under(path, root) else None
         is_changed = base.differs(now) if now else path.endswith(".bt")
         if is_changed and base.package_of(path).root == root:
             for found in classes_in(source) if (source := base.source(path)) else ():
@@ -52,26 +52,30 @@ def _known_before(scene: Scene, history: History) -> dict[str, str | None]:
     return known
 
 
-def check_removed(scene: Scene, history: History, accepted: Collection[str]) -> Iterator[Finding]:
-    known = _known_before(scene, history)
+def check_removed(
+    project: ProjectAnalysis, history: History, accepted: Collection[str]
+) -> Iterator[Finding]:
+    known = _known_before(project, history)
     root = history.package.root
     for name, shape in (history.release or {}).items():
         if shape.version != 1:
             known.setdefault(name, None)
     gone = [
-        name for name in known if name not in accepted and not scene.index.declares_anywhere(name)
+        name for name in known if name not in accepted and not project.index.declares_anywhere(name)
     ]
     for name in gone:
-        old = scene.index.source(known[name] or "")
+        old = project.index.source(known[name] or "")
         # A file that cannot be read or whose header is half-typed may still hold the class.
-        suspects = [old] if old else [] if known[name] else scene.index.sources_of(history.package)
+        suspects = (
+            [old] if old else [] if known[name] else project.index.sources_of(history.package)
+        )
         if any(
             each.unreadable or (each.outline.faults and not each.outline.classes)
             for each in suspects
         ):
             continue
         source, span = _place(
-            scene, history, name, old, known[name] or os.path.join(root, MANIFEST)
+            project, history, name, old, known[name] or os.path.join(root, MANIFEST)
         )
         message = (
             f"`{name}` is gone, so its stored envelopes can no longer be unpacked. Restore it, or "
@@ -82,12 +86,12 @@ def check_removed(scene: Scene, history: History, accepted: Collection[str]) -> 
 
 
 def _place(
-    scene: Scene, history: History, name: str, old: Source | None, path: str
+    project: ProjectAnalysis, history: History, name: str, old: Source | None, path: str
 ) -> tuple[Source, Span]:
     if old:
         return old, old.outline.classes[0].name_span if old.outline.classes else Span(0, 0)
     for file in (LOCK, MANIFEST):
-        if source := scene.index.source(os.path.join(history.package.root, file)):
+        if source := project.index.source(os.path.join(history.package.root, file)):
             end = source.text.find(f"\nend {name}")
             start = source.text.rfind(f"class {name}", 0, end) if end > 0 else -1
             return source, Span(start, start + len(f"class {name}")) if start >= 0 else Span(0, 0)

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from btshape.chain.messages.dictionaries import UPDATES
-from btshape.chain.unused import unused_sends
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Edit, Fix, insert, replace
+from btshape.evaluator.messages.dictionaries import UPDATES
+from btshape.evaluator.unused import unused_sends
 from btshape.rules.chain_faults import data_from, failure, grouped
+from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
-from btshape.rules.subject import Subject
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import (
     Assign,
@@ -58,49 +59,49 @@ _OTHER_BRANCH = {
 }
 
 
-def check_results(subject: Subject) -> Iterator[Finding]:
+def check_results(analysis: ClassAnalysis) -> Iterator[Finding]:
     reported = set()
-    for faults in grouped(subject, DISCARDED_UPDATE, lambda fault: (fault.step, id(fault.site))):
+    for faults in grouped(analysis, DISCARDED_UPDATE, lambda fault: (fault.step, id(fault.site))):
         step, site = faults[0].step, faults[0].site
         assert step and isinstance(site, Send)
-        hook = subject.declaration.hooks[step]
+        hook = analysis.declaration.hooks[step]
         cascades = (node for node in walk(*hook.node.body or ()) if isinstance(node, Cascade))
         cascade = next(
             (node for node in cascades if any(sent is site for sent in node.messages)), None
         )
         if id(site) not in unused_sends(hook.node.body or ()):
             message = (
-                f"`{site.selector}` throws an update of the Dictionary away, so `{subject.name}` "
+                f"`{site.selector}` throws an update of the Dictionary away, so `{analysis.name}` "
                 f"{data_from(faults)} never gets that change. Keep its result there."
             )
-            yield subject.finding(DISCARDED_UPDATE, message, hook.place(site))
+            yield finding_on(analysis, DISCARDED_UPDATE, message, hook.place(site))
         elif id(cascade or site) not in reported:
             reported.add(id(cascade or site))
             cause = "a cascade sends each message to the original" if cascade else "nothing uses it"
             message = (
-                f"`{site.selector}` answers a new Dictionary and {cause}, so `{subject.name}` "
+                f"`{site.selector}` answers a new Dictionary and {cause}, so `{analysis.name}` "
                 f"{data_from(faults)} never gets this change. Keep the result."
             )
             fixes = (
-                partial(_nest, subject, hook, cascade)
+                partial(_nest, analysis, hook, cascade)
                 if cascade
-                else partial(_keep, subject, hook, site)
+                else partial(_keep, analysis, hook, site)
             )
-            yield subject.finding(
-                DISCARDED_UPDATE, message, hook.place(site), _keys(cascade or site), fixes
+            yield finding_on(
+                analysis, DISCARDED_UPDATE, message, hook.place(site), _keys(cascade or site), fixes
             )
-    for faults in grouped(subject, BAD_RESULT, lambda fault: fault.step):
+    for faults in grouped(analysis, BAD_RESULT, lambda fault: fault.step):
         fault = faults[0]
         assert fault.step
-        hook = subject.declaration.hooks[fault.step]
+        hook = analysis.declaration.hooks[fault.step]
         place = fault.site
         message = (
-            f"For `{subject.name}` {data_from(faults)}, `{hook.node.selector}` gives no "
-            f"Dictionary: {fault.detail}. The step fails and {failure(subject)}."
+            f"For `{analysis.name}` {data_from(faults)}, `{hook.node.selector}` gives no "
+            f"Dictionary: {fault.detail}. The step fails and {failure(analysis)}."
         )
         span = hook.place(place) if place else hook.selector_span
-        yield subject.finding(
-            BAD_RESULT, message, span, fixes=partial(_add_branch, subject, hook, place)
+        yield finding_on(
+            analysis, BAD_RESULT, message, span, fixes=partial(_add_branch, analysis, hook, place)
         )
 
 
@@ -121,7 +122,7 @@ def _data_variable(node: Node) -> str | None:
     return node.name if isinstance(node, Name) else None
 
 
-def _keep(subject: Subject, hook: Method, site: Send) -> Iterator[Fix]:
+def _keep(analysis: ClassAnalysis, hook: Method, site: Send) -> Iterator[Fix]:
     body = hook.node.body or ()
     name, start = _data_variable(site), hook.place(site).start
     assignment = next(
@@ -130,14 +131,14 @@ def _keep(subject: Subject, hook: Method, site: Send) -> Iterator[Fix]:
     if name is None:
         return
     if assignment is None:
-        yield Fix(f"Keep the result in `{name}`", [insert(subject.source, start, f"{name} := ")])
+        yield Fix(f"Keep the result in `{name}`", [insert(analysis.source, start, f"{name} := ")])
     elif isinstance(assignment.target, Name) and assignment.target.name != name:
-        edit = replace(subject.source, hook.place(assignment.target), name)
+        edit = replace(analysis.source, hook.place(assignment.target), name)
         yield Fix(f"Keep the result in `{name}`", [edit])
 
 
-def _nest(subject: Subject, hook: Method, cascade: Cascade) -> Iterator[Fix]:
-    source, body = subject.source, hook.node.body or ()
+def _nest(analysis: ClassAnalysis, hook: Method, cascade: Cascade) -> Iterator[Fix]:
+    source, body = analysis.source, hook.node.body or ()
     sends = [sent for sent in cascade.messages if sent.selector != "yourself"]
     start = hook.place(cascade).start
     name = _data_variable(cascade.receiver)
@@ -157,8 +158,8 @@ def _nest(subject: Subject, hook: Method, cascade: Cascade) -> Iterator[Fix]:
         yield Fix("Turn the cascade into nested sends", edits, certain=True)
 
 
-def _add_branch(subject: Subject, hook: Method, site: Node | None) -> Iterator[Fix]:
-    source, body = subject.source, hook.node.body or ()
+def _add_branch(analysis: ClassAnalysis, hook: Method, site: Node | None) -> Iterator[Fix]:
+    source, body = analysis.source, hook.node.body or ()
     site = site.value if isinstance(site, Return) else site
     if not isinstance(site, Send):
         return

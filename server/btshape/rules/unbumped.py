@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix
+from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes, family_fixes
 from btshape.rules.rule import Finding, Related, Rule, it, listed
-from btshape.rules.subject import Subject
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 
@@ -51,12 +52,16 @@ RETYPED = Rule(
 _MOST_NAMED = 7
 
 
-def harm(subject: Subject, changes: Difference) -> Difference:
+def harm(analysis: ClassAnalysis, changes: Difference) -> Difference:
     """The changes without those that are compatible or accepted."""
     return Difference(
         changes.added,
-        [field for field in changes.dropped if not subject.accepts(DROPPED, field.name)],
-        [change for change in changes.misfits if not subject.accepts(RETYPED, change.new.name)],
+        [field for field in changes.dropped if not analysis.accepts(DROPPED.code, field.name)],
+        [
+            change
+            for change in changes.misfits
+            if not analysis.accepts(RETYPED.code, change.new.name)
+        ],
     )
 
 
@@ -66,42 +71,44 @@ def _names(difference: Difference, rule: Rule) -> list[str]:
     return [change.new.name for change in difference.misfits]
 
 
-def _passed_down(subject: Subject) -> Difference:
+def _passed_down(analysis: ClassAnalysis) -> Difference:
     """What this class, rather than an ancestor, has changed since a record of it."""
-    newest = max((r.version for r in subject.records if r.origin == "lock"), default=0)
+    newest = max((r.version for r in analysis.records if r.origin == "lock"), default=0)
     total = Difference([], [], [])
-    for version, shape, origin in subject.records:
+    for version, shape, origin in analysis.records:
         if origin != "git" and (origin != "lock" or version == newest):
-            added, dropped, retyped = subject.since(shape)
-            rebased = shape.ancestors[:1] != subject.shape.ancestors[:1]
-            own = ("", subject.name)
+            added, dropped, retyped = analysis.since(shape)
+            rebased = shape.ancestors[:1] != analysis.shape.ancestors[:1]
+            own = ("", analysis.name)
             dropped = [field for field in dropped if rebased or field.owner in own]
-            retyped = [c for c in retyped if rebased or subject.name in (c.old.owner, c.new.owner)]
+            retyped = [c for c in retyped if rebased or analysis.name in (c.old.owner, c.new.owner)]
             if (dropped or retyped) and not (total.dropped or total.misfits):
                 total = Difference(added, dropped, retyped)
-    return harm(subject, total)
+    return harm(analysis, total)
 
 
-def _heirs(subject: Subject, passed_down: Difference, *rules: Rule) -> Iterator[Subject]:
+def _heirs(
+    analysis: ClassAnalysis, passed_down: Difference, *rules: Rule
+) -> Iterator[ClassAnalysis]:
     """The concrete descendants that the change reaches without a bump."""
     names = {rule: set(_names(passed_down, rule)) for rule in rules}
-    for found in subject.descendants() if any(names.values()) else ():
-        records = subject.scene.history_of(found.path).records(found, subject.classes)
+    for found in analysis.descendants() if any(names.values()) else ():
+        records = analysis.project.history_of(found.path).records(found, analysis.classes)
         if any(each.version == found.declaration.version for each in records):
-            heir = subject.scene.subject(found)
+            heir = analysis.project.of(found)
             changes = harm(heir, heir.changes)
             if heir.has_instances and any(names[rule] & {*_names(changes, rule)} for rule in rules):
                 yield heir
 
 
-def check_unbumped(subject: Subject) -> Iterator[Finding]:
-    if not subject.version or not subject.shape.stores_state:
+def check_unbumped(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if not analysis.version or not analysis.shape.stores_state:
         return
-    own = harm(subject, subject.changes) if subject.has_instances else Difference([], [], [])
-    passed_down = _passed_down(subject)
+    own = harm(analysis, analysis.changes) if analysis.has_instances else Difference([], [], [])
+    passed_down = _passed_down(analysis)
     for rule in (DROPPED, RETYPED):
         # Each descendant gets its own finding, so a keystroke need not visit them all.
-        heirs = list(islice(_heirs(subject, passed_down, rule), _MOST_NAMED + 1))
+        heirs = list(islice(_heirs(analysis, passed_down, rule), _MOST_NAMED + 1))
         difference = own if _names(own, rule) else passed_down
         if _names(own, rule) or heirs:
             names = _names(difference, rule)
@@ -109,19 +116,23 @@ def check_unbumped(subject: Subject) -> Iterator[Finding]:
                 Related(h.source, h.declaration.name_span, f"`{h.name}` has not bumped")
                 for h in heirs
             ]
-            place = subject.place_of(names[0])
-            message = _message(subject, rule, difference, difference is own, heirs)
-            yield subject.finding(
-                rule, message, place, names, partial(_fixes, subject, own), related
+            place = analysis.place_of(names[0])
+            message = _message(analysis, rule, difference, difference is own, heirs)
+            yield finding_on(
+                analysis, rule, message, place, names, partial(_fixes, analysis, own), related
             )
 
 
 def _message(
-    subject: Subject, rule: Rule, difference: Difference, itself: bool, heirs: list[Subject]
+    analysis: ClassAnalysis,
+    rule: Rule,
+    difference: Difference,
+    itself: bool,
+    heirs: list[ClassAnalysis],
 ) -> str:
-    names, version = _names(difference, rule), subject.version
+    names, version = _names(difference, rule), analysis.version
     if rule is DROPPED:
-        owners = {field.owner for field in difference.dropped} - {"", subject.name}
+        owners = {field.owner for field in difference.dropped} - {"", analysis.name}
         inherited = f" (inherited from {listed(sorted(owners))})" if owners else ""
         change, effect = f"drops {listed(names)}{inherited}", f"lose {it(names)}"
     else:
@@ -131,28 +142,30 @@ def _message(
     others = listed([*quoted[:_MOST_NAMED], *["others"] * (len(heirs) > _MOST_NAMED)], mark="")
     if not itself:
         return (
-            f"`{subject.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not "
+            f"`{analysis.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not "
             "bumped, "
             f"so existing instances {effect}. Hooks are not inherited: bump each and give it one."
         )
     return (
-        f"`{subject.name}` {change} but is still at shapeVersion {version}, so existing instances "
+        f"`{analysis.name}` {change} but is still at shapeVersion {version}, so existing instances "
         f"{effect}. "
         f"Bump to {version + 1} and handle {listed(f'#{name}' for name in names)} in "
         f"`{hook_selector(version)}`."
     ) + (f" The same goes for {others}." if heirs else "")
 
 
-def _fixes(subject: Subject, own: Difference) -> Iterator[Fix]:
+def _fixes(analysis: ClassAnalysis, own: Difference) -> Iterator[Fix]:
     names = {*_names(own, DROPPED), *_names(own, RETYPED)}
-    package = subject.scene.index.package_of(subject.found.path)
-    for holder in map(subject.scene.subject, subject.classes.ancestry(subject.found)):
+    package = analysis.project.index.package_of(analysis.found.path)
+    for holder in map(analysis.project.of, analysis.classes.ancestry(analysis.found)):
         passed_down = _passed_down(holder)
         caused = {*_names(passed_down, DROPPED), *_names(passed_down, RETYPED)}
-        editable = holder.version and subject.scene.index.package_of(holder.found.path) == package
-        if editable and (holder is subject or names & caused):
+        editable = (
+            holder.version and analysis.project.index.package_of(holder.found.path) == package
+        )
+        if editable and (holder is analysis or names & caused):
             heirs = list(_heirs(holder, passed_down, DROPPED, RETYPED))
             if heirs:
                 yield from family_fixes(holder, passed_down, heirs)
                 return
-    yield from bump_fixes(subject, own)
+    yield from bump_fixes(analysis, own)

@@ -11,7 +11,7 @@ from btshape.shapes.tree import Package, Tree
 from btshape.shapes.types import NIL, own_names, union
 from btshape.syntax.declarations import ClassDeclaration
 from btshape.syntax.members import parse_type
-from btshape.syntax.nodes import Type
+from btshape.syntax.nodes import MethodNode, Type
 from btshape.syntax.source import Source
 
 _MOST_ALIAS_EXPANSIONS = 200
@@ -33,6 +33,28 @@ class Class(NamedTuple):
     @property
     def path(self) -> str:
         return self.source.path
+
+    @property
+    def version(self) -> int | None:
+        return self.declaration.version
+
+    @property
+    def own_field_names(self) -> list[str]:
+        return [slot.name for slot in self.declaration.slots]
+
+    @property
+    def hook_steps(self) -> list[int]:
+        return [*self.declaration.hooks]
+
+    def hook(self, step: int) -> MethodNode | None:
+        method = self.declaration.hooks.get(step)
+        return method.node if method else None
+
+    def method(self, selector: str, class_side: bool, /) -> MethodNode | None:
+        for method in self.with_all_methods.methods:
+            if method.node.selector == selector and method.node.class_side == class_side:
+                return method.node
+        return None
 
 
 def classes_in(source: Source) -> list[Class]:

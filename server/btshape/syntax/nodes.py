@@ -257,3 +257,13 @@ def map_pairs(node: Node) -> list[tuple[Node, Node]]:
     if isinstance(node, Compound | Pattern) and node.kind == "map":
         return list(zip(node.items[::2], node.items[1::2], strict=True))
     return []
+
+
+def bound_names(pattern: Node) -> list[str]:
+    in_bits = isinstance(pattern, Pattern) and pattern.kind == "bits"
+    return [
+        node.name
+        for node in walk(pattern)
+        if (isinstance(node, Pattern) and node.kind in ("name", "typed", "rest"))
+        or (isinstance(node, Name) and (in_bits or node.name[0].islower()))
+    ]

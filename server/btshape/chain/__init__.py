@@ -1,1 +1,0 @@
-"""The evaluator for hooks, reconcile and envelopes."""

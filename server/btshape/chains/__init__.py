@@ -1,0 +1,1 @@
+"""Hooks in sequence: what becomes of the data of each version."""

@@ -1,0 +1,1 @@
+"""The pure part of the language, over known, typed and unknown values."""

@@ -1,0 +1,245 @@
+"""Turns a method's tree into Python closures once, so that running it costs little."""
+
+from collections.abc import Callable, Sequence
+
+from btshape.evaluator.messages.dictionaries import GATEWAY_UPDATES, UPDATES
+from btshape.evaluator.messages.strings import interpolate
+from btshape.evaluator.patterns import literal_value, matches
+from btshape.evaluator.run import Raised, Run
+from btshape.evaluator.scopes import Closure, Code, CompiledBlock, Scope
+from btshape.evaluator.unused import unused_sends
+from btshape.evaluator.values import (
+    CONSTANTS,
+    NIL,
+    Answer,
+    ClassValue,
+    Dict,
+    ErlangModule,
+    NotFollowed,
+    Unknown,
+    Value,
+    derived,
+    is_known,
+)
+from btshape.evaluator.values import Sequence as SequenceValue
+from btshape.shapes import stdlib
+from btshape.shapes.classes import Class
+from btshape.syntax import nodes
+from btshape.syntax.nodes import Name, Node, Pattern, Send, Type
+
+# The last argument is the class above which the search for a method starts, for `super`.
+Sender = Callable[[Run, Value, str, tuple[Value, ...], Class | None], Value]
+
+
+class Compiler:
+    def __init__(self, body: Sequence[Node], send: Sender) -> None:
+        self.unused, self.send = unused_sends(body), send
+
+    def statements(self, body: Sequence[Node]) -> Code:
+        codes = [(node, self.compile(node)) for node in body if not _is_expectation(node)]
+
+        def run_all(scope: Scope) -> Value:
+            result = NIL
+            for node, code in codes:
+                if scope.is_outermost:
+                    scope.run.site = node
+                result = code(scope)
+            return result
+
+        return run_all
+
+    def compile(self, node: Node) -> Code:
+        match node:
+            case nodes.Literal():
+                value = literal_value(node)
+                return lambda scope: value
+            case Name():
+                return self._name(node)
+            case Send():
+                receiver, deliver = self._operand(node.receiver), self._message(node)
+                return lambda scope: deliver(scope, receiver(scope))
+            case nodes.Cascade():
+                return self._cascade(node)
+            case nodes.Assign():
+                return self._assignment(node)
+            case nodes.Return():
+                return self._answer(node)
+            case nodes.Block():
+                return self._block(node, inline=False)
+            case nodes.Match():
+                return self._match(node)
+            case nodes.Compound():
+                return self._compound(node)
+        return lambda scope: scope.run.opaque("it reads a field of the class")
+
+    def _operand(self, node: Node) -> Code:
+        return (
+            self._block(node, inline=True) if isinstance(node, nodes.Block) else self.compile(node)
+        )
+
+    def _name(self, node: Name) -> Code:
+        name = "self" if node.name == "super" else node.name
+        if name in CONSTANTS:
+            return lambda scope: CONSTANTS[name]
+        if name[0].isupper():
+            return lambda scope: _class_named(scope, node)
+
+        def variable(scope: Scope) -> Value:
+            owner = scope if name in scope.variables else scope.find(name)
+            if owner is None:
+                raise NotFollowed(f"`{name}` is not defined")
+            value = owner.variables[name]
+            return scope.run.resolve(value) if type(value) is Unknown else value
+
+        return variable
+
+    def _message(self, node: Send) -> Callable[[Scope, Value], Value]:
+        selector, send = node.selector, self.send
+        codes = [self._operand(argument) for argument in node.arguments]
+        to_super = isinstance(node.receiver, Name) and node.receiver.name == "super"
+        unused = id(node) in self.unused
+
+        def deliver(scope: Scope, receiver: Value) -> Value:
+            run = scope.run
+            arguments: tuple[Value, ...] = ()
+            for code in codes:
+                arguments += (code(scope),)
+            if scope.is_outermost:
+                run.site = node
+            above = scope.method.holder if to_super else None
+            result = send(run, receiver, selector, arguments, above)
+            if unused and _is_update(receiver, selector, arguments, result):
+                # In a helper, the place to point at is the hook's call of it.
+                if scope.is_outermost or (result.is_state and isinstance(run.site, Send)):
+                    run.discarded.append(run.site if run.site and not scope.is_outermost else node)
+            return run.resolve(result) if type(result) is Unknown else result
+
+        return deliver
+
+    def _cascade(self, node: nodes.Cascade) -> Code:
+        first, sends = self.compile(node.receiver), [self._message(sent) for sent in node.messages]
+
+        def cascade(scope: Scope) -> Value:
+            receiver = first(scope)
+            return [deliver(scope, receiver) for deliver in sends][-1]
+
+        return cascade
+
+    def _assignment(self, node: nodes.Assign) -> Code:
+        target, code = node.target, self.compile(node.value)
+
+        def assign(scope: Scope) -> Value:
+            value, bindings = code(scope), {}
+            if isinstance(target, Name):
+                bindings[target.name] = value
+            elif not isinstance(target, Pattern):
+                raise NotFollowed("it writes a field of the class")
+            elif not matches(scope.run, target, value, bindings):
+                raise Raised("a value does not fit the pattern that it is assigned to")
+            for name, item in bindings.items():
+                scope.assign(name, item)
+            return value
+
+        return assign
+
+    def _answer(self, node: nodes.Return) -> Code:
+        code = self.compile(node.value)
+
+        def answer(scope: Scope) -> Value:
+            value = code(scope)
+            if scope.is_outermost:
+                scope.run.site = node
+            raise Answer(scope.method, value)
+
+        return answer
+
+    def _block(self, node: nodes.Block, inline: bool) -> Code:
+        block = CompiledBlock(node, self.statements(node.body))
+        if inline:
+            return lambda scope: Closure(block, scope)
+
+        def capture(scope: Scope) -> Value:
+            # A block that is kept holds the values that its variables had when it was made.
+            if any(map(scope.find, block.assigned)):
+                raise NotFollowed("a stored block assigns to a variable outside it")
+            owners = {name: scope.find(name) for name in block.mentioned}
+            copies = {name: owner.variables[name] for name, owner in owners.items() if owner}
+            return Closure(block, Scope(scope.run, copies, scope))
+
+        return capture
+
+    def _match(self, node: nodes.Match) -> Code:
+        subject = self.compile(node.subject)
+        arms = [
+            (arm, arm.guard and self.compile(arm.guard), self.statements([arm.body]))
+            for arm in node.arms
+        ]
+
+        def match(scope: Scope) -> Value:
+            value, run = subject(scope), scope.run
+            for arm, guard, body in arms:
+                inner = Scope(run, {}, scope)
+                if matches(run, arm.pattern, value, inner.variables) and (
+                    guard is None or _guard_holds(guard, inner)
+                ):
+                    return body(inner)
+            if scope.is_outermost:
+                run.site = node
+            raise Raised("no arm of `match:` fits")
+
+        return match
+
+    def _compound(self, node: nodes.Compound) -> Code:
+        kind, codes = node.kind, [self.compile(item) for item in node.items]
+        if kind == "group":
+            return codes[0]
+
+        def build(scope: Scope) -> Value:
+            items = [code(scope) for code in codes]
+            if kind == "list":
+                return tuple(items)
+            if kind in ("array", "tuple"):
+                return SequenceValue(kind.capitalize(), tuple(items))
+            if kind == "interpolation":
+                return interpolate(scope.run, items)
+            if kind == "map":
+                scope.run.weigh(*items[::2])
+                if all(map(is_known, items[::2])):
+                    return Dict(dict(zip(items[::2], items[1::2], strict=True)))
+            if kind == "cons" and type(items[-1]) is tuple:
+                scope.run.spend(len(items[-1]) >> 4)
+                return (*items[:-1], *items[-1])
+            return scope.run.opaque("it holds an expression that cannot be followed", *items)
+
+        return build
+
+
+def _is_expectation(node: Node) -> bool:
+    return isinstance(node, nodes.Compound) and node.kind == "expect"
+
+
+def _guard_holds(guard: Code, scope: Scope) -> bool:
+    try:
+        return scope.run.is_true(guard(scope))
+    except Raised:
+        return False
+
+
+def _is_update(receiver: Value, selector: str, arguments: tuple[Value, ...], result: Value) -> bool:
+    if type(result) is not Dict:
+        return False
+    if type(receiver) is ErlangModule:
+        return selector.partition(":")[0] in GATEWAY_UPDATES
+    if type(receiver) is ClassValue:
+        given = [argument for argument in arguments if type(argument) is Dict]
+        return result.is_state and bool(given) and all(result is not each for each in given)
+    return selector in UPDATES
+
+
+def _class_named(scope: Scope, node: Name) -> Value:
+    if node.name == "Erlang" or node.name in stdlib.SUPERCLASS:
+        return ClassValue(node.name)
+    if node.name == "UndefinedObject":
+        return ClassValue("Nil")
+    found = scope.run.classes.find(node.name, scope.path, node.package)
+    return ClassValue(node.name, found) if found else derived(Type("class", node.name), node.name)

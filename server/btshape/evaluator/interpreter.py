@@ -1,0 +1,211 @@
+"""The one evaluator: sends messages, and runs methods, hooks and defaults on any values."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from btshape.evaluator import generated
+from btshape.evaluator.compiler import Compiler
+from btshape.evaluator.messages.objects import raise_error
+from btshape.evaluator.messages.table import class_side, handler_for
+from btshape.evaluator.reconcile import reconcile
+from btshape.evaluator.run import Run
+from btshape.evaluator.scopes import Code, Scope
+from btshape.evaluator.sending import send_builtin
+from btshape.evaluator.values import (
+    SCALARS,
+    Answer,
+    ClassValue,
+    Dict,
+    ErlangModule,
+    Instance,
+    NotFollowed,
+    OutOfBounds,
+    Unknown,
+    Value,
+    comes_from_nowhere,
+    parts,
+    spell,
+    symbol,
+)
+from btshape.shapes.classes import Class
+from btshape.shapes.model import Field
+from btshape.shapes.types import named
+from btshape.syntax.members import parse_expression
+from btshape.syntax.nodes import MethodNode, Node, ParseError
+
+_DEEPEST_CALL = 40
+_PRINTING = ("asString", "printString", "displayString")
+
+
+def send(
+    run: Run,
+    receiver: Value,
+    selector: str,
+    arguments: tuple[Value, ...],
+    above: Class | None = None,
+) -> Value:
+    run.spend()
+    kind, result = type(receiver), NotImplemented
+    if kind is ClassValue:
+        if receiver.name == "Erlang" and not arguments:
+            return ErlangModule(selector)
+        result = _send_to_class(run, receiver, selector, arguments, above)
+    elif kind is Instance or kind is Unknown:
+        result = generated.accessor(run, receiver, selector, arguments)
+    if result is NotImplemented:
+        result = send_builtin(run, receiver, selector, arguments)
+    if result is NotImplemented:
+        answers = named("String") if selector in _PRINTING else None
+        return run.opaque(_why_opaque(receiver, selector), receiver, *arguments, answers=answers)
+    return result
+
+
+def _why_opaque(receiver: Value, selector: str) -> str:
+    target = ""
+    if type(receiver) is ErlangModule:
+        target = f"Erlang {receiver.name} "
+    elif type(receiver) is ClassValue:
+        target = f"{receiver.name} "
+    elif type(receiver) is Unknown:
+        if receiver.type is None and receiver.stored:
+            return f"`#{receiver.stored}` has no declared type"
+        if receiver.type and receiver.type.kind == "class":
+            target = f"{receiver.type.name} "
+    return f"`{target}{selector}` cannot be followed"
+
+
+def _send_to_class(
+    run: Run, receiver: ClassValue, selector: str, arguments: tuple[Value, ...], above: Class | None
+) -> Value:
+    found = receiver.found
+    if found is None:
+        handler = handler_for(class_side(receiver.name), selector)
+        return handler(run, receiver, *arguments) if handler else NotImplemented
+    for holder in run.classes.ancestry(above)[1:] if above else run.classes.ancestry(found):
+        if method := holder.method(selector, True):
+            return call_method(run, receiver, holder, method, arguments)
+    version = found.version
+    if selector == "shapeVersion" and version:
+        return version
+    if selector == "error:":
+        return raise_error(run, receiver, *arguments)
+    if selector == "migrateShape:from:":
+        return _migrate_shape(run, found, *arguments)
+    return generated.constructor(run, found, selector, arguments, default_value)
+
+
+def _migrate_shape(run: Run, found: Class, data: Value, start: Value) -> Value:
+    version, shape = found.version, run.classes.shape(found)
+    if type(data) is not Dict or type(start) is not int or not version or not shape.complete:
+        return NotImplemented
+    run.weigh(data)
+    run.depth += 1
+    try:
+        for _, hook in hooks_between(found, start, version):
+            data = run_hook(run, found, hook, data)
+            if type(data) is not Dict or data.rest:
+                raise NotFollowed("a hook answers what cannot be followed")
+    finally:
+        run.depth -= 1
+    return reconcile(shape, data, lambda field: default_value(run, found, field)).fields
+
+
+def hooks_between(found: Class, start: int, version: int) -> list[tuple[int, MethodNode]]:
+    """The hooks that data of version `start` passes through, in order."""
+    steps = (step for step in found.hook_steps if start <= step < version)
+    return [(step, hook) for step in steps if (hook := found.hook(step))]
+
+
+class _ByIdentity:
+    """Lets a tree be a cache key without hashing all of it."""
+
+    def __init__(self, body: Sequence[Node], key: object) -> None:
+        self.body, self.key = body, key
+
+    def __hash__(self) -> int:
+        return id(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and self.key is other.key
+
+
+@lru_cache(maxsize=1024)
+def _compiled(code: _ByIdentity) -> Code:
+    return Compiler(code.body, send).statements(code.body)
+
+
+def _activate(
+    run: Run, code: _ByIdentity, variables: dict[str, Value], holder: Class | None
+) -> Value:
+    if run.depth > _DEEPEST_CALL:
+        raise OutOfBounds("its calls nest too deeply")
+    scope = Scope(run, variables, None)
+    scope.holder = holder
+    run.depth += 1
+    try:
+        return _compiled(code)(scope)
+    except Answer as answer:
+        if answer.method is scope:
+            return answer.value
+        if scope.is_outermost:
+            raise NotFollowed("a `^` outlives its method") from None
+        raise
+    except RecursionError:
+        raise OutOfBounds("it nests too deeply") from None
+    finally:
+        run.depth -= 1
+
+
+def call_method(
+    run: Run, receiver: Value, holder: Class, method: MethodNode, arguments: tuple[Value, ...]
+) -> Value:
+    if method.body is None:
+        raise NotFollowed(f"`{method.selector}` does not parse")
+    variables = {"self": receiver}
+    for parameter, argument in zip(method.parameters, arguments, strict=True):
+        variables[parameter.name] = argument
+    if not method.body:
+        return run.opaque(f"`{method.selector}` is empty", *arguments)
+    return _activate(run, _ByIdentity(method.body, method.body), variables, holder)
+
+
+def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:
+    state = Dict(data.items, data.rest, data.absent, is_state=True)
+    result = call_method(run, ClassValue(found.name, found), found, hook, (state,))
+    if type(result) is Dict:
+        for key, item in result.items.items():
+            if type(item) not in SCALARS and data.items.get(key) is not item:
+                _inspect_written(run, key, item)
+    return result
+
+
+def _inspect_written(run: Run, key: Value, value: Value) -> None:
+    """It is printed or compared next, so it must be of a bearable size."""
+    run.weigh(value)
+    if run.sees_all_keys and type(value) is not Unknown:
+        run.use(value)  # it may hold the old data as a whole
+    if any(map(comes_from_nowhere, (value,) if type(value) is Unknown else parts(value))):
+        run.unchecked(f"what it puts under `{spell(key)}` is not known")
+
+
+def evaluate(run: Run, expression: Node, variables: dict[str, Value] | None = None) -> Value:
+    code = _ByIdentity([expression], expression)
+    result = _activate(run, code, {} if variables is None else variables, None)
+    run.weigh(result)
+    return result
+
+
+def default_value(run: Run, found: Class, field: Field) -> Value:
+    """A default is evaluated where its field is declared."""
+    holder = next((c for c in run.classes.ancestry(found) if c.name == field.owner), found)
+    try:
+        expression = parse_expression(field.default or "nil")
+    except ParseError:
+        return run.opaque(f"the default of {spell(symbol(field.name))} does not parse")
+    run.depth += 1
+    try:
+        return _activate(run, _ByIdentity([expression], expression), {}, holder)
+    finally:
+        run.depth -= 1

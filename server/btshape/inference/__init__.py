@@ -1,0 +1,1 @@
+"""Where source names a field, and of which class."""

@@ -1,0 +1,50 @@
+"""Finds the uses of one field across the project."""
+
+from typing import NamedTuple
+
+from btshape.inference.uses import Use, uses_in
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.family import descendants
+from btshape.shapes.naming import constructor_selector, wither
+from btshape.shapes.tree import Index
+
+_MOST_STRANGERS = 60
+
+
+class FieldUses(NamedTuple):
+    family: list[Class]  # the topmost class that declares the field, then its descendants
+    certain: list[Use]
+    doubtful: list[Use]  # their receiver's class is not known
+    unsearched: int  # files that hold the word and name none of the family
+
+
+def declarer(classes: Classes, owner: Class, name: str) -> Class | None:
+    return next((c for c in reversed(classes.ancestry(owner)) if c.declaration.slot(name)), None)
+
+
+def is_live(use: Use) -> bool:
+    """Whether the use, whose owner has the field, really refers to it."""
+    assert use.owner
+    own = [slot.name for slot in use.owner.declaration.slots]
+    if use.form == "constructor":
+        return use.selector == constructor_selector(own)
+    return use.form != "bare" or use.name in own
+
+
+def field_uses(classes: Classes, index: Index, top: Class, name: str) -> FieldUses:
+    index.naming([top.name])  # completes the index, so that no descendant is missed
+    family = [top, *descendants(classes, index, top)]
+    members, is_value = set(family), classes.shape(top).is_value
+    sources = dict.fromkeys([top.source, *index.naming({each.name for each in family})])
+    # A Value also reaches files that never name its class. With a common name they are too many.
+    words = (name, wither(name)) if is_value else (f"fieldAt: #{name}",)
+    strangers = [source for source in index.containing(words) if source not in sources]
+    is_common = len(strangers) > _MOST_STRANGERS
+    found = FieldUses(family, [], [], len(strangers) * is_common)
+    for source in [*sources, *([] if is_common else strangers)]:
+        for use in uses_in(classes, source, {name}):
+            if use.owner in members and is_live(use):
+                found.certain.append(use)
+            elif use.owner is None and (is_value or use.form == "symbol"):
+                found.doubtful.append(use)
+    return found

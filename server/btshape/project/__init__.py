@@ -1,1 +1,0 @@
-"""Packages, files, buffers and the one check that both front ends call."""

@@ -1,1 +1,0 @@
-"""Where source names a field."""

@@ -1,0 +1,1 @@
+"""The editor's scheduler, saves and watching."""

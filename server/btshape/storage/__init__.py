@@ -1,0 +1,1 @@
+"""Erlang terms, envelopes and replay."""

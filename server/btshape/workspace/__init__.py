@@ -1,0 +1,1 @@
+"""Packages, files and settings; the one check."""

@@ -1,0 +1,189 @@
+"""The editor's view over time: saves, commits, checkouts and outside edits."""
+
+import os
+import shutil
+
+import pytest
+
+from btshape.session.saving import AUTOSAVE_STANDS_AFTER
+from btshape.session.session import Session
+from tests.support import Project, summary
+
+CART = "Actor subclass: Cart\n  state: items = #()\n"
+COUPON = CART + "  state: coupon = nil\n"
+GIFT = "Cart subclass: Gift\n"
+DROP = ["dropped-without-bump Cart coupon"]
+
+
+class Editor:
+    def __init__(self, project):
+        self.project, self.now, self.published = project, 0.0, {}
+        self.session = Session([str(project.root)], self.published.__setitem__, lambda: self.now)
+        self.path = str(project.path("Cart"))
+        self.session.open(self.path, project.text("Cart"))
+        self.wait()
+
+    def wait(self, seconds=2):
+        """Answers all errors and warnings once the background work is done."""
+        for _ in range(2):
+            self.now += seconds / 2
+            while not (self.session.flush() or self.session.step()):
+                pass
+        self.session.flush()
+        return sorted(summary(f) for found in self.published.values() for f in found if f.is_loud)
+
+    def type(self, text):
+        self.session.change(self.path, text)
+        return self.wait()
+
+    def save(self, text, manual=True):
+        self.type(text)
+        self.session.will_save(self.path, manual)
+        self.project.write("src/Cart.bt", text)
+        self.wait()
+        self.session.saved(self.path)
+        return self.wait()
+
+    def fixes(self):
+        return [fix for finding in self.published[self.path] for fix in finding.fixes()]
+
+
+@pytest.fixture
+def editor_on():
+    editors = []
+    yield lambda project: editors.append(Editor(project)) or editors[-1]
+    for editor in editors:
+        editor.session.workspace.close()
+
+
+def test_a_warning_that_only_the_last_save_supports_ends_with_the_next(project, editor_on):
+    editor = editor_on(project.commit(CART))
+    assert (editor.save(COUPON), editor.type(CART), editor.save(CART)) == ([], DROP, [])
+
+
+def test_an_autosave_counts_once_it_has_stood(project, editor_on):
+    editor = editor_on(project.commit(CART))
+    assert (editor.save(COUPON, manual=False), editor.save(CART, manual=False)) == ([], [])
+    editor.save(COUPON, manual=False)
+    editor.wait(AUTOSAVE_STANDS_AFTER)
+    assert editor.type(CART) == DROP
+
+
+def test_outside_git_the_first_sight_outlasts_saves(tmp_path, editor_on):
+    editor = editor_on(Project(tmp_path, git=False).work(COUPON + GIFT))
+    assert editor.type(CART) == editor.save(CART) == [*DROP, "dropped-without-bump Gift coupon"]
+    assert editor.type(COUPON) == []
+
+
+def test_saving_a_lower_version_discards_those_above(project, editor_on):
+    editor = editor_on(project.commit(CART))
+    editor.save(CART.replace("Cart\n", "Cart\n  shapeVersion: 2\n"))
+    assert (editor.type(CART), editor.save(CART)) == (["version-decreased Cart"], [])
+
+
+def test_a_saved_version_is_bumped_again_or_extended(project, editor_on):
+    editor = editor_on(project.commit(COUPON))
+    second = (
+        COUPON.replace("Cart\n", "Cart\n  shapeVersion: 2\n")
+        + "  class migrateFromV1: old => old\n"
+    )
+    renamed = second.replace("coupon", "voucher")
+    assert editor.type(renamed) == ["field-lost Cart coupon"]
+    assert [fix.title.rpartition(": ")[2] for fix in editor.fixes()[:2]] == [
+        "extend `migrateFromV1:`"
+    ] * 2
+    editor.save(second)
+    assert editor.type(renamed) == DROP
+    assert [fix.title.rpartition(": ")[2][:9] for fix in editor.fixes()[:4]] == [
+        "bump to 3"
+    ] * 2 + ["extend st"] * 2
+    assert not any(fix.certain for fix in editor.fixes())
+
+
+def test_a_checkout_discards_the_saves(project, editor_on):
+    project.commit(CART).git("branch", "other")
+    second = CART.replace("Cart\n", "Cart\n  shapeVersion: 2\n")
+    editor = editor_on(project.commit(second))
+    editor.save(second + "  state: coupon = nil\n")
+    project.git("checkout", "-f", "other")
+    assert editor.type(CART) == []
+
+
+def test_a_branch_switch_that_changes_many_files(project, editor_on):
+    def many(members):
+        return CART + "".join(f"Cart subclass: C{n}\n{members}" for n in range(60))
+
+    project.commit(many("  shapeVersion: 0\n")).git("branch", "broken")
+    editor = editor_on(project.commit(many("  state: a = 1\n")))
+    project.git("checkout", "broken")
+    assert len(editor.wait()) == 60
+    project.git("checkout", "main")
+    assert editor.wait() == []
+
+
+def test_files_and_folders_that_change_move_and_go(project, editor_on):
+    editor = editor_on(project.commit(CART + GIFT + "  state: paper = 1\n"))
+    project.write("src/Gift.bt", GIFT)
+    assert editor.wait() == ["dropped-without-bump Gift paper"]
+    project.path("Gift").rename(project.write("src/sub/present.bt", ""))
+    (project.root / "src/sub").rename(project.root / "src/deep")
+    os.symlink(project.root, project.root / "src/loop")
+    assert editor.wait() == ["dropped-without-bump Gift paper"]
+    shutil.rmtree(project.root / "src/deep")
+    assert editor.wait() == []
+
+
+def test_conflict_markers_drop_nothing(project, editor_on):
+    editor = editor_on(project.commit(COUPON))
+    conflicted = (
+        f"{CART}<<<<<<< ours\n  state: coupon = nil\n=======\n  state: coupon = 1\n"
+        ">>>>>>> it's theirs\n"
+    )
+    assert set(editor.save(conflicted)) == {"syntax-error Cart"}
+
+
+@pytest.mark.parametrize("file", ["beamtalk.toml", "shapes.lock"])
+def test_a_broken_manifest_or_lock_is_named_until_it_is_mended(project, editor_on, file):
+    project.commit(COUPON).run("lock")
+    editor, text = editor_on(project), (project.root / file).read_text()
+    project.write(file, "[broken")
+    assert editor.type(CART) == [*DROP, "unreadable-file *"]
+    project.write(file, text)
+    assert editor.wait() == DROP
+
+
+def test_git_that_comes_fails_and_comes_back(tmp_path, editor_on):
+    project = Project(tmp_path, git=False).work(COUPON)
+    editor = editor_on(project)
+    assert editor.save(CART) == DROP
+    project.git("init")
+    project.commit()
+    assert editor.wait() == []
+    editor.session.workspace.close()
+    (project.root / ".git").rename(tmp_path / "away")
+    assert editor.wait() == []
+    (tmp_path / "away").rename(project.root / ".git")
+    assert editor.save("Actor subclass: Cart\n") == ["dropped-without-bump Cart items"]
+
+
+def test_closing_without_saving_clears_the_family(project, editor_on):
+    editor = editor_on(project.commit(COUPON + GIFT))
+    assert len(editor.type(CART)) == 2
+    editor.session.close(editor.path)
+    assert editor.wait() == []
+
+
+def test_editor_and_command_line_agree(project, editor_on):
+    user = "Object subclass: Till\n  open => Cart spawnWith: #{#coupon => 1}\n"
+    project.commit(COUPON + GIFT + user + "Value subclass: Old\n  shapeVersion: 2\n").git(
+        "switch", "-c", "work"
+    )
+    project.settings('base = "main"\nexclude = ["src/Gift.bt"]\nsurfaces = ["prompts/*"]')
+    project.write("prompts/till.txt", "Pass #coupon.")
+    project.commit(CART + GIFT + user)
+    assert editor_on(project).wait() == project.check()
+    assert len(project.check()) == 4
+
+
+def test_an_oversized_buffer_is_refused(project, editor_on):
+    assert editor_on(project.commit(CART)).type("// x\n" * 1_000_000) == ["unreadable-file *"]
