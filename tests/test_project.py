@@ -13,6 +13,7 @@ from btshape.rules.catalog import manual
 ROOT = Path(__file__).parent.parent
 PACKAGE = ROOT / "server" / "btshape"
 LAYERS = [
+    "tracking",
     "syntax",
     "shapes",
     "history",

@@ -6,16 +6,21 @@ import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 from tests.benchmark.catalog import MEASUREMENTS
 from tests.benchmark.client import ServerFailed
+from tests.benchmark.command import installed_for
 from tests.benchmark.hierarchy import SMALLEST
 from tests.benchmark.projects import COMMITS, generate
-from tests.benchmark.sampling import FEWEST_SAMPLES, MOST_SAMPLES, SERIES_SECONDS, WrongAnswer
+from tests.benchmark.sampling import FEWEST_SAMPLES, MOST_SAMPLES, RUNS, SERIES_SECONDS, WrongAnswer
 from tests.benchmark.tables import Row, table
 from tests.benchmark.trial import Trial
+
+Measure = Callable[[], Iterator[Row]]
 
 
 def _options() -> Namespace:
@@ -26,6 +31,7 @@ def _options() -> Namespace:
     add = parser.add_argument
     add("--peer", type=path, metavar="PATH", help="the official beamtalk-lsp, to compare with")
     add("--corpus", type=path, metavar="PATH", help="a checkout of Beamtalk, for `check --all`")
+    add("--baseline", type=Path, metavar="PYTHON", help="a Python with an earlier btshape in it")
     add("--sizes", type=int, nargs="+", default=[100, 1000, 5000], metavar="FILES")
     add("--only", nargs="+", choices=MEASUREMENTS, metavar="NAME", help=", ".join(MEASUREMENTS))
     add("--keep", type=path, metavar="DIR", help="keep generated projects here, and reuse them")
@@ -34,6 +40,8 @@ def _options() -> Namespace:
         parser.error(f"a project needs at least {SMALLEST} files")
     if options.peer and not (options.peer.is_file() and os.access(options.peer, os.X_OK)):
         parser.error(f"{options.peer} is not a program")
+    if options.baseline and options.peer:
+        parser.error("compare with either --baseline or --peer")
     if options.corpus and not options.corpus.is_dir():
         parser.error(f"{options.corpus} is not a folder")
     if "corpus" in (options.only or ()) and not options.corpus:
@@ -41,28 +49,49 @@ def _options() -> Namespace:
     return options
 
 
-def _jobs(options: Namespace, store: Path) -> Iterator[tuple[str, str, Iterator[Row]]]:
+def _jobs(options: Namespace, store: Path) -> Iterator[tuple[str, str, Measure]]:
     """Size by size, so that only one peer is in memory at a time."""
     chosen = {name: MEASUREMENTS[name] for name in options.only or MEASUREMENTS}
     sized = [name for name, each in chosen.items() if each.takes == "trial"]
-    for size in options.sizes if sized else ():
-        with Trial(generate(size, store), options.peer, size == max(options.sizes)) as trial:
-            for name in sized:
-                yield name, f"{name} at {size:,} files", chosen[name].rows(trial)
+    if sized:
+        for size in options.sizes:
+            with Trial(generate(size, store), options.peer, size == max(options.sizes)) as trial:
+                for name in sized:
+                    yield name, f"{name} at {size:,} files", partial(chosen[name].rows, trial)
     for name, each in chosen.items():
         if each.takes == "nothing":
-            yield name, name, each.rows()
+            yield name, name, each.rows
         elif each.takes == "corpus" and options.corpus:
-            yield name, name, each.rows(options.corpus)
+            yield name, name, partial(each.rows, options.corpus)
 
 
-def _introduction(has_peer: bool) -> str:
-    comparison = (
-        "The peer, beamtalk-lsp, also checks types, waits 150 ms after an edit, and starts faster "
-        "than Python can. It reads the same files without their `shapeVersion:` lines."
-        if has_peer
-        else "The baseline is a bare pygls server, which answers at once with nothing."
-    )
+def _beside_baseline(measure: Measure, python: Path) -> list[Row]:
+    """The two take turns, so that the machine's moods strike both alike."""
+    ours, theirs = [], []
+    for _ in range(RUNS):
+        ours.append([*measure()])
+        with installed_for(python.absolute()):
+            theirs.append([*measure()])
+    rows = []
+    for own, other in zip(zip(*ours, strict=True), zip(*theirs, strict=True), strict=True):
+        rows.append(own[0]._replace(ours=_median(own), other_name="baseline", other=_median(other)))
+    return rows
+
+
+def _median(rows: Iterable[Row]) -> float | None:
+    figures = [row.ours for row in rows if row.ours is not None]
+    return median(figures) if figures else None
+
+
+def _introduction(options: Namespace) -> str:
+    comparison = "The baseline is a bare pygls server, which answers at once with nothing."
+    if options.baseline:
+        comparison = f"The baseline is an earlier btshape; figures are medians of {RUNS} rounds."
+    elif options.peer:
+        comparison = (
+            "The peer, beamtalk-lsp, also checks types, waits 150 ms after an edit, and starts "
+            "faster than Python can. It reads the same files without their `shapeVersion:` lines."
+        )
     return (
         f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, "
         f"{os.cpu_count()} cores. Projects have about 90 lines a file and {COMMITS:,} commits. "
@@ -78,13 +107,16 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         store = options.keep or Path(scratch).resolve()
         store.mkdir(parents=True, exist_ok=True)
-        for name, description, rows in _jobs(options, store):
+        for name, description, measure in _jobs(options, store):
             print(f"Measuring {description}", file=sys.stderr)
             try:
-                results[name] += list(rows)
+                if options.baseline:
+                    results[name] += _beside_baseline(measure, options.baseline)
+                else:
+                    results[name] += list(measure())
             except (WrongAnswer, ServerFailed) as failure:
                 failures.append(f"**Failed:** {description}: {failure}\n")
-    print(_introduction(options.peer is not None))
+    print(_introduction(options))
     for name, rows in results.items():
         if rows:
             print(table(MEASUREMENTS[name].title, MEASUREMENTS[name].method, rows))

@@ -10,10 +10,11 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from tests.benchmark.command import btshape
 from tests.benchmark.editing import DROPPED
 from tests.benchmark.sampling import RUNS, require
 from tests.benchmark.tables import Row
-from tests.benchmark.trial import BARE, BTSHAPE, PEER, Trial, bare_start
+from tests.benchmark.trial import BARE, PEER, Trial, bare_start
 
 _STOPWATCH = [sys.executable, "-S", str(Path(__file__).with_name("stopwatch.py"))]
 
@@ -29,7 +30,7 @@ class Run(NamedTuple):
 
 
 def run_check(root: Path, *options: str) -> Run:
-    command = [*_STOPWATCH, *BTSHAPE, "check", *options]
+    command = [*_STOPWATCH, *btshape("check", *options)]
     done = subprocess.run(command, cwd=root, capture_output=True, text=True)
     require(done.stdout and "Traceback" not in done.stderr, "a report", done.stderr[-400:])
     seconds, peak = done.stderr.split()[-2:]

@@ -7,7 +7,6 @@ Run `python -m tests.benchmark.replay [COUNT]`.
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import time
 from argparse import ArgumentParser
@@ -15,6 +14,7 @@ from pathlib import Path
 
 from btshape.evaluator.values import Dict, Sequence, symbol
 from btshape.storage.terms import Terms, encode
+from tests.benchmark.command import btshape
 from tests.benchmark.sampling import WrongAnswer
 
 TARGET = 20_000
@@ -53,7 +53,7 @@ def _seconds(count: int) -> tuple[float, float]:
         Path(folder, "beamtalk.toml").write_text('[package]\nname = "shop"\n')
         Path(folder, "Cart.bt").write_text(_CART)
         Path(folder, "carts.etf").write_bytes(_stored(count))
-        command = [sys.executable, "-m", "btshape", "replay", "carts.etf", "--format", "json"]
+        command = btshape("replay", "carts.etf", "--format", "json")
         before, start = os.times(), time.perf_counter()
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         elapsed, after = time.perf_counter() - start, os.times()

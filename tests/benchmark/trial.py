@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, cached_property
@@ -10,10 +11,10 @@ from statistics import median
 from typing import NamedTuple, TypeVar
 
 from tests.benchmark.client import Client, ServerFailed
+from tests.benchmark.command import btshape
 from tests.benchmark.projects import Project, without_versions
 from tests.benchmark.sampling import RUNS, require
 
-BTSHAPE = [sys.executable, "-m", "btshape"]
 BARE, PEER = "bare pygls", "beamtalk-lsp"
 _BARE_COMMAND = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
 _INDEXING_PATIENCE = 150
@@ -63,11 +64,15 @@ class Trial(ExitStack):
         self.size = len(project.hierarchy.classes)
         self.peer_path, self.is_largest = peer_path, is_largest
         self.rival = PEER if peer_path else BARE
-        self._startups: list[Startup] = []
+        self._startups_by_python: dict[str, list[Startup]] = defaultdict(list)
+
+    @property
+    def _startups(self) -> list[Startup]:
+        return self._startups_by_python[btshape()[0]]
 
     @contextmanager
     def starting_btshape(self) -> Iterator[Client]:
-        with Client([*BTSHAPE, "server"], self.project.root) as client:
+        with Client(btshape("server"), self.project.root) as client:
             client.initialize()
             yield client
 

@@ -183,11 +183,11 @@ def test_without_git_commits_or_a_manifest(tmp_path, monkeypatch):
     ):
         step()
         status, out, _ = project.run("check")
-        causes.append((status, out.partition("No baseline (")[2][:18]))
+        causes.append((status, out.partition("No baseline")[2][:20]))
     assert causes == [
-        (0, "this is not a git "),
-        (0, "the repository has"),
-        (0, "git cannot be run "),
+        (0, " (this is not a git "),
+        (0, " (the repository has"),
+        (2, ": git cannot be run "),
     ]
 
 

@@ -1,15 +1,13 @@
 """What the fuzzers feed. Each target raises if an invariant breaks."""
 
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
-from btshape.analysis.classes import ProjectAnalysis
 from btshape.history.lock import LockError, parse_lock, print_lock
-from btshape.history.records import History
 from btshape.rules.catalog import check_class
-from btshape.shapes.classes import classes_in
 from btshape.syntax.source import Source
-from btshape.workspace.files import Disk
-from btshape.workspace.tree import WorkingTree
+from btshape.workspace.workspace import Workspace
 
 PATH = "untitled:fuzz"
 CLASS = """/// A parcel.
@@ -84,16 +82,17 @@ def picture(source):
 
 
 def evaluator(body):
-    tree = WorkingTree(Disk(), [])
     head = CLASS.partition("  /// Parcel migrate")[0]
-    source = Source(PATH, f"{head}  class migrateFromV1: old =>\n    {body}\n")
-    tree.set_buffer(PATH, source)
-    history = History(tree.package_of(PATH), lock=parse_lock(LOCK))
-    project = ProjectAnalysis(tree, lambda path: history)
-    for found in classes_in(source):
-        for finding in check_class(project.of(found)):
-            assert 0 <= finding.span.start <= finding.span.end <= len(source.text)
-            assert all(fix.title for fix in finding.fixes())
+    text = f"{head}  class migrateFromV1: old =>\n    {body}\n"
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        (root / "shapes.lock").write_text(LOCK)
+        workspace, path = Workspace([str(root)]), str(root / "parcel.bt")
+        workspace.tree.set_buffer(path, Source(path, text))
+        for analysis in workspace.project.classes_in(path):
+            for finding in check_class(analysis):
+                assert 0 <= finding.span.start <= finding.span.end <= len(text)
+                assert all(fix.title for fix in finding.fixes())
 
 
 def lock(text):

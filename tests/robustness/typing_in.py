@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 from btshape.session.session import Session
-from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
 from tests.robustness.targets import PATH, picture
 
@@ -36,7 +35,6 @@ def type_in(text, rng, deletions=100):
             if finding.rule.code == "dropped-without-bump":
                 assert not any(is_declared(name, edited) for name in finding.fields), edited
         remembered = picture(session.tree.source(PATH))
-        parse_piece.cache_clear()
         assert remembered == picture(Source(PATH, edited)), edited
     return count
 

@@ -1,6 +1,7 @@
 local options = require('btshape.options')
 local save_warning = require('btshape.save_warning')
 local server = require('btshape.server')
+local status = require('btshape.status')
 
 --- @type vim.lsp.Config
 return {
@@ -14,8 +15,9 @@ return {
     ['btshape/saveWarning'] = function(_, warning)
       save_warning.receive(warning)
     end,
-    -- Neovim already shows the indexing as progress.
-    ['btshape/status'] = function() end,
+    ['btshape/status'] = function(_, received, context)
+      status.receive(context.client_id, received)
+    end,
   },
   commands = {
     ['btshape.showHistory'] = function(command)

@@ -15,6 +15,8 @@ export interface SaveWarning {
 export interface IndexStatus {
   state: "indexing" | "ready";
   files: number;
+  unchecked: string[];
+  failures: string[];
 }
 
 interface Page {

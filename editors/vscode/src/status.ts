@@ -20,12 +20,18 @@ export class StatusItem implements vscode.Disposable {
     this.display("loading~spin", "Starting", "btshape.showLog");
   }
 
-  running({ state, files }: IndexStatus): void {
+  running({ state, files, unchecked, failures }: IndexStatus): void {
+    const watching = files === 1 ? "Watching 1 file" : `Watching ${files} files`;
     if (state === "indexing") {
       this.display("loading~spin", "Reading the workspace", "btshape.showLog");
+    } else if (unchecked.length === 0) {
+      this.display("check", watching, "btshape.showLog");
     } else {
-      const count = files === 1 ? "1 file" : `${files} files`;
-      this.display("check", `Watching ${count}`, "btshape.showLog");
+      const tooltip = [`${watching}, but not everything was checked.`, ...unchecked].join("\n\n");
+      this.display(failures.length > 0 ? "warning" : "info", tooltip, "btshape.showLog");
+      if (failures.length > 0) {
+        this.item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+      }
     }
   }
 

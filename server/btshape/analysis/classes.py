@@ -1,177 +1,207 @@
-"""One class under examination, with everything that the rules ask about it worked out once."""
+"""What is known of one class: its shape, its records, its changes and its chain."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Container, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.chains.arrival import Fault
 from btshape.chains.tracing import Chain, keys_with
 from btshape.edits.operations import Drafter
-from btshape.history.records import History, starting_shapes
-from btshape.shapes.classes import Class, Classes
+from btshape.history.baseline import Baseline
+from btshape.history.records import Record, starting_shapes
+from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference, compare
-from btshape.shapes.family import descendants, heirs
-from btshape.shapes.model import Record, Shape
-from btshape.shapes.tree import Index
-from btshape.syntax.declarations import Method
-from btshape.syntax.nodes import Span, Type
+from btshape.shapes.family import descendants
+from btshape.shapes.model import Shape
+from btshape.syntax.declarations import HOOK_LIKE, ClassDeclaration, Method
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+from btshape.tracking.answers import never_same, tracked, tracked_by
 
-_LOOKS_LIKE_HOOK = re.compile(r"migrateFromV([0-9]*)(?::.*)?", re.IGNORECASE)
+if TYPE_CHECKING:
+    from btshape.analysis.project import ProjectAnalysis
 
-
-class ProjectAnalysis:
-    """One state of the project. Any edit calls for a new one."""
-
-    def __init__(self, index: Index, history_of: Callable[[str], History]) -> None:
-        self.index, self.history_of = index, history_of
-        self.classes = Classes(index)
-        # When set, no class outside these can have changed, or retired or deprecated a field.
-        self.changed: Container[str] | None = None
-        self.notable: Container[str] | None = None
-        self._subjects: dict[Class, ClassAnalysis] = {}
-
-    def release(self) -> None:
-        """Breaks the cycle with its analyses, so that both are freed without a collection."""
-        self._subjects = {}
-
-    def of(self, found: Class) -> ClassAnalysis:
-        if found not in self._subjects:
-            self._subjects[found] = ClassAnalysis(self, found)
-        return self._subjects[found]
+_LONGEST_STEP_NUMBER = 20
 
 
 class Lookalike(NamedTuple):
+    """A method that looks like a hook and never runs."""
+
     method: Method
     step: int | None
 
 
-def is_refused_return(annotation: Type | None) -> bool:
-    return annotation is not None and annotation.kind != "shape" and str(annotation) != "Dictionary"
+class Deprecation(NamedTuple):
+    note: str  # the first line of the field's doc comment
+    holder: Class
 
 
 class ClassAnalysis:
+    """It holds nothing but the class, so every answer is of the project as it is when asked."""
+
     def __init__(self, project: ProjectAnalysis, found: Class) -> None:
-        self.project, self.found, self.classes = project, found, project.classes
-        self.source, self.declaration = found
-        self.name = found.name
-        self.shape = self.classes.shape(found)
-        self.version = self.shape.version or 0  # 0 when it is not known
-        self.history = project.history_of(found.path)
-        # Whether there are instances that changes and chains can harm.
-        self.has_instances = bool(
-            self.version and self.shape.stores_state and not self.shape.abstract
-        )
+        self.project, self.found, self.name = project, found, found.name
+        self.classes, self.graph = project.classes, found.graph
+
+    # ---- As it is ----
+
+    @property
+    def source(self) -> Source:
+        return self.found.source
+
+    @property
+    def declaration(self) -> ClassDeclaration:
+        return self.found.declaration
+
+    @property
+    def shape(self) -> Shape:
+        return self.classes.shape(self.found)
+
+    @property
+    def version(self) -> int:
+        """0 when it is not known."""
+        return self.found.version or 0
+
+    @property
+    def has_instances(self) -> bool:
+        """Whether there are instances that changes and chains can harm."""
+        shape = self.shape
+        return shape.version is not None and shape.has_instances
+
+    @property
+    def needs_annotations(self) -> bool:
+        return any(each.own_shape.typed for each in self.classes.ancestry(self.found))
 
     def lineage(self, name: str) -> Sequence[str]:
         return self.classes.lineage(name, self.found.path)
 
-    @property
-    def needs_annotations(self) -> bool:
-        return any(each.declaration.typed for each in self.classes.ancestry(self.found))
+    def descendants(self) -> Iterator[ClassAnalysis]:
+        return map(self.project.of, descendants(self.classes, self.project.index, self.found))
 
-    @cached_property
+    def place_of(self, field: str) -> Span:
+        slot = self.declaration.slot(field)
+        return slot.name_span if slot else self.declaration.name_span
+
+    @property
+    def version_place(self) -> Span:
+        clauses = self.declaration.clauses
+        return clauses[0].span if clauses else self.declaration.name_span
+
+    @property
+    @tracked
+    def deprecations(self) -> dict[str, Deprecation]:
+        notes = {}
+        for holder in reversed(self.classes.ancestry(self.found)):
+            for name, note in holder.deprecation_notes.items():
+                notes[name] = Deprecation(note, holder)
+        return notes
+
+    @property
+    def lookalikes(self) -> list[Lookalike]:
+        declaration, found = self.declaration, []
+        for method in declaration.methods:
+            looks = HOOK_LIKE.fullmatch(method.node.selector)
+            if looks is None or (method.step and method.node.class_side):
+                continue
+            step = int(looks[1]) if 0 < len(looks[1]) < _LONGEST_STEP_NUMBER else None
+            # Beside the real hook, an instance method or one of another arity is a helper.
+            is_other_kind = not method.node.class_side or len(method.node.parameters) != 1
+            if not (step in declaration.hooks and is_other_kind):
+                found.append(Lookalike(method, step))
+        return found
+
+    # ---- Against its records ----
+
+    @property
+    @tracked
+    def baseline(self) -> Baseline:
+        return self.project.baseline_of(self.project.index.package_of(self.found.path))
+
+    @property
+    @tracked_by(never_same)
     def records(self) -> list[Record]:
-        records = self.history.records(self.found, self.classes)
+        records = self.baseline.records(self.found)
         if not self.has_instances:
             return records
         # While the class was abstract or native, nothing was stored.
-        return [each for each in records if each.shape.stores_state and not each.shape.abstract]
+        return [each for each in records if each.shape.has_instances]
 
-    def descendants(self) -> Iterator[Class]:
-        return descendants(self.classes, self.project.index, self.found)
+    @property
+    def same_version_records(self) -> list[Record]:
+        version = self.version
+        return [record for record in self.records if record.version == version]
 
     def since(self, earlier: Shape) -> Difference:
         return compare(earlier, self.shape, self.lineage)
 
-    @cached_property
-    def same_version_records(self) -> list[Record]:
-        """The records of the current version."""
-        return [record for record in self.records if record.version == self.version]
-
-    @cached_property
+    @property
+    @tracked
     def changes(self) -> Difference:
         """Against every record of the current version."""
-        differences = [self.since(record.shape) for record in self.same_version_records]
-        if len(differences) == 1:
-            return differences[0]
-        retyped = (change for each in differences for change in each.retyped)
-        return Difference(
-            [*{field.name: field for each in differences for field in each.added}.values()],
-            [*{field.name: field for each in differences[::-1] for field in each.dropped}.values()],
-            [*{c.new.name: c for c in sorted(retyped, key=lambda c: not c.compatible)}.values()],
-        )
+        return Difference.combined([self.since(each.shape) for each in self.same_version_records])
 
-    @cached_property
+    @property
+    @tracked
     def retired(self) -> dict[str, int]:
         """The names that a record has and the class no longer does, with their last version."""
-        return (
-            {
-                name: record.version
-                for record in sorted(self.records, key=lambda each: each.version)
-                for name, field in record.shape.fields.items()
-                if name not in self.shape.fields and field.known and self.shape.surely_lacks(name)
-            }
-            if all(field.known for field in self.shape.fields.values())
-            else {}
+        shape = self.shape
+        if not all(field.known for field in shape.fields.values()):
+            return {}
+        last_versions = {}
+        for record in sorted(self.records, key=lambda each: each.version):
+            for name in record.shape.fields.keys() - shape.fields.keys():
+                if record.shape.fields[name].known and shape.surely_lacks(name):
+                    last_versions[name] = record.version
+        return last_versions
+
+    @tracked
+    def has_moved_down(self, field: str) -> bool:
+        """Whether a descendant declares it."""
+        family = descendants(self.classes, self.project.index, self.found)
+        return any(field in each.own_field_names for each in family)
+
+    def accepts(self, code: str, field: str | None = None) -> bool:
+        """Whether an ignore comment covers the finding, here or where the field is declared."""
+        if self.found.accepts(code, field):
+            return True
+        if field is None:
+            return False
+        return any(
+            ancestor.accepts(code, field) and self._comes_through(ancestor, field)
+            for ancestor in self.classes.ancestry(self.found)[1:]
         )
 
-    @cached_property
-    def moved_down(self) -> set[str]:
-        """The retired names that a descendant declares."""
-        return {
-            name
-            for source in heirs(self.project.index, {self.name})
-            for name in self.retired
-            if source.may_declare_field(name)
-        }
+    def _comes_through(self, ancestor: Class, field: str) -> bool:
+        shapes = (self.shape, *(record.shape for record in self.records))
+        owners = {shape.fields[field].owner for shape in shapes if field in shape.fields}
+        return bool(owners & {"", *self.lineage(ancestor.name)})
 
-    @cached_property
-    def deprecations(self) -> dict[str, tuple[str, Class]]:
-        """For each deprecated field, the first line of its doc comment and its class."""
-        notes = {}
-        for holder in reversed(self.classes.ancestry(self.found)):
-            for slot in holder.declaration.slots if holder.source.mentions_deprecation else ():
-                if (doc := holder.source.doc(slot.span.start)).startswith("Deprecated"):
-                    notes[slot.name] = (doc.splitlines()[0], holder)
-        return notes
+    # ---- Its chain ----
 
-    @cached_property
-    def lookalikes(self) -> list[Lookalike]:
-        """Methods that look like hooks and never run."""
-        found = []
-        for method in self.declaration.methods:
-            if looks := _LOOKS_LIKE_HOOK.fullmatch(method.node.selector):
-                step = int(looks[1]) if 0 < len(looks[1]) < 20 else None
-                is_hook = method.step and method.node.class_side
-                # Beside the real hook, an instance method or one of another arity is a helper.
-                is_helper = step in self.declaration.hooks and (
-                    not method.node.class_side or len(method.node.parameters) != 1
-                )
-                if not is_hook and not is_helper:
-                    found.append(Lookalike(method, step))
-        return found
-
-    @cached_property
+    @property
+    @tracked
     def chain(self) -> Chain:
-        shapes = starting_shapes(self.records, below=self.version)
-        hooks = self.declaration.hooks
-        blocked = {}
-        for method in self.declaration.methods:
-            if method.step and method.node.class_side:
-                if method is not hooks[method.step] or is_refused_return(method.node.returns):
-                    blocked[method.step] = "the compiler refuses this step's hook"
-        hookless = [version for version in shapes if version not in hooks]
-        for method, step in self.lookalikes:
-            meant = [step] if step and step not in hooks and step < self.version else hookless
-            blocked |= dict.fromkeys(meant, f"`{method.node.selector}` is no hook")
-        if self.declaration.has_unsure_hook:
-            blocked |= dict.fromkeys(hookless, "a hook does not parse")
-        return Chain(self.classes, self.found, shapes, blocked)
+        shapes = starting_shapes(self.records, below=self.version).main
+        return Chain(self.classes, self.found, shapes, self._blocked_steps([*shapes]))
 
-    @cached_property
+    def _blocked_steps(self, recorded: list[int]) -> dict[int, str]:
+        """Why each step that cannot be run cannot."""
+        declaration = self.declaration
+        blocked = {
+            each.step: "the compiler refuses this step's hook" for each in declaration.refused_hooks
+        }
+        hookless = [version for version in recorded if version not in declaration.hooks]
+        for method, step in self.lookalikes:
+            is_evident = step and step not in declaration.hooks and step < self.version
+            meant = [step] if step and is_evident else hookless
+            blocked |= dict.fromkeys(meant, f"`{method.node.selector}` is no hook")
+        if declaration.has_unsure_hook:
+            blocked |= dict.fromkeys(hookless, "a hook does not parse")
+        return blocked
+
+    @property
+    @tracked_by(never_same)
     def faults(self) -> list[Fault]:
         if not self.has_instances or self.version == 1:
             return []
@@ -183,21 +213,3 @@ class ClassAnalysis:
         if step == self.version and self.same_version_records:
             keys = keys_with(keys, [record.shape for record in self.same_version_records])
         return Drafter(self.shape, keys, self.lineage)
-
-    def accepts(self, code: str, field: str | None = None) -> bool:
-        """Whether an ignore comment covers the finding, here or where the field is declared."""
-        for holder in self.classes.ancestry(self.found) if field else [self.found]:
-            for codes, fields in holder.declaration.acceptances:
-                covers = code in codes and (not fields or field in fields)
-                if covers and (holder == self.found or self._comes_through(holder, field)):
-                    return True
-        return False
-
-    def _comes_through(self, ancestor: Class, field: str | None) -> bool:
-        shapes = (self.shape, *(record.shape for record in self.records))
-        owners = {shape.fields[field].owner for shape in shapes if field in shape.fields}
-        return bool(owners & {"", *self.lineage(ancestor.name)})
-
-    def place_of(self, field: str) -> Span:
-        slot = self.declaration.slot(field)
-        return slot.name_span if slot else self.declaration.name_span

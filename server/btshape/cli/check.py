@@ -8,13 +8,11 @@ from contextlib import closing
 
 from btshape.cli.reports import REPORTS
 from btshape.cli.terminal import counted, printable, with_progress
-from btshape.features.verdicts import verdicts
-from btshape.history.git import CannotCheck, Repository, top_of_repository
-from btshape.rules.files import UNREADABLE_FILE
-from btshape.rules.rule import SEVERITIES, listed
-from btshape.shapes.classes import classes_in
+from btshape.features.summary import omission_sentences
+from btshape.history.failures import CannotCheck
+from btshape.history.git import top_of_repository
+from btshape.rules.rule import SEVERITIES
 from btshape.workspace.batch import Report, check_paths
-from btshape.workspace.files import Staged
 from btshape.workspace.fixing import fix_paths
 from btshape.workspace.workspace import Workspace
 
@@ -24,52 +22,34 @@ def run(options: Namespace) -> int:
         if not os.path.exists(path):
             raise CannotCheck(f"{path} does not exist.")
     paths = [*map(os.path.realpath, options.paths)]
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
-    disk = _staged(folders[0]) if options.staged else None
-    with closing(Workspace([os.path.realpath("."), *folders], options.against, disk)) as workspace:
-        fixed = fix_paths(workspace, paths) if options.fix else 0
-        report = check_paths(workspace, paths, options.all, with_progress)
-        summary = f"Applied {counted(fixed, 'fix')}. " * options.fix + _summary(workspace, report)
-        print(REPORTS[options.format](report.findings, printable(summary)))
-    troubles = [finding for finding in report.findings if finding.rule is UNREADABLE_FILE]
+    with closing(_workspace(paths, options)) as workspace:
+        sentences = []
+        if options.fix:
+            sentences.append(f"Applied {counted(fix_paths(workspace, paths), 'fix')}.")
+        report = check_paths(workspace, paths, with_progress)
+        sentences += [_totals(report), *omission_sentences(report.omissions)]
+        print(REPORTS[options.format](report.findings, printable(" ".join(sentences))))
     if options.format != "text":
-        for finding in troubles:
-            print(printable(f"btshape: {finding.message}"), file=sys.stderr)
-    return 2 if troubles else int(any(finding.is_loud for finding in report.findings))
+        failures = omission_sentences(each for each in report.omissions if each.is_failure)
+        for message in (*(each.message for each in report.failed_files), *failures):
+            print(printable(f"btshape: {message}"), file=sys.stderr)
+    return report.status
 
 
-def _staged(folder: str) -> Staged:
-    top = top_of_repository(folder)
-    if top is None:
+def _workspace(paths: list[str], options: Namespace) -> Workspace:
+    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
+    staged_in = top_of_repository(folders[0]) if options.staged else None
+    if options.staged and staged_in is None:
         raise CannotCheck("--staged needs a git repository.")
-    return Staged(Repository(top))
+    folders.insert(0, os.path.realpath("."))
+    return Workspace(folders, options.against, staged_in=staged_in, all_bodies=options.all)
 
 
-def _summary(workspace: Workspace, report: Report) -> str:
+def _totals(report: Report) -> str:
     counts = Counter(finding.severity for finding in report.findings)
     found = ", ".join(
         counted(counts[each], each.replace("info", "note")) for each in SEVERITIES if counts[each]
     )
-    sentences = [f"Checked {counted(report.file_count, 'file')}: {found or 'no findings'}."]
-    for package in report.packages:
-        if (
-            workspace.tree.listing(package.root).sources
-            and not workspace.setup(package).history.has_baseline
-        ):
-            name = f" for `{package.name}`" * bool(package.name)
-            sentences.append(
-                f"No baseline{name} ({workspace.why_no_git(package)}), so changes were not checked."
-            )
-    sources = (workspace.tree.source(path) for path in report.paths if path.endswith(".bt"))
-    unchecked = [
-        found.name
-        for source in sources
-        if source and "shapeVersion" in source.text and not workspace.is_excluded(source.path)
-        for found in classes_in(source)
-        if any(each.state == "not checked" for each in verdicts(workspace.project.of(found)))
-    ]
-    if unchecked:
-        sentences.append(
-            f"Chains not checked in full: {listed(unchecked)} (`btshape show` says why)."
-        )
-    return " ".join(sentences)
+    if not found:
+        found = "no findings in what could be checked" if report.omissions else "no findings"
+    return f"Checked {counted(report.file_count, 'file')}: {found}."

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from btshape.cli.terminal import shown_path
-from btshape.history.git import CannotCheck
+from btshape.features.summary import omission_sentences
+from btshape.history.failures import CannotCheck
 from btshape.rules.chain_faults import nearest
-from btshape.shapes.classes import Class, classes_in
+from btshape.shapes.classes import Class
 from btshape.shapes.tree import Package
 from btshape.workspace.workspace import Workspace
 
@@ -23,17 +24,19 @@ def opened(against: str | None = None) -> Iterator[tuple[Workspace, list[Package
                 raise CannotCheck(
                     f"{shown_path(package.root)}: {problem.message}".removeprefix(".: ")
                 )
+            for sentence in omission_sentences(
+                o for o in workspace.setup(package).omissions if o.is_failure
+            ):
+                raise CannotCheck(sentence)
         yield workspace, packages
 
 
 def classes_named(workspace: Workspace, packages: list[Package], name: str) -> list[Class]:
     """`package@Class` picks one package. Raises CannotCheck if there is none."""
     qualifier, _, name = name.rpartition("@")
-    classes = workspace.project.classes
-    sources = (
-        s for p in packages if qualifier in ("", p.name) for s in classes.in_package(name, p)
-    )
-    found = [each for source in sources for each in classes_in(source) if each.name == name]
+    classes = workspace.classes
+    chosen = [package for package in packages if qualifier in ("", package.name)]
+    found = [each for package in chosen for each in classes.in_package(name, package)]
     nearby = (classes.find(name, os.path.join(p.root, "x"), qualifier or None) for p in packages)
     found = found or [*dict.fromkeys(filter(None, nearby))]
     if not found:

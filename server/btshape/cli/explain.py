@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.rules.catalog import RULES
 
 

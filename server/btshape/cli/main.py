@@ -5,10 +5,12 @@ import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from importlib import import_module
 
 from btshape import __version__
-from btshape.history.git import CannotCheck
+from btshape.cli.terminal import printable
+from btshape.history.failures import CannotCheck, describe_failure
 
 _AGAINST = "compare with the merge-base of this ref and HEAD, or with a release's shapes.json"
 
@@ -85,11 +87,26 @@ def main(arguments: list[str] | None = None) -> int:
         status: int = import_module(f"btshape.cli.{options.command}").run(options)
         sys.stdout.flush()
     except CannotCheck as error:
-        print(f"btshape: {error}", file=sys.stderr)
-        return 2
+        return _fail(str(error))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 141
+    except OSError as error:
+        _discard_output()
+        return _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror}.")
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        return _fail(f"internal error: {describe_failure(error)}. Please report this.")
     return status
+
+
+def _fail(message: str) -> int:
+    print(printable(f"btshape: {message}"), file=sys.stderr)
+    return 2
+
+
+def _discard_output() -> None:
+    """Otherwise Python tries to write it once more on exit, and prints a traceback."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

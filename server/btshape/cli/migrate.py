@@ -8,7 +8,7 @@ from btshape.cli.context import class_named, opened
 from btshape.cli.terminal import printable, shown_path, styled
 from btshape.evaluator.run import Raised
 from btshape.evaluator.values import Dict, NotFollowed, key_name, spell
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.nodes import ParseError
@@ -34,7 +34,7 @@ def run(options: Namespace) -> int:
     with opened() as (workspace, packages):
         found, classes = (
             class_named(workspace, packages, options.class_name),
-            workspace.project.classes,
+            workspace.classes,
         )
         data = dictionary_argument(classes, found, options.dictionary)
         migration = migrate(classes, found, options.start, data)

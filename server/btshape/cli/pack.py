@@ -8,7 +8,7 @@ from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import dictionary_argument
 from btshape.cli.terminal import printable
 from btshape.evaluator.values import NotFollowed, Value, is_known, spell
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.shapes.classes import Class, Classes
 from btshape.storage.envelopes import NotSerialisable, pack, require_storable
 from btshape.storage.terms import BadTerm, encode
@@ -18,7 +18,7 @@ from btshape.workspace.stored import write_term
 def run(options: Namespace) -> int:
     with opened() as (workspace, packages):
         found = class_named(workspace, packages, options.class_name)
-        classes = workspace.project.classes
+        classes = workspace.classes
         try:
             data = encode(pack(classes, found, _instance(classes, found, options.dictionary)))
         except (NotSerialisable, BadTerm, NotFollowed) as error:

@@ -13,10 +13,10 @@ from btshape.cli.replay_report import Versions, as_data, as_text
 from btshape.cli.terminal import printable, shown_path, with_progress
 from btshape.evaluator.run import Raised
 from btshape.evaluator.values import NotFollowed, Sequence, Value
-from btshape.history.git import CannotCheck
-from btshape.history.revision import Revision
+from btshape.history.failures import CannotCheck
+from btshape.history.snapshot import Snapshot
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Package
+from btshape.shapes.tree import Package, reachable_packages
 from btshape.storage.comparison import compare
 from btshape.storage.replay import Replay
 from btshape.storage.tally import Tally
@@ -32,7 +32,7 @@ def run(options: Namespace) -> int:
     if options.against and options.against.endswith(".json"):
         raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
     with opened(options.against) as (workspace, packages):
-        now = Replay(workspace.project.classes, partial(_current, workspace, packages), reason_for)
+        now = Replay(workspace.classes, partial(_current, workspace, packages), reason_for)
         before = _replay_at_base(workspace, packages) if options.against else None
         if not _rehearse(options.files, now, before):
             return 2
@@ -76,18 +76,15 @@ def _current(workspace: Workspace, packages: list[Package], name: str) -> Class:
     try:
         return class_named(workspace, packages, name)
     except CannotCheck as error:
-        _require_absence(workspace.project.classes, packages, name, str(error).rstrip("."))
+        _require_absence(workspace.classes, packages, name, str(error).rstrip("."))
         raise Raised(f"there is no class `{name}` (`class_not_found`)") from None
 
 
 def _require_absence(classes: Classes, packages: list[Package], name: str, doubt: str) -> None:
     """A class that was not found may be ambiguous, or in a dependency that is not there."""
-    reachable = list(packages)
-    for package in reachable:
-        if classes.tree.declaring(name, package, True):
-            raise NotFollowed(doubt)
-        further = map(classes.tree.package_at, package.dependencies)
-        reachable += [each for each in further if each not in reachable]
+    reachable = reachable_packages(classes.tree, packages)
+    if any(classes.tree.declaring(name, package) for package in reachable):
+        raise NotFollowed(doubt)
     for package in reachable[len(packages) :]:
         if not package.name:
             folder = shown_path(package.root)
@@ -95,14 +92,14 @@ def _require_absence(classes: Classes, packages: list[Package], name: str, doubt
 
 
 def _replay_at_base(workspace: Workspace, packages: list[Package]) -> Replay:
-    bases = (workspace.setup(package).history.base for package in packages)
+    bases = (workspace.baseline(package).base for package in packages)
     base = next(filter(None, bases), None)
     if base is None:
         raise CannotCheck("There is no package here to compare with its base.")
     return Replay(base.classes, partial(_at_base, base, packages), reason_for)
 
 
-def _at_base(base: Revision, packages: list[Package], name: str) -> Class:
+def _at_base(base: Snapshot, packages: list[Package], name: str) -> Class:
     earlier = [*map(base.same_package, packages)]
     nearby = (base.classes.find(name, os.path.join(each.root, "x")) for each in earlier)
     found = [*dict.fromkeys(filter(None, nearby))]

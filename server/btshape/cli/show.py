@@ -15,7 +15,6 @@ from btshape.features.chain_view import (
     describe_verdict,
 )
 from btshape.features.verdicts import verdicts
-from btshape.shapes.classes import classes_in
 
 _VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 
@@ -29,7 +28,7 @@ def run(options: Namespace) -> int:
             [] if found else [s for package in packages for s in workspace.tree.sources_of(package)]
         )
         sources = [source for source in sources if not workspace.is_excluded(source.path)]
-        found += [each for source in sources for each in classes_in(source)]
+        found += [each for source in sources for each in workspace.classes.declared_in(source.path)]
         analyses = [*map(workspace.project.of, found)]
         if options.format == "json":
             print(json.dumps({"classes": [*map(_as_data, analyses)]}, indent=2))

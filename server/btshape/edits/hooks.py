@@ -39,11 +39,7 @@ def summary(step: int, operations: list[Operation]) -> str:
 
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
-    source = found.source
-    declaration = found.declaration
-    if source.text[declaration.span.end :].strip():
-        # Only a full parse tells the last method from the comments of whatever follows it.
-        declaration = found.with_all_methods
+    source, declaration = found.source, found.with_last_method
     indent = member_indent(found)
     body = [deeper(indent) + line for line in statements(operations, "old")]
     lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]

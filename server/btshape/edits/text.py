@@ -64,12 +64,8 @@ def remove(source: Source, span: Span) -> Edit:
 
 def member_indent(found: Class) -> str:
     """That of the last member, which a new one has to line up with."""
-    source, declaration = found
-    piece = source.piece_at(declaration.span.end)
-    starts = [piece.start + len(piece.text) - len(piece.text.lstrip(" \t"))] * (
-        piece.start > declaration.span.start
-    )
-    starts += [method.span.start for method in declaration.methods if not method.node.owner]
+    source, declaration = found.source, found.with_last_method
+    starts = [method.span.start for method in declaration.methods if not method.node.owner]
     starts += [slot.span.start for slot in declaration.slots]
     lined_up = [start for start in starts if starts_line(source, start)]
     return source.lines.indent_at(max(lined_up)) if lined_up else "  "

@@ -10,7 +10,7 @@ from btshape.edits.operations import likely_renames
 from btshape.edits.text import deeper, member_indent
 from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
-from btshape.features.cursor import enclosing_class, is_in_code
+from btshape.features.cursor import is_in_code
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.nodes import Span
@@ -35,7 +35,7 @@ class Completion(NamedTuple):
 
 
 def completions(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
-    found = enclosing_class(source, offset)
+    found = workspace.classes.around(source.path, offset)
     if found is None or not is_in_code(source, offset):
         return []
     line = Span(source.lines.start_of_line(offset), source.lines.end_of_line(offset))
@@ -55,7 +55,7 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
         source.text[: line.start] + " " * (line.end - line.start) + source.text[line.end :]
     )
     with workspace.supposing(blanked):
-        found = enclosing_class(blanked, offset)
+        found = workspace.classes.around(source.path, offset)
         return [*_members(workspace.project.of(found), typed, offset)] if found else []
 
 

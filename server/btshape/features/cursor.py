@@ -52,15 +52,10 @@ def is_in_code(source: Source, offset: int) -> bool:
 def class_at(classes: Classes, source: Source, word: Word) -> Class | None:
     if word.kind != "NAME" or not word.text[0].isupper():
         return None
-    if declaration := source.outline.named(word.text):
-        return Class(source, declaration)
+    if here := classes.named_in(source.path, word.text):
+        return here
     qualifier = re.search(r"(\w+)@\Z", source.text[max(0, word.span.start - 70) : word.span.start])
     return classes.find(word.text, source.path, qualifier[1] if qualifier else None)
-
-
-def enclosing_class(source: Source, offset: int) -> Class | None:
-    declaration = source.outline.class_at(offset)
-    return Class(source, declaration) if declaration else None
 
 
 def field_use_at(classes: Classes, source: Source, word: Word) -> Use | None:

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from btshape.analysis.classes import ClassAnalysis, ProjectAnalysis
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.project import ProjectAnalysis
 from btshape.features import markdown
 from btshape.features.chain_view import (
     chain_view,
@@ -11,7 +12,7 @@ from btshape.features.chain_view import (
     describe_verdict,
     first_version,
 )
-from btshape.features.cursor import Word, class_at, enclosing_class, field_use_at, word_at
+from btshape.features.cursor import Word, class_at, field_use_at, word_at
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -30,7 +31,7 @@ def hover(project: ProjectAnalysis, source: Source, offset: int) -> Hover | None
 def _describe(project: ProjectAnalysis, source: Source, word: Word) -> str | None:
     if found := class_at(project.classes, source, word):
         return class_history(project.of(found))
-    if around := enclosing_class(source, word.span.start):
+    if around := project.classes.around(source.path, word.span.start):
         analysis, at = project.of(around), word.span.start
         if any(clause.span.covers(at) for clause in around.declaration.clauses):
             return class_history(analysis)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from btshape.analysis.classes import ProjectAnalysis
+from btshape.analysis.project import ProjectAnalysis
 from btshape.features.cursor import class_at, field_use_at, word_at
 from btshape.inference.search import declarer, field_uses, is_live
 from btshape.inference.uses import uses_in
@@ -25,7 +25,8 @@ def definition(project: ProjectAnalysis, source: Source, offset: int) -> Place |
         return None
     if found := class_at(project.classes, source, word):
         return Place(found.source, found.declaration.name_span)
-    holder = project.classes.source_of(word.text, source.path) if word.text[:1].isupper() else None
+    path = project.classes.path_of(word.text, source.path) if word.text[:1].isupper() else None
+    holder = project.index.source(path) if path else None
     if holder and word.text in holder.outline.aliases:
         return Place(holder, holder.outline.aliases[word.text].name_span)
     use = field_use_at(project.classes, source, word)
@@ -42,7 +43,8 @@ def references(
     if word is None:
         return []
     if found := class_at(classes, source, word):
-        sources = [source] if this_file_only else project.index.naming([found.name])
+        paths = [source.path] if this_file_only else project.index.containing(found.name)
+        sources = filter(None, map(project.index.source, paths))
         return [place for each in sources for place in _class_mentions(project, each, found)]
     use = field_use_at(classes, source, word)
     top = declarer(classes, use.owner, use.name) if use and use.owner else None

@@ -4,7 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from btshape.analysis.classes import ClassAnalysis, ProjectAnalysis
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.project import ProjectAnalysis
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter
 from btshape.edits.text import Edit, replace
@@ -101,7 +102,7 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
         raise RenameRefused(
             f"Stored `{name}` data still has `{new}` too. Migrate that field first."
         )
-    faults = analysis.source.outline_with(old).faults
+    faults = analysis.source.outline_mentioning(old).faults
     broken = (old in analysis.source.piece_at(fault.span.start).text for fault in faults)
     if not analysis.version or not shape.legible or any(broken):
         raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
@@ -110,7 +111,7 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
     own = [new if slot.name == old else slot.name for slot in analysis.declaration.slots]
     generated = {(new, False), (wither(new), False), (constructor_selector(own), True)}
     for holder in analysis.classes.ancestry(analysis.found):
-        declaration = holder.source.outline_with(new, wither(new)).named(holder.name)
+        declaration = holder.source.outline_mentioning(new, wither(new)).named(holder.name)
         for method in declaration.methods if declaration else ():
             if (method.node.selector, method.node.class_side) in generated:
                 raise RenameRefused(

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from btshape.analysis.classes import ProjectAnalysis
+from btshape.analysis.project import ProjectAnalysis
 from btshape.features.verdicts import verdicts
-from btshape.shapes.classes import classes_in
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -91,7 +90,7 @@ def workspace_symbols(sources: list[Source], query: str) -> list[tuple[Source, S
 
 
 def lenses(project: ProjectAnalysis, source: Source) -> Iterator[Lens]:
-    for analysis in map(project.of, classes_in(source)):
+    for analysis in project.classes_in(source.path):
         if analysis.declaration.clauses and analysis.version:
             count = sum(step < analysis.version for step in analysis.declaration.hooks)
             parts = [f"v{analysis.version}", f"{count} migration{'s' * (count != 1)}"]

@@ -23,13 +23,8 @@ class Verdict(NamedTuple):
 def verdicts(analysis: ClassAnalysis) -> list[Verdict]:
     if not analysis.has_instances or analysis.version == 1:
         return []
-    entry = (analysis.history.lock or {}).get(
-        analysis.history.lock_key(analysis.found, analysis.classes)
-    )
-    known = {
-        version: Verdict(version, version, "retired")
-        for version in (entry.retired if entry else ())
-    }
+    retired = analysis.baseline.retired_versions(analysis.found)
+    known = {version: Verdict(version, version, "retired") for version in retired}
     for trace in analysis.chain.traces:
         verdict = _judge(analysis, trace)
         if trace.start not in known and (trace.recorded or verdict.state == "faulty"):

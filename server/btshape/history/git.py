@@ -1,22 +1,38 @@
-"""Reads objects from a git repository. Only plumbing runs: no checkout, hook, filter or fetch."""
+"""Reads objects from a git repository. Only plumbing runs: no checkout, hook, filter or fetch.
+
+None always means that git has no such thing. When git cannot tell, GitError is raised.
+"""
 
 import os
-import shlex
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above
+from btshape.history.failures import CannotCheck
+from btshape.shapes.tree import (
+    DEPENDENCY_LOCK,
+    LOCK,
+    MANIFEST,
+    SKIPPED_FOLDERS,
+    folders_above,
+)
 from btshape.syntax.limits import MAX_LOCK_BYTES
 
 _GIT = ["git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-pager"]
-_REGULAR_FILE = "100"
-_OF_INTEREST = (".bt", "beamtalk.toml", "shapes.lock")
+# In a git hook these name the hook's repository, which need not be this one.
+_HIDDEN_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX")
+_REGULAR_FILE, _SUBMODULE = "100", "160"
+_OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
+_OUTSIDE_SPARSE_CHECKOUT = "S"
+_PARTIAL_CLONE = (
+    "this is a partial clone, and btshape never fetches. "
+    "Run `git fetch --refetch --no-filter origin`."
+)
 
 
-class CannotCheck(Exception):
-    """Something that the check needs is missing; the message gives the cause and the remedy."""
+class GitError(CannotCheck):
+    pass
 
 
 class Commit(NamedTuple):
@@ -25,10 +41,11 @@ class Commit(NamedTuple):
 
 
 class Change(NamedTuple):
+    """Of a file or a submodule, against the commit's first parent."""
+
     commit: Commit
-    age: int  # the commit's place in the log, newest first
     path: str
-    old: str | None  # blob ids
+    old: str | None  # object ids
     new: str | None
 
 
@@ -37,55 +54,103 @@ def top_of_repository(folder: str) -> str | None:
     return next((each for each in candidates if os.path.exists(os.path.join(each, ".git"))), None)
 
 
+def _is_of_interest(mode: str, path: str) -> bool:
+    is_wanted_file = mode.startswith(_REGULAR_FILE) and path.endswith(_OF_INTEREST)
+    return is_wanted_file or mode.startswith(_SUBMODULE)
+
+
 class Repository:
     def __init__(self, top: str) -> None:
         self.top = top
-        self.trouble: str | None = None  # why git could not be asked
+        self.has_failed = False
         self._reader: subprocess.Popen[bytes] | None = None
+        self._local_objects: set[str] | None = None
+        self._is_partial: bool | None = None
 
     def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        # In a git hook these name the hook's repository, which need not be this one.
-        hidden = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX")
-        environment = {key: value for key, value in os.environ.items() if key not in hidden}
-        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+        environment = {k: v for k, v in os.environ.items() if k not in _HIDDEN_VARIABLES}
+        environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
         pipe = subprocess.PIPE
         command = [*_GIT, "-C", self.top, *arguments]
-        errors = subprocess.DEVNULL if arguments[0] == "cat-file" else pipe
-        return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors, env=environment)
-
-    def run(self, *arguments: str, feed: str = "") -> str | None:
+        # Nobody reads the complaints of the long-lived reader, so they must not fill a pipe.
+        errors = subprocess.DEVNULL if "--batch" in arguments else pipe
         try:
-            process = self._start(*arguments)
+            return subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=errors, env=environment
+            )
         except OSError as error:
-            self.trouble = f"git cannot be run ({error.strerror})"
-            return None
-        output, errors = process.communicate(feed.encode())
-        if process.returncode and errors.strip():
-            self.trouble = "git says: " + errors.decode(errors="replace").strip().splitlines()[0]
-        return None if process.returncode else os.fsdecode(output)
+            raise self._failure(f"git cannot be run ({error.strerror}). Install it.") from None
 
-    def read(self, name: str) -> tuple[str, bytes] | None:
+    def _failure(self, message: str) -> GitError:
+        self.has_failed = True
+        return GitError(message)
+
+    def ask(self, *arguments: str, feed: str = "") -> str | None:
+        """For a command that answers no by exiting with 1 in silence."""
+        process = self._start(*arguments)
+        output, errors = process.communicate(feed.encode())
+        if process.returncode == 0:
+            return os.fsdecode(output)
+        if process.returncode == 1 and not errors.strip():
+            return None
+        raise self._failure(self._explained(errors.decode(errors="replace")))
+
+    def run(self, *arguments: str, feed: str = "") -> str:
+        output = self.ask(*arguments, feed=feed)
+        if output is None:
+            raise self._failure(self._explained(f"`git {arguments[0]}` failed"))
+        return output
+
+    def _explained(self, complaint: str) -> str:
+        lines = [line.strip() for line in complaint.splitlines() if line.strip()]
+        if trust := next((line for line in lines if "safe.directory" in line), None):
+            return f"git distrusts the owner of this repository. If you trust it, run `{trust}`."
+        if "promisor" in complaint or "lazy fetching" in complaint:
+            return _PARTIAL_CLONE
+        cause = lines[0].removeprefix("fatal: ").rstrip(".") if lines else "it has stopped"
+        return f"git says: {cause}. Check the repository with `git fsck`."
+
+    def _read(self, name: str) -> tuple[str, bytes] | None:
         """An object's id and content, the latter cut off just past the size limit."""
         if "\n" in name:
             return None
-        try:
-            reader = self._reader = self._reader or self._start("cat-file", "--batch")
-            assert reader.stdin and reader.stdout
+        reader = self._reader = self._reader or self._start("cat-file", "--batch")
+        assert reader.stdin and reader.stdout
+        with suppress(OSError):
             reader.stdin.write(os.fsencode(name) + b"\n")
             reader.stdin.flush()
-            header = reader.stdout.readline().split()
-            if not header[-1].isdigit():
-                return None
-            remaining = int(header[-1]) + 1
-            content = reader.stdout.read(min(remaining, MAX_LOCK_BYTES + 2))
-            remaining -= len(content)
-            while remaining and (skipped := reader.stdout.read(min(remaining, 1 << 20))):
-                remaining -= len(skipped)
-            return header[0].decode(), content[:-1]
-        except (OSError, IndexError):
-            self.close()
-            self.run("rev-parse", "--git-dir")  # for its complaint
-            return None
+            if header := reader.stdout.readline().split():
+                if not header[-1].isdigit():
+                    return None
+                if (content := _content(reader.stdout, int(header[-1]))) is not None:
+                    return header[0].decode(), content
+        self.close()
+        self.run("cat-file", "-p", "--", name)  # for its complaint
+        raise self._failure(self._explained(""))
+
+    def blob(self, blob_id: str) -> bytes:
+        # Asking a partial clone for what it lacks ends the reader, which is slow to restart.
+        if self.has_failed and not self.has_object(blob_id):
+            raise self._failure(self._why_missing())
+        found = self._read(blob_id)
+        if found is None:
+            raise self._failure(self._why_missing())
+        return found[1]
+
+    def has_object(self, object_id: str) -> bool:
+        if self._local_objects is None:
+            arguments = ("--batch-check=%(objectname)", "--batch-all-objects", "--unordered")
+            self._local_objects = set(self.run("cat-file", *arguments).split())
+        return object_id in self._local_objects
+
+    def _why_missing(self) -> str:
+        if self._is_partial is None:
+            self._is_partial = bool(self.ask("config", "--get-regexp", r"^remote\..*\.promisor$"))
+        return _PARTIAL_CLONE if self._is_partial else self._explained("an object is missing")
+
+    def forget_failures(self) -> None:
+        self.has_failed, self._local_objects = False, None
+        self.close()
 
     def close(self) -> None:
         reader, self._reader = self._reader, None
@@ -95,78 +160,90 @@ class Repository:
                 reader.communicate()
 
     def commit(self, name: str) -> Commit | None:
-        found = self.read(name + "^{commit}")
+        found = self._read(name + "^{commit}")
         if found is None:
             return None
         headers = found[1].partition(b"\n\n")[0].split(b"\n")
         return Commit(found[0], tuple(h[7:].decode() for h in headers if h.startswith(b"parent ")))
 
+    def head(self) -> Commit | None:
+        """None before the first commit."""
+        head = self.commit("HEAD")
+        if head is None and (not self.branch() or self.ask("rev-parse", "-q", "--verify", "HEAD")):
+            raise self._failure(self._explained("HEAD names no commit"))
+        return head
+
     def branch(self) -> str | None:
         """None when HEAD is detached."""
-        return self.run("symbolic-ref", "--quiet", "HEAD")
+        return self.ask("symbolic-ref", "--quiet", "HEAD")
 
-    def tip_of(self, ref: str) -> Commit | None:
-        return self.commit(ref) or self.commit(f"origin/{ref}")
+    def merge_base(self, one: str, other: str) -> str | None:
+        found = self.ask("merge-base", one, other)
+        return found and found.strip()
 
-    def fork_point(self, ref: str) -> tuple[str, str]:
-        """The tip of `ref` and its merge-base with HEAD."""
-        tip = self.tip_of(ref)
-        shallow = self.run("rev-parse", "--is-shallow-repository") == "true\n"
-        name = shlex.quote(ref.removeprefix("origin/"))
-        fetch = f"git fetch {'--unshallow ' * shallow}origin {name}:refs/remotes/origin/{name}"
-        if tip is None:
-            cause = self.trouble or f"`{ref}` is not a branch, tag or commit here"
-            raise CannotCheck(f"{cause}. If it is a branch on the remote, run `{fetch}`.")
-        base = self.run("merge-base", tip.id, "HEAD")
-        if base is None:
-            remedy = f"This clone is shallow: run `{fetch}`." if shallow else "Name another base."
-            raise CannotCheck(f"`{ref}` and HEAD have no commit in common here. {remedy}")
-        return tip.id, base.strip()
+    def ignores(self, path: str) -> bool:
+        return self.ask("check-ignore", "--quiet", "--", path) is not None
+
+    def inner_paths(self, *names: str) -> list[str]:
+        """Where git keeps these files of its own, which in a worktree is not under `.git`."""
+        arguments = [word for name in names for word in ("--git-path", name)]
+        return [*map(self.absolute, self.run("rev-parse", *arguments).splitlines())]
 
     def absolute(self, relative: str) -> str:
         return os.path.join(self.top, relative.replace("/", os.sep))
 
-    def relative(self, path: str) -> str:
-        return os.path.relpath(path, self.top).replace(os.sep, "/")
-
     def files(self, commit: str) -> dict[str, str]:
-        """Blob ids by absolute path, for sources, manifests and locks."""
-        listing = self.run("ls-tree", "-r", "-z", "--full-tree", commit)
-        return {path: id for path, id in self._entries(listing, 2) if path.endswith(_OF_INTEREST)}
+        """Object ids by absolute path, for sources, manifests, locks and submodules."""
+        entries = self._entries("ls-tree", "-r", "-z", "--full-tree", commit)
+        return {
+            self.absolute(path): object_id
+            for (mode, _, object_id), path in entries
+            if _is_of_interest(mode, path)
+        }
 
-    def staged_files(self) -> dict[str, str]:
-        return dict(self._entries(self.run("ls-files", "--stage", "-z"), 1))
+    def staged_files(self, *, only_sparse: bool = False) -> dict[str, str]:
+        """Blob ids by absolute path. With `only_sparse`, of the files that are not checked out."""
+        entries = self._entries("ls-files", "--stage", "-t", "-z")
+        return {
+            self.absolute(path): blob_id
+            for (tag, mode, blob_id, _), path in entries
+            if mode.startswith(_REGULAR_FILE)
+            and (tag == _OUTSIDE_SPARSE_CHECKOUT or not only_sparse)
+        }
 
-    def _entries(self, listing: str | None, id_column: int) -> Iterator[tuple[str, str]]:
-        if listing is None:
-            raise CannotCheck(
-                f"{self.trouble or 'git failed'}. Check the repository with `git fsck`."
-            )
-        for entry in listing.split("\0"):
+    def _entries(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
+        for entry in self.run(*arguments).split("\0"):
             details, _, path = entry.partition("\t")
-            if details.startswith(_REGULAR_FILE) and SKIPPED_FOLDERS.isdisjoint(path.split("/")):
-                yield self.absolute(path), details.split()[id_column]
+            if path and SKIPPED_FOLDERS.isdisjoint(path.split("/")):
+                yield details.split(), path
 
     def commits(self, *revisions: str) -> list[Commit]:
-        listing = self.run("rev-list", "--date-order", "--parents", *revisions, "--") or ""
+        """Each comes before its parents."""
+        listing = self.run("rev-list", "--date-order", "--parents", *revisions, "--")
         return [Commit(ids[0], tuple(ids[1:])) for ids in map(str.split, listing.splitlines())]
 
     def changes(self, commits: list[Commit]) -> Iterator[Change]:
-        """What each commit changed against its first parent."""
-        ages = {commit.id: age for age, commit in enumerate(commits)}
+        by_id = {commit.id: commit for commit in commits}
         pairs = "".join(" ".join((commit.id, *commit.parents[:1])) + "\n" for commit in commits)
-        arguments = ("diff-tree", "--stdin", "-r", "-z", "--root", "--no-renames")
-        words = iter((self.run(*arguments, feed=pairs) or "").split("\0"))
-        age = 0
+        options = ("--stdin", "-r", "-z", "--root", "--no-renames", "--ignore-submodules=none")
+        words = iter(self.run("diff-tree", *options, feed=pairs).split("\0"))
+        commit = commits[0]
         for word in words:
             if not word.startswith(":"):
-                age = ages.get(word.strip(), age)
-            elif (path := next(words)).endswith(_OF_INTEREST):
-                old_mode, new_mode, old, new, _ = word[1:].split()
-                yield Change(
-                    commits[age],
-                    age,
-                    self.absolute(path),
-                    old if old_mode.startswith(_REGULAR_FILE) else None,
-                    new if new_mode.startswith(_REGULAR_FILE) else None,
-                )
+                commit = by_id.get(word.strip(), commit)
+                continue
+            old_mode, new_mode, old_id, new_id, _ = word[1:].split()
+            path = next(words)
+            old = old_id if _is_of_interest(old_mode, path) else None
+            new = new_id if _is_of_interest(new_mode, path) else None
+            if old or new:
+                yield Change(commit, self.absolute(path), old, new)
+
+
+def _content(stream: IO[bytes], size: int) -> bytes | None:
+    """None if the stream ends early."""
+    content = stream.read(min(size, MAX_LOCK_BYTES + 1))
+    remaining = size + len(b"\n") - len(content)
+    while remaining and (skipped := stream.read(min(remaining, 1 << 20))):
+        remaining -= len(skipped)
+    return None if remaining else content

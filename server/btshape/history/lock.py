@@ -2,11 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from string import ascii_uppercase
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.shapes.model import Field, Shape
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import ParseError
@@ -42,11 +44,51 @@ class Entry:
     line: int = field(default=0, compare=False)
 
 
-# By name and, only where the name is not unique in the package, path.
-Lock = dict[tuple[str, str], Entry]
+class LockKey(NamedTuple):
+    name: str
+    path: str = ""  # given only where the name is not unique in the package
+
+
+class Lock(dict[LockKey, Entry]):
+    def named(self, name: str) -> dict[LockKey, Entry]:
+        """For a lock that is no longer modified."""
+        return self._by_name.get(name, {})
+
+    @cached_property
+    def _by_name(self) -> dict[str, dict[LockKey, Entry]]:
+        by_name: dict[str, dict[LockKey, Entry]] = {}
+        for key, entry in self.items():
+            by_name.setdefault(key.name, {})[key] = entry
+        return by_name
 
 
 def parse_lock(text: str) -> Lock:
+    lines = _body(text)
+    lock = Lock()
+    key: LockKey | None = None
+    shape: Shape | None = None
+    for number, line in lines:
+        try:
+            if key is None and (found := _CLASS.fullmatch(line)):
+                key, shape = LockKey(found[1], found[2] or ""), None
+                _add(lock, key, Entry(line=number))
+            elif key and line == f"end {key.name}":
+                key = None
+            elif key and (found := _VERSION.fullmatch(line)):
+                shape = _read_version(lock[key], key.name, found)
+            elif key and shape and (found := _FIELD.fullmatch(line)):
+                _add(shape.fields, found[3], _read_field(found))
+            else:
+                raise ValueError(line)
+        except (ValueError, ParseError, RecursionError):
+            raise _corrupt(f"line {number + 1} is corrupt", number) from None
+    if key:
+        raise _corrupt(f"`{key.name}` has no end", lock[key].line)
+    return lock
+
+
+def _body(text: str) -> list[tuple[int, str]]:
+    """The numbered lines between the format and the end, if the lock is whole."""
     numbered = enumerate(line.strip(" \t") for line in re.split(r"\r\n?|\n", text))
     lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
     for number, line in lines:
@@ -61,27 +103,7 @@ def parse_lock(text: str) -> Lock:
         raise LockError(message, lines[0][0])
     if not declared or int(declared[1]) < 1 or lines[-1][1] != _LAST_LINE:
         raise _corrupt("it is cut short or is no lock", lines[-1][0] if declared else 0)
-    lock: Lock = {}
-    key: tuple[str, str] | None = None
-    shape: Shape | None = None
-    for number, line in lines[1:-1]:
-        try:
-            if key is None and (found := _CLASS.fullmatch(line)):
-                key, shape = (found[1], found[2] or ""), None
-                _add(lock, key, Entry(line=number))
-            elif key and line == f"end {key[0]}":
-                key = None
-            elif key and (found := _VERSION.fullmatch(line)):
-                shape = _read_version(lock[key], key[0], found)
-            elif key and shape and (found := _FIELD.fullmatch(line)):
-                _add(shape.fields, found[3], _read_field(found))
-            else:
-                raise ValueError(line)
-        except (ValueError, ParseError, RecursionError):
-            raise _corrupt(f"line {number + 1} is corrupt", number) from None
-    if key:
-        raise _corrupt(f"`{key[0]}` has no end", lock[key].line)
-    return lock
+    return lines[1:-1]
 
 
 def _corrupt(what: str, line: int) -> LockError:
@@ -135,8 +157,14 @@ def _version_lines(shape: Shape) -> list[str]:
     ancestors = "".join(
         f" < {name}" for name in shape.ancestors if name not in ("Object", "ProtoObject")
     )
-    flags = " typed" * shape.typed + " abstract" * shape.abstract
-    heading = f"  version {shape.version}{flags}{ancestors}{'?' * bool(shape.missing_ancestor)}"
+    heading = f"  version {shape.version}"
+    if shape.typed:
+        heading += " typed"
+    if shape.abstract:
+        heading += " abstract"
+    heading += ancestors
+    if shape.missing_ancestor:
+        heading += "?"
     return [heading, *(f"    {_field_line(shape.fields[name])}" for name in sorted(shape.fields))]
 
 
@@ -144,9 +172,9 @@ def _field_line(stored: Field) -> str:
     line = "".join(f"{flag} " for flag in _FLAGS if getattr(stored, flag))
     line += f"{stored.owner}.{stored.name}"
     if stored.type:
-        line += f" :: {stored.type}" + f" meaning {stored.meaning}" * (
-            stored.meaning != stored.type
-        )
+        line += f" :: {stored.type}"
+        if stored.meaning != stored.type:
+            line += f" meaning {stored.meaning}"
     if stored.default is None:
         return line
     plain = stored.default.isprintable() and stored.default == stored.default.strip()
@@ -163,3 +191,26 @@ def extended(locked: Shape, now: Shape) -> Shape:
         )
         fields[name] = current._replace(joined=joined)
     return now._replace(fields=fields)
+
+
+def merged(entries: Iterable[Entry]) -> Entry:
+    """Everything that the entries of one class know. Where they disagree, a later one wins."""
+    total = Entry()
+    for entry in entries:
+        for version, shape in entry.versions.items():
+            before = total.versions.get(version)
+            total.versions[version] = _union(before, shape) if before else shape
+            total.retired.discard(version)
+        for version in entry.retired:
+            total.versions.pop(version, None)
+            total.retired.add(version)
+    return total
+
+
+def _union(earlier: Shape, later: Shape) -> Shape:
+    """Two locked forms of one version. A field that only one has is one that data may lack."""
+    fields = earlier.fields | later.fields
+    for name in earlier.fields.keys() ^ later.fields.keys():
+        if not fields[name].may_be_absent:
+            fields[name] = fields[name]._replace(joined=True)
+    return later._replace(fields=fields)

@@ -1,106 +1,125 @@
-"""Finds the last committed shape of each version of a class, in one pass over the log."""
+"""What every commit changed, from one pass over the log."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
+from btshape.history.blobs import Blobs
 from btshape.history.git import Change, Commit, Repository
-from btshape.history.revision import Blobs, Revision
-from btshape.shapes.classes import Class
-from btshape.shapes.model import Shape
-from btshape.syntax.source import Source
-
-Listing = tuple[list[Commit], list[Change]]
+from btshape.history.snapshot import ListedCommit
+from btshape.shapes import stdlib
+from btshape.shapes.tree import file_stem
 
 
-def list_history(repository: Repository, head: str) -> Listing:
-    commits = repository.commits(head)
-    return commits, list(repository.changes(commits))
+class Listing(NamedTuple):
+    commits: list[Commit]
+    changes: list[Change]
+
+
+def list_history(repository: Repository, heads: Sequence[str]) -> Listing:
+    commits = repository.commits(*heads)
+    return Listing(commits, [*repository.changes(commits)])
 
 
 class Log:
-    def __init__(self, blobs: Blobs, head: str, listing: Listing) -> None:
-        self.blobs, self.head = blobs, head
-        commits, changes = listing
-        self._ages = {commit.id: age for age, commit in enumerate(commits)}
-        self._is_linear = all(len(commit.parents) < 2 for commit in commits)
+    def __init__(self, head: ListedCommit, listing: Listing) -> None:
+        self.head, self.blobs = head, head.blobs
+        self._commits = {commit.id: commit for commit in listing.commits}
+        self.ages = {commit.id: age for age, commit in enumerate(listing.commits)}
         self._by_path: dict[str, list[Change]] = defaultdict(list)
         self._by_commit: dict[str, list[Change]] = defaultdict(list)
-        for change in changes:
+        for change in listing.changes:
             self._by_path[change.path].append(change)
             self._by_commit[change.commit.id].append(change)
-        self._versions: dict[tuple[str, str], dict[int, Shape]] = {}
 
-    def _blob_at(self, commit: str, path: str) -> str | None:
-        changes = self._by_path.get(path, [])
-        if self._is_linear or len(changes) < 2:
-            age = self._ages[commit]
-            return next((change.new for change in changes if change.age >= age), None)
-        found = self.blobs.repository.read(f"{commit}:{self.blobs.repository.relative(path)}")
-        return found[0] if found else None
+    def changes_to(self, path: str) -> Sequence[Change]:
+        """Newest first."""
+        return self._by_path.get(path, ())
 
-    def _declared(self, name: str, path: str, blob: str | None) -> Source | None:
-        if blob is None or not path.endswith(".bt") or name not in self.blobs.names(path, blob):
-            return None
-        source = self.blobs.source(path, blob)
-        return source if source.declares(name) else None
+    def changes_in(self, commit: str) -> Sequence[Change]:
+        return self._by_commit.get(commit, ())
 
-    def _version(self, name: str, path: str, blob: str | None) -> int | None:
-        source = self._declared(name, path, blob)
-        if source and "shapeVersion" not in source.text:
-            return 1
-        declaration = source.outline.named(name) if source else None
-        return declaration.version if declaration else None
+    def descends_from(self, commit: str, ancestor: str) -> bool:
+        """True of a commit and itself."""
+        pending, seen = [commit], {commit}
+        while pending:
+            each = pending.pop()
+            if self._is_on_first_parents(ancestor, each):
+                return True
+            for parent in self._commits[each].parents:
+                if parent not in seen and self.ages[parent] <= self.ages[ancestor]:
+                    seen.add(parent)
+                    pending.append(parent)
+        return False
 
-    def _changes_to(self, name: str, path: str) -> Iterator[Change]:
-        """Follows the class into each file that it left in the commit where it arrived."""
-        paths = [path]
-        for each in paths:
-            for change in self._by_path.get(each, ()):
-                yield change
-                if change.commit.parents and not self._declared(name, each, change.old):
-                    paths += [
-                        other.path
-                        for other in self._by_commit[change.commit.id]
-                        if other.path not in paths
-                        and self._declared(name, other.path, other.old)
-                        and not self._declared(name, other.path, other.new)
-                    ]
+    def last_change(self, commit: str, path: str) -> Change | None:
+        """The one that gave the file the content that it has at the commit."""
+        for change in self.changes_to(path):
+            if self._is_on_first_parents(change.commit.id, commit):
+                return change
+        return None
 
-    def versions(self, name: str, path: str) -> dict[int, Shape]:
-        """`path` is the class's file at the head."""
-        if (name, path) not in self._versions:
-            self._versions[name, path] = self._search(name, path)
-        return self._versions[name, path]
+    def _is_on_first_parents(self, ancestor: str, commit: str) -> bool:
+        return self._first_parent_ranges[commit].start in self._first_parent_ranges[ancestor]
 
-    def _search(self, name: str, path: str) -> dict[int, Shape]:
-        changes = list(self._changes_to(name, path))
-        written = {change.new: change.age for change in sorted(changes, key=lambda c: c.age)}
-        # Where branches disagree, the text that was written last wins.
-        ends = [c for c in changes if c.commit.parents and c.old]
-        ends.sort(key=lambda change: (written.get(change.old, len(self._ages)), change.age))
-        shapes: dict[int, Shape] = {}
-        for change in ends:
-            version = self._version(name, change.path, change.old)
-            if (
-                version
-                and version not in shapes
-                and version != self._version(name, change.path, change.new)
-            ):
-                commit = change.commit.parents[0]
-                revision = Revision(self.blobs, commit, partial(self._blob_at, commit))
-                source = revision.source(change.path)
-                if source and (declaration := source.outline.named(name)):
-                    shapes[version] = revision.classes.shape(Class(source, declaration))
-        return shapes
+    @cached_property
+    def _first_parent_ranges(self) -> dict[str, range]:
+        """Numbers the commits so that those that follow one by first parents lie in its range."""
+        sizes = dict.fromkeys(self._commits, 1)
+        for commit in self._commits.values():
+            if commit.parents:
+                sizes[commit.parents[0]] += sizes[commit.id]
+        ranges = {}
+        next_free = {"": 0}
+        for commit in reversed(self._commits.values()):
+            parent = commit.parents[0] if commit.parents else ""
+            start = next_free[parent]
+            next_free[parent] += sizes[commit.id]
+            next_free[commit.id] = start + 1
+            ranges[commit.id] = range(start, start + sizes[commit.id])
+        return ranges
 
-    def raised_apart_from(self, tip: str, name: str, path: str, version: int) -> bool:
-        """Whether a commit that `tip` lacks raised the class to this version by itself."""
-        own = {commit.id for commit in self.blobs.repository.commits(self.head, f"^{tip}")}
-        return any(
-            change.commit.id in own
-            and len(change.commit.parents) == 1
-            and self._version(name, change.path, change.new) == version
-            and (self._version(name, change.path, change.old) or version) < version
-            for change in self._changes_to(name, path)
-        )
+    @cached_property
+    def paths_by_stem(self) -> dict[str, list[str]]:
+        """Of the files that are gone."""
+        paths = defaultdict(list)
+        for path in self._by_path.keys() - self.head.files.keys():
+            paths[file_stem(os.path.basename(path))].append(path)
+        return paths
+
+    @cached_property
+    def paths_by_name(self) -> dict[str, set[str]]:
+        """Reads every version of every file."""
+        paths = defaultdict(set)
+        for path, changes in self._by_path.items():
+            for blob_id in {change.new for change in changes if path.endswith(".bt")}:
+                if blob_id:
+                    for name in self.blobs.names(path, blob_id):
+                        paths[name].add(path)
+        return paths
+
+
+class LoggedCommit:
+    """A commit whose contents the log gives, without asking git."""
+
+    def __init__(self, log: Log, commit: str) -> None:
+        self.blobs: Blobs = log.blobs
+        self.commit, self._log = commit, log
+
+    def object_at(self, path: str) -> str | None:
+        change = self._log.last_change(self.commit, path)
+        return change.new if change else None
+
+    def paths_declaring(self, name: str) -> Iterable[str]:
+        log = self._log
+        likely = [*log.head.paths_declaring(name), *log.paths_by_stem.get(file_stem(name), ())]
+        found = self._declaring_among(likely, name)
+        if found or stdlib.is_standard(name):
+            return found
+        return self._declaring_among(log.paths_by_name.get(name, ()), name)
+
+    def _declaring_among(self, paths: Iterable[str], name: str) -> list[str]:
+        blob_ids = ((path, self.object_at(path)) for path in paths if path.endswith(".bt"))
+        return [path for path, each in blob_ids if each and name in self.blobs.names(path, each)]

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.shapes.model import Field, Shape
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import ParseError

@@ -1,12 +1,16 @@
-"""What the editor's saves have put into live actors."""
+"""The shapes that were saved in the editor, any of which may have been loaded into live actors."""
 
 from collections.abc import Iterable, Sequence
 
+from btshape.history.records import Origin, Record
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.model import Record, Shape
+from btshape.shapes.model import Shape
 from btshape.shapes.tree import Index, Package, is_under
 from btshape.syntax.source import Source
+from btshape.tracking.answers import Inputs
 
+# The package's root, or the file's path where the name is not unique there; and the name.
+_ClassKey = tuple[str, str]
 _ByVersion = dict[int, Shape]
 
 
@@ -14,11 +18,18 @@ class Saves:
     """Also the tree of files as last saved: the open ones are kept here, the rest are on disk."""
 
     def __init__(self, working: Index) -> None:
-        self.working = working
+        self.working, self.graph = working, working.graph
         self.open_files: dict[str, Source] = {}
-        self._last: dict[tuple[str, str], _ByVersion] = {}
-        self._first: dict[tuple[str, str], _ByVersion] = {}
+        self.last: dict[_ClassKey, _ByVersion] = {}
+        self.first: dict[_ClassKey, _ByVersion] = {}
         self.classes = Classes(self)
+        self._files: Inputs[str] = Inputs(self.graph)
+        self._declarations: Inputs[str] = Inputs(self.graph)
+        self._kept: Inputs[str] = Inputs(self.graph)
+
+    def source(self, path: str) -> Source | None:
+        self._files.read(path)
+        return self.open_files.get(path) or self.working.on_disk(path)
 
     def package_of(self, path: str) -> Package:
         return self.working.package_of(path)
@@ -26,66 +37,64 @@ class Saves:
     def package_at(self, root: str) -> Package:
         return self.working.package_at(root)
 
-    def declaring(self, name: str, package: Package, thorough: bool) -> Sequence[Source]:
-        current = self.working.declaring(name, package, thorough)
-        return [source for source in current if source.path not in self.open_files] + [
-            source
+    def declaring(self, name: str, package: Package) -> Sequence[str]:
+        self._declarations.read(name)
+        saved = (
+            path
             for path, source in self.open_files.items()
             if name in source.headers.names and self.package_of(path) == package
-        ]
+        )
+        return sorted({*self.working.declaring(name, package), *saved})
 
     def replace(self, path: str, source: Source | None) -> None:
         """With None, the file counts as it is on disk."""
-        self.open_files.pop(path, None)
+        before = self.open_files.pop(path, None)
         if source:
             self.open_files[path] = source
-        self.refresh()
+        self._files.changed(path)
+        for each in filter(None, (before, source)):
+            for name in each.headers.names:
+                self._declarations.changed(name)
 
-    def refresh(self) -> None:
-        """Call this when a file has changed on disk."""
-        self.classes = Classes(self)
-
-    def _key(self, found: Class) -> tuple[str, str]:
+    def _key(self, found: Class) -> _ClassKey:
         package = self.package_of(found.path)
-        unique = len(self.working.declaring(found.name, package, thorough=False)) < 2
-        return (package.root if unique else found.path, found.name)
+        is_unique = len(self.classes.paths_in(found.name, package)) < 2
+        return (package.root if is_unique else found.path, found.name)
 
-    def _saved_shape(self, found: Class) -> Shape | None:
-        source = self.open_files.get(found.path, found.source)
-        declaration = source.outline.named(found.name)
-        return self.classes.shape(Class(source, declaration)) if declaration else None
+    def keep(self, saved: Iterable[Class]) -> None:
+        """Remembers the shapes of these classes of this tree, which is about to change."""
+        for found in saved:
+            shape, key = self.classes.shape(found), self._key(found)
+            if shape.version and shape.legible:
+                self.last.setdefault(key, {})[shape.version] = shape
+                self.first.setdefault(key, {}).setdefault(shape.version, shape)
+                self._kept.changed(found.name)
 
-    def keep(self, affected: Iterable[Class]) -> None:
-        """Remembers the saved shapes of classes that are about to be saved again."""
-        for found in affected:
-            shape = self._saved_shape(found)
-            if shape and shape.version and shape.legible:
-                self._last.setdefault(self._key(found), {})[shape.version] = shape
-                self._first.setdefault(self._key(found), {}).setdefault(shape.version, shape)
-
-    def discard_above(self, found: Class) -> None:
-        for table in (self._last, self._first):
-            shapes = table.get(self._key(found), {})
-            for version in [each for each in shapes if each > (found.declaration.version or each)]:
-                del shapes[version]
+    def discard_later_versions(self, path: str) -> None:
+        if not self.last:
+            return
+        for found in self.classes.declared_in(path):
+            for table in (self.last, self.first):
+                shapes = table.get(self._key(found), {})
+                for version in [each for each in shapes if found.version and each > found.version]:
+                    del shapes[version]
+                    self._kept.changed(found.name)
 
     def discard_under(self, folder: str) -> None:
-        for table in (self._last, self._first):
-            for key in [key for key in table if is_under(key[0], folder)]:
-                del table[key]
-        self.refresh()
-
-    @property
-    def has_kept(self) -> bool:
-        return bool(self._last)
+        for table in (self.last, self.first):
+            for place, name in [key for key in table if is_under(key[0], folder)]:
+                del table[place, name]
+                self._kept.changed(name)
 
     def records(self, found: Class, with_first_sight: bool) -> list[Record]:
-        key = self._key(found) if self._last else ("", "")
-        last = self._last.get(key, {})
-        if (shape := self._saved_shape(found)) and shape.version:
-            last = last | {shape.version: shape}
-        first = self._first.get(key, {}) if with_first_sight else {}
-        return [
-            *(Record(version, shape, "seen") for version, shape in first.items()),
-            *(Record(version, shape, "saved") for version, shape in last.items()),
-        ]
+        self._kept.read(found.name)
+        key = self._key(found)
+        last = dict(self.last.get(key, {}))
+        saved = self.classes.named_in(found.path, found.name, found.repetition)
+        if saved and saved.version:
+            last[saved.version] = self.classes.shape(saved)
+        records = [Record(version, shape, Origin.SAVE) for version, shape in last.items()]
+        if not with_first_sight:
+            return records
+        first = self.first.get(key, {})
+        return [Record(v, shape, Origin.FIRST_SIGHT) for v, shape in first.items()] + records

@@ -28,9 +28,7 @@ class Receivers:
         self, found: Class, selector: str, class_side: bool
     ) -> tuple[Class, MethodNode] | None:
         for holder in self.classes.ancestry(found):
-            if selector.partition(":")[0] in holder.source.text and (
-                method := holder.method(selector, class_side)
-            ):
+            if method := holder.method(selector, class_side):
                 return holder, method
         return None
 

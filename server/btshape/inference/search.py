@@ -7,6 +7,7 @@ from btshape.shapes.classes import Class, Classes
 from btshape.shapes.family import descendants
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import Index
+from btshape.syntax import prefilter
 
 _MOST_STRANGERS = 60
 
@@ -25,23 +26,32 @@ def declarer(classes: Classes, owner: Class, name: str) -> Class | None:
 def is_live(use: Use) -> bool:
     """Whether the use, whose owner has the field, really refers to it."""
     assert use.owner
-    own = [slot.name for slot in use.owner.declaration.slots]
+    own = use.owner.own_field_names
     if use.form == "constructor":
         return use.selector == constructor_selector(own)
     return use.form != "bare" or use.name in own
 
 
 def field_uses(classes: Classes, index: Index, top: Class, name: str) -> FieldUses:
-    index.naming([top.name])  # completes the index, so that no descendant is missed
+    index.containing(top.name)  # completes the index, so that no descendant is missed
     family = [top, *descendants(classes, index, top)]
     members, is_value = set(family), classes.shape(top).is_value
-    sources = dict.fromkeys([top.source, *index.naming({each.name for each in family})])
-    # A Value also reaches files that never name its class. With a common name they are too many.
-    words = (name, wither(name)) if is_value else (f"fieldAt: #{name}",)
-    strangers = [source for source in index.containing(words) if source not in sources]
-    is_common = len(strangers) > _MOST_STRANGERS
-    found = FieldUses(family, [], [], len(strangers) * is_common)
-    for source in [*sources, *([] if is_common else strangers)]:
+    class_names = {each.name for each in family}
+    words = (name, wither(name)[:-1]) if is_value else (name,)
+    acquainted, strangers = [], []
+    for path in sorted({path for word in words for path in index.containing(word)}):
+        source = index.source(path)
+        if source is None:
+            continue
+        if prefilter.words_in(source.text, class_names):
+            acquainted.append(source)
+        elif is_value or f"#{name}" in source.text:
+            # A Value also reaches files that never name its class.
+            strangers.append(source)
+    found = FieldUses(family, [], [], 0)
+    if len(strangers) > _MOST_STRANGERS:
+        found, strangers = found._replace(unsearched=len(strangers)), []
+    for source in (*acquainted, *strangers):
         for use in uses_in(classes, source, {name}):
             if use.owner in members and is_live(use):
                 found.certain.append(use)

@@ -1,6 +1,7 @@
 """Every place where source names a field: for rename, navigation and stale references."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from btshape.inference.receivers import Receivers
@@ -58,7 +59,7 @@ def uses_in(
     words = [word for word in spellings if word in source.text]
     if not words:
         return
-    outline = source.outline_with(*words)
+    outline = source.outline_mentioning(*words)
 
     def search(
         holder: Class | None, method: MethodNode | None, body: Sequence[Node], base: int, span: Span
@@ -67,9 +68,9 @@ def uses_in(
         if body and (at is None or span.covers(at)) and any(word in text for word in words):
             yield from _Search(classes, source, names, holder, method, body, base).uses()
 
-    for declaration in outline.classes:
-        known = source.outline.named(declaration.name) if not source.path.endswith(".md") else None
-        holder = Class(source, known) if known else None
+    # Code in a Markdown fence declares nothing for the project.
+    holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
+    for declaration, holder in zip_longest(outline.classes, holders):
         for slot in declaration.slots:
             if slot.name in names:
                 yield Use(source, slot.name_span, slot.name, "declaration", holder)

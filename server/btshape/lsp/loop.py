@@ -13,9 +13,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls import io_
 from pygls.exceptions import JsonRpcInvalidParams, JsonRpcInvalidRequest
 
+from btshape.lsp import adapter
 from btshape.lsp.server import Server
 
 _log = logging.getLogger(__name__)
@@ -23,42 +23,31 @@ _END_OF_INPUT = object()
 _WORK_SLICE = 0.001
 
 
-class _Inbox:
-    """Stands in for the protocol in pygls' reader, which then only frames and queues."""
-
-    def __init__(self) -> None:
-        self.messages: SimpleQueue[Any] = SimpleQueue()
-        self.handle_message = self.messages.put
-
-    @staticmethod
-    def structure_message(data: object) -> object:
-        return data
-
-    def fill(self, stream: BinaryIO) -> None:
-        try:
-            io_.run(threading.Event(), stream, self)  # type: ignore[arg-type]
-        finally:
-            self.messages.put(_END_OF_INPUT)
+def _fill(inbox: SimpleQueue[Any], stream: BinaryIO) -> None:
+    try:
+        adapter.read_messages(stream, inbox.put)
+    finally:
+        inbox.put(_END_OF_INPUT)
 
 
 def serve(server: Server) -> int:
     """Answers the exit status."""
-    server.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
-    inbox = _Inbox()
+    adapter.write_to(server.protocol, sys.stdout.buffer)
+    inbox: SimpleQueue[Any] = SimpleQueue()
     stream = open(sys.stdin.fileno(), "rb", closefd=False)
-    threading.Thread(target=inbox.fill, args=(stream,), daemon=True).start()
+    threading.Thread(target=_fill, args=(inbox, stream), daemon=True).start()
     sys.setswitchinterval(_WORK_SLICE / 2)
     idle = 1.0
     while server.is_wanted():
         try:
-            message = inbox.messages.get(timeout=idle) if idle else inbox.messages.get_nowait()
+            message = inbox.get(timeout=idle) if idle else inbox.get_nowait()
         except Empty:
             idle = _guarded(lambda: _work(server)) or 0
             continue
         if message is _END_OF_INPUT:
             return 0
         if isinstance(message, dict) and message.get("method") == types.EXIT:
-            return 0 if server.protocol._shutdown else 1
+            return 0 if adapter.is_shut_down(server.protocol) else 1
         _handle(server, message)
         idle = 0
     return 0
@@ -75,13 +64,13 @@ def _guarded(work: Callable[[], float]) -> float:
 
 
 def _work(server: Server) -> float:
-    if not server.is_ready or server.protocol._shutdown:
+    if not server.is_ready or adapter.is_shut_down(server.protocol):
         return 1.0
     server.session.flush()
     deadline = time.monotonic() + _WORK_SLICE
     while not (idle := server.session.step()) and time.monotonic() < deadline:
         pass
-    server.report_progress()
+    server.report_status()
     return idle
 
 
@@ -93,7 +82,7 @@ def _with_params(message: Any) -> Any:
 def _handle(server: Server, message: Any) -> None:
     protocol = server.protocol
     try:
-        if protocol._shutdown:
+        if adapter.is_shut_down(protocol):
             raise JsonRpcInvalidRequest
         protocol.handle_message(protocol.structure_message(_with_params(message)))
     except Exception as error:
@@ -101,7 +90,5 @@ def _handle(server: Server, message: Any) -> None:
         # pygls would leave such a request without any reply.
         if isinstance(message, dict) and "id" in message and "method" in message:
             refusal = error if isinstance(error, JsonRpcInvalidRequest) else JsonRpcInvalidParams()
-            protocol._send_response(message["id"], error=refusal.to_response_error())
-    # pygls keeps a finished future for every notification that it handles itself.
-    for key in [key for key, future in protocol._request_futures.items() if future.done()]:
-        del protocol._request_futures[key]
+            adapter.refuse(protocol, message["id"], refusal)
+    adapter.forget_finished(protocol)

@@ -42,7 +42,7 @@ def did_change_configuration(ls: Server, params: types.DidChangeConfigurationPar
     if isinstance(params.settings, dict) and "btshape" in params.settings:
         ls.configure(params.settings["btshape"])
     if ls.settings != before:
-        ls.session.resurvey()
+        ls.session.reporting.publish_again()
         if ls.supports("workspace.code_lens.refresh_support"):
             ls.workspace_code_lens_refresh(None)
 

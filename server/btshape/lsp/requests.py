@@ -6,12 +6,11 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from btshape.analysis.classes import ProjectAnalysis
+from btshape.analysis.project import ProjectAnalysis
 from btshape.features import completion, hover, navigation, rename, symbols
 from btshape.features.actions import quick_fixes
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
-from btshape.shapes.classes import Class
 from btshape.syntax.source import Source
 
 _COMPLETION_KINDS = {
@@ -198,7 +197,7 @@ def on_workspace_symbol(
 ) -> list[types.SymbolInformation]:
     sources = [
         source
-        for package in ls.session.packages()
+        for package in ls.session.reporting.packages()
         for source in ls.session.tree.sources_of(package)
     ]
     return [_information(ls, *found) for found in symbols.workspace_symbols(sources, params.query)]
@@ -222,12 +221,9 @@ def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLen
 
 def on_history(ls: Server, params: Any) -> dict[str, str | None]:
     source = ls.source(params.textDocument.uri)
-    declaration = source and source.outline.named(params.className)
-    if not source or not declaration:
-        return {"markdown": None}
-    return {
-        "markdown": hover.class_history(ls.session.workspace.project.of(Class(source, declaration)))
-    }
+    project = ls.session.workspace.project
+    found = source and project.classes.named_in(source.path, params.className)
+    return {"markdown": hover.class_history(project.of(found)) if found else None}
 
 
 def on_explain(ls: Server, params: Any) -> dict[str, str | None]:

@@ -12,7 +12,7 @@ from pygls.lsp.server import LanguageServer
 import btshape
 from btshape.features.presave import SaveWarnings
 from btshape.lsp.documents import Documents
-from btshape.rules.files import UNREADABLE_FILE
+from btshape.lsp.status import Progress, Status, status_of
 from btshape.rules.rule import SEVERITIES, Finding
 from btshape.session.session import Session
 from btshape.syntax.source import Source
@@ -20,7 +20,6 @@ from btshape.workspace.tree import is_source
 
 _RULES_PAGE = Path(btshape.__file__).with_name("rules.md").as_uri()
 _DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True}
-_PROGRESS_AFTER = 0.3
 
 
 class Server(LanguageServer):
@@ -36,10 +35,9 @@ class Server(LanguageServer):
         self.settings = dict(_DEFAULTS)
         self.save_warnings = SaveWarnings()
         self.editor_process: int | None = None
-        self._indexing_since: float | None = None
-        self._status: object = None
-        self._troubled: set[str] = set()
-        self._progress: str | None = None
+        self._status: Status | None = None
+        self._progress = Progress(self)
+        self._told_failures: list[str] = []
         self._last_sign_of_life = 0.0
 
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -106,45 +104,31 @@ class Server(LanguageServer):
 
     def publish(self, path: str, findings: list[Finding]) -> None:
         diagnostics = [self.diagnostic(finding) for finding in findings if self.is_shown(finding)]
-        if not is_source(path):
-            self._announce_troubles(path, findings)
         uri, version = self.documents.uri(path), self.documents.versions.get(path)
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri, diagnostics, version)
         )
 
-    def _announce_troubles(self, path: str, findings: list[Finding]) -> None:
-        """A broken lock or manifest weakens every check, and is rarely the file on screen."""
-        troubles = [each.message for each in findings if each.rule is UNREADABLE_FILE]
-        if troubles and path not in self._troubled:
-            message = f"btshape: {troubles[0]}"
-            self.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
-        (self._troubled.add if troubles else self._troubled.discard)(path)
-
-    def report_progress(self) -> None:
-        indexing, now = self.session.is_indexing, time.monotonic()
-        status = {"state": "indexing" if indexing else "ready", "files": self.session.file_count}
-        if self.options and status != self._status:
-            self._status = status
-            self.protocol.notify("btshape/status", status)
-            # A commit or a new lock changes verdicts without an edit.
-            if not indexing and self.supports("workspace.code_lens.refresh_support"):
-                self.workspace_code_lens_refresh(None)
-        if indexing != (self._indexing_since is not None):
-            self._indexing_since = now if indexing else None
-
-            if self._progress in self.work_done_progress.tokens:
-                self.work_done_progress.end(self._progress, types.WorkDoneProgressEnd())
-                del self.work_done_progress.tokens[self._progress]
-            self._progress = None
-        is_slow = self._indexing_since is not None and now - self._indexing_since > _PROGRESS_AFTER
-        if is_slow and not self._progress and self.supports("window.work_done_progress"):
-            token = self._progress = f"btshape-{now}"
-            self.work_done_progress.create(token, lambda *_: self._begin_progress(token))
-
-    def _begin_progress(self, token: str) -> None:
-        self.work_done_progress.begin(
-            token, types.WorkDoneProgressBegin("Indexing Beamtalk classes")
-        )
-        if token != self._progress:
-            self.work_done_progress.end(token, types.WorkDoneProgressEnd())
+    def report_status(self) -> None:
+        before, status = self._status, status_of(self.session, self._status)
+        self._status = status
+        if self.supports("window.work_done_progress"):
+            self._progress.update(self.session.is_indexing)
+        if status == before:
+            return
+        if self.options:
+            self.protocol.notify("btshape/status", status._asdict())
+        if self.session.is_indexing:
+            return
+        # A commit or a new lock changes verdicts without an edit.
+        has_indexed = before is None or before.state != status.state
+        if has_indexed and self.supports("workspace.code_lens.refresh_support"):
+            self.workspace_code_lens_refresh(None)
+        # A failure weakens every check, and its cause is rarely in the file on screen.
+        for failure in status.failures:
+            if failure not in self._told_failures:
+                message = f"btshape: {failure}"
+                self.window_show_message(
+                    types.ShowMessageParams(types.MessageType.Warning, message)
+                )
+        self._told_failures = status.failures

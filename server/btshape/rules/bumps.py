@@ -1,18 +1,17 @@
-"""Versions that rose without a hook, fell, or were taken twice."""
+"""Versions that rose without a hook, or fell."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.hooks import new_hook
-from btshape.edits.text import Fix, replace, set_version
+from btshape.edits.text import Fix, set_version
+from btshape.history.records import Origin
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Rule, it, listed
-from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
-from btshape.syntax.nodes import Span
 
 BUMP_WITHOUT_MIGRATION = Rule(
     "bump-without-migration",
@@ -37,21 +36,7 @@ VERSION_DECREASED = Rule(
     converted. To undo a change, bump again and write the reverse hook.
     """,
 )
-VERSION_CONFLICT = Rule(
-    "version-conflict",
-    "warning",
-    "Changes",
-    """
-    With `--against`, the other branch has taken the same new version for another shape. Git merges
-    the identical `shapeVersion:` lines silently, and data stamped by one branch then skips the
-    other's hook. The fix gives your change the next version and your hook the next step.
-    """,
-)
 _LONGEST_JUMP = 20
-
-
-def _version_place(analysis: ClassAnalysis) -> Span | None:
-    return analysis.declaration.clauses[0].span if analysis.declaration.clauses else None
 
 
 def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
@@ -66,17 +51,18 @@ def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
         )
         fix = Fix(f"Restore version {highest}", [set_version(analysis.found, highest)])
         yield finding_on(
-            analysis, VERSION_DECREASED, message, _version_place(analysis), fixes=lambda: [fix]
+            analysis, VERSION_DECREASED, message, analysis.version_place, fixes=lambda: [fix]
         )
     else:
         yield from _check_new_steps(analysis)
-        yield from _check_conflict(analysis)
 
 
 def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
     # The editor's own saves must not clear this, so they count only when nothing else does.
-    lasting = [record for record in analysis.records if record.origin in ("base", "release")]
-    lasting = lasting or [record for record in analysis.records if record.origin == "lock"]
+    lasting = [
+        record for record in analysis.records if record.origin in (Origin.BASE, Origin.RELEASE)
+    ]
+    lasting = lasting or [record for record in analysis.records if record.origin is Origin.LOCK]
     earlier = [record for record in analysis.records if record.version < analysis.version]
     before = max(lasting or earlier, key=lambda record: record.version, default=None)
     if before is None or before.version == analysis.version:
@@ -112,7 +98,7 @@ def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
     )
     fixes = partial(_write_hooks, analysis, missing, difference)
     finding = finding_on(
-        analysis, BUMP_WITHOUT_MIGRATION, message, _version_place(analysis), dropped, fixes
+        analysis, BUMP_WITHOUT_MIGRATION, message, analysis.version_place, dropped, fixes
     )
     yield finding._replace(lossy=bool(dropped))
 
@@ -124,46 +110,3 @@ def _write_hooks(
     others = [new_hook(analysis.found, step, [], analysis.needs_annotations) for step in steps[1:]]
     for fix in step_fixes(analysis, steps[0], difference):
         yield fix._replace(edits=[*fix.edits, *others])
-
-
-def _check_conflict(analysis: ClassAnalysis) -> Iterator[Finding]:
-    history, version = analysis.history, analysis.version
-    theirs = (
-        history.tip.counterpart(analysis.found, analysis.classes)
-        if history.tip and version > 1
-        else None
-    )
-    if not (history.git and history.tip and theirs) or theirs.declaration.version != version:
-        return
-    difference = analysis.since(history.tip.classes.shape(theirs))
-    names = [field.name for field in (*difference.added, *difference.dropped)]
-    names += [change.new.name for change in difference.misfits]
-    base = history.base_record(analysis.found, analysis.classes)
-    if not names or base is None:
-        return
-    # Once the other branch is merged in, only the log shows that both bumped.
-    if base.version < version or history.git.log.raised_apart_from(
-        history.tip.commit, analysis.name, analysis.found.path, version
-    ):
-        message = (
-            f"The other branch has also taken version {version} of `{analysis.name}`, for a shape "
-            "that "
-            f"differs in {listed(names)}. Its instances would skip your hook. Renumber yours to "
-            f"{version + 1}."
-        )
-        fixes = partial(_renumber, analysis, theirs)
-        yield finding_on(
-            analysis, VERSION_CONFLICT, message, _version_place(analysis), names, fixes
-        )
-
-
-def _renumber(analysis: ClassAnalysis, theirs: Class) -> list[Fix]:
-    step = analysis.version - 1
-    taken = theirs.declaration.hooks.get(step)
-    their_text = theirs.source.excerpt(taken.span).split() if taken else None
-    edits = [set_version(analysis.found, analysis.version + 1)] + [
-        replace(analysis.source, method.selector_span, hook_selector(step + 1))
-        for method in analysis.declaration.methods
-        if method.step == step and analysis.source.excerpt(method.span).split() != their_text
-    ]
-    return [Fix(f"Renumber to version {analysis.version + 1}", edits)]

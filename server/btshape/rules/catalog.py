@@ -6,6 +6,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.rules import (
     bumps,
     compatible,
+    conflicts,
     embedded,
     examples,
     fields,
@@ -28,6 +29,7 @@ _MODULES = (
     unbumped,
     compatible,
     bumps,
+    conflicts,
     removed,
     embedded,
     keys,
@@ -49,6 +51,7 @@ _CLASS_CHECKS = (
     unbumped.check_unbumped,
     compatible.check_compatible,
     bumps.check_bump,
+    conflicts.check_conflict,
     embedded.check_embedded,
     keys.check_keys,
     results.check_results,

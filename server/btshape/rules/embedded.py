@@ -10,6 +10,7 @@ from btshape.edits.text import Fix
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Related, Rule, listed
 from btshape.rules.unbumped import harm
+from btshape.shapes.model import Field
 from btshape.shapes.types import own_names
 
 EMBEDDED_VALUE = Rule(
@@ -29,54 +30,55 @@ EMBEDDED_VALUE = Rule(
 
 
 def _has_changed(value: ClassAnalysis) -> bool:
-    before = value.history.base_record(value.found, value.classes) if value.shape.is_value else None
-    if before is None or not value.has_instances:
+    if not value.shape.is_value or not value.has_instances:
         return False
-    difference = harm(value, value.since(before.shape))
-    return bool(difference.dropped or difference.misfits)
+    before = value.baseline.base_record(value.found)
+    return before is not None and bool(harm(value, value.since(before.shape)).harmed_names)
+
+
+def _changed_values(analysis: ClassAnalysis, field: Field) -> Iterator[ClassAnalysis]:
+    """Those that the field holds where the runtime does not migrate them."""
+    if field.meaning is None:
+        return
+    project = analysis.project
+    for name in dict.fromkeys(own_names(field.meaning)):
+        if not project.candidates.may_have_changed(name):
+            continue
+        found = analysis.classes.find(name, analysis.found.path)
+        if found is None or found is analysis.found or not _has_changed(project.of(found)):
+            continue
+        is_declared_type = field.type is not None and field.type[:2] == ("name", name)
+        if not (analysis.shape.is_value and is_declared_type):
+            yield project.of(found)
 
 
 def check_embedded(analysis: ClassAnalysis) -> Iterator[Finding]:
+    if not analysis.has_instances:
+        return
     held: dict[ClassAnalysis, list[str]] = {}
-    for field in analysis.shape.fields.values() if analysis.has_instances else ():
-        for name in dict.fromkeys(own_names(field.meaning)) if field.meaning else ():
-            enveloped = analysis.shape.is_value and field.type and field.type[:2] == ("name", name)
-            is_same = analysis.project.changed is not None and name not in analysis.project.changed
-            found = (
-                None if enveloped or is_same else analysis.classes.find(name, analysis.found.path)
-            )
-            if (
-                found
-                and found != analysis.found
-                and _has_changed(value := analysis.project.of(found))
-            ):
-                held.setdefault(value, []).append(field.name)
-    before = analysis.history.base_record(analysis.found, analysis.classes) if held else None
+    for field in analysis.shape.fields.values():
+        for value in _changed_values(analysis, field):
+            held.setdefault(value, []).append(field.name)
+    before = analysis.baseline.base_record(analysis.found) if held else None
     if before is None or before.version != analysis.version:
         return
     for value, fields in held.items():
-        names = [
-            n
-            for n in fields
-            if n in before.shape.fields and not analysis.accepts(EMBEDDED_VALUE.code, n)
-        ]
+        stored = (name for name in fields if name in before.shape.fields)
+        names = [name for name in stored if not analysis.accepts(EMBEDDED_VALUE.code, name)]
         if names:
-            message = (
-                f"`{analysis.name}` holds `{value.name}` in {listed(names)}, where the runtime "
-                "will not migrate it, so existing instances keep its old shape. "
-                f"Bump to {analysis.version + 1} and convert it in the hook."
-            )
-            related = [Related(value.source, value.declaration.name_span, "This Value changed")]
-            fixes = partial(_bump_holder, analysis, value.name, names)
-            yield finding_on(
-                analysis,
-                EMBEDDED_VALUE,
-                message,
-                analysis.place_of(names[0]),
-                names,
-                fixes,
-                related,
-            )
+            yield _finding(analysis, value, names)
+
+
+def _finding(analysis: ClassAnalysis, value: ClassAnalysis, names: list[str]) -> Finding:
+    message = (
+        f"`{analysis.name}` holds `{value.name}` in {listed(names)}, where the runtime will not "
+        "migrate it, so existing instances keep its old shape. "
+        f"Bump to {analysis.version + 1} and convert it in the hook."
+    )
+    related = [Related(value.source, value.declaration.name_span, "This Value changed")]
+    fixes = partial(_bump_holder, analysis, value.name, names)
+    place = analysis.place_of(names[0])
+    return finding_on(analysis, EMBEDDED_VALUE, message, place, names, fixes, related)
 
 
 def _bump_holder(analysis: ClassAnalysis, value: str, names: list[str]) -> list[Fix]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from btshape.history.failures import describe_failure
 from btshape.rules.rule import Finding, Rule
 from btshape.syntax.declarations import SyntaxFault
 from btshape.syntax.nodes import Span
@@ -31,6 +32,18 @@ UNREADABLE_FILE = Rule(
     checked, and `btshape check` exits with 2. Source files are UTF-8 and at most 4 MiB.
     """,
 )
+INTERNAL_ERROR = Rule(
+    "internal-error",
+    "error",
+    "Declarations",
+    """
+    btshape itself failed on this file, which may have findings that are not shown. The other files
+    are still checked, and `btshape check` exits with 2. Please report the message, with the file if
+    you can. Until it is fixed, `exclude` in the settings leaves the file out.
+    """,
+)
+# Findings which say that something was not checked. No setting or comment silences them.
+FAILURES = (UNREADABLE_FILE, INTERNAL_ERROR)
 _MOST_ERRORS = 100
 
 
@@ -39,12 +52,21 @@ def unreadable(source: Source, cause: str, span: Span | None = None) -> Finding:
     return Finding(UNREADABLE_FILE, "error", source, span or Span(0, 0), message)
 
 
+def internal_error(source: Source, error: Exception) -> Finding:
+    message = (
+        f"btshape failed on `{os.path.basename(source.path)}`, so it was not checked in full: "
+        f"{describe_failure(error)}. Please report this."
+    )
+    return Finding(INTERNAL_ERROR, "error", source, Span(0, 0), message)
+
+
 def check_syntax(source: Source, faults: list[SyntaxFault]) -> Iterator[Finding]:
     if source.unreadable:
         yield unreadable(source, source.unreadable)
     for fault in faults[:_MOST_ERRORS]:
         owner = source.outline.named(fault.class_name or "")
-        if not (owner and any(SYNTAX_ERROR.code in each.codes for each in owner.acceptances)):
+        acceptances = owner.acceptances if owner else []
+        if not any(each.covers(SYNTAX_ERROR.code, None) for each in acceptances):
             yield Finding(
                 SYNTAX_ERROR, "error", source, fault.span, fault.message, fault.class_name
             )

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from btshape.analysis.classes import ClassAnalysis, is_refused_return
+from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix, insert, remove, replace, set_version
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Related, Rule
 from btshape.shapes.naming import hook_selector
-from btshape.syntax.declarations import MAX_VERSION, Method
+from btshape.syntax.declarations import MAX_VERSION, Method, Refusal
 from btshape.syntax.lookahead import method_header_end
 from btshape.syntax.nodes import Assign, FieldAccess, Name, Span, walk
 
@@ -70,9 +70,26 @@ NOT_A_MIGRATION = Rule(
 def check_hooks(analysis: ClassAnalysis) -> Iterator[Finding]:
     if analysis.declaration.native:
         return
-    for method in analysis.declaration.methods:
+    yield from _check_real_hooks(analysis)
+    yield from _check_lookalikes(analysis)
+
+
+def _check_real_hooks(analysis: ClassAnalysis) -> Iterator[Finding]:
+    declaration = analysis.declaration
+    for hook, step, why in declaration.refused_hooks:
+        if why is Refusal.DUPLICATE:
+            yield _duplicate(analysis, hook, step)
+        else:
+            yield _wrong_return(analysis, hook)
+    for step, hook in declaration.hooks.items():
+        if 0 < analysis.version <= step:
+            yield _unreachable(analysis, hook, step)
+    for method in declaration.methods:
         if method.step and method.node.class_side:
-            yield from _check_hook(analysis, method, method.step)
+            yield from _class_variables(analysis, method)
+
+
+def _check_lookalikes(analysis: ClassAnalysis) -> Iterator[Finding]:
     for method, step in analysis.lookalikes:
         meant = step if step and step <= MAX_VERSION else max(analysis.version - 1, 1)
         message = (
@@ -83,50 +100,51 @@ def check_hooks(analysis: ClassAnalysis) -> Iterator[Finding]:
         yield finding_on(analysis, NOT_A_MIGRATION, message, method.selector_span, fixes=fixes)
 
 
-def _check_hook(analysis: ClassAnalysis, hook: Method, step: int) -> Iterator[Finding]:
-    source, selector, place = analysis.source, hook.node.selector, hook.selector_span
-    first = analysis.declaration.hooks[step]
-    if hook is not first:
-        same = source.excerpt(hook.span) == source.excerpt(first.span)
-        fixes = [Fix("Remove this hook", [remove(source, hook.span)], certain=same)]
-        message = f"`{analysis.name}` already has a hook for step {step}, and only one can run."
-        related = [Related(source, first.selector_span, "The other hook")]
-        yield finding_on(analysis, DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
-    elif 0 < analysis.version <= step:
-        message = (
-            f"`{selector}` never runs, because `{analysis.name}` is at version {analysis.version}. "
-            f"Write `shapeVersion: {step + 1}`."
-        )
-        yield finding_on(
-            analysis,
-            UNREACHABLE,
-            message,
-            place,
-            fixes=partial(_make_reachable, analysis, hook, step),
-        )
-    if is_refused_return(hook.node.returns):
-        arrow = hook.place(hook.node.returns_span)
-        end = method_header_end(source.text, place.start) or arrow.end
-        span = Span(arrow.start, arrow.start + len(source.text[arrow.start : end - 2].rstrip()))
-        message = (
-            f"`{selector}` must answer `Dictionary`; the compiler refuses `{hook.node.returns}`."
-        )
-        fix = Fix("Write `-> Dictionary`", [replace(source, span, "-> Dictionary")], certain=True)
-        yield finding_on(analysis, RETURN_TYPE, message, span, fixes=lambda: [fix])
-    if "self." in source.excerpt(hook.span):
-        for node in walk(*hook.node.body or ()):
-            if (
-                isinstance(node, FieldAccess)
-                and isinstance(node.receiver, Name)
-                and node.receiver.name == "self"
-            ):
-                message = (
-                    f"A hook cannot use `self.{node.name}`: `self` is the class `{analysis.name}`."
-                )
-                reads = partial(_read_otherwise, analysis, hook, node)
-                yield finding_on(
-                    analysis, CLASS_VARIABLE, message, hook.place(node), [node.name], reads
-                )
+def _duplicate(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
+    source, first = analysis.source, analysis.declaration.hooks[step]
+    is_copy = source.excerpt(hook.span) == source.excerpt(first.span)
+    fixes = [Fix("Remove this hook", [remove(source, hook.span)], certain=is_copy)]
+    message = f"`{analysis.name}` already has a hook for step {step}, and only one can run."
+    related = [Related(source, first.selector_span, "The other hook")]
+    place = hook.selector_span
+    return finding_on(analysis, DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
+
+
+def _unreachable(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
+    message = (
+        f"`{hook.node.selector}` never runs, because `{analysis.name}` is at version "
+        f"{analysis.version}. Write `shapeVersion: {step + 1}`."
+    )
+    fixes = partial(_make_reachable, analysis, hook, step)
+    return finding_on(analysis, UNREACHABLE, message, hook.selector_span, fixes=fixes)
+
+
+def _wrong_return(analysis: ClassAnalysis, hook: Method) -> Finding:
+    source, arrow = analysis.source, hook.place(hook.node.returns_span)
+    end = method_header_end(source.text, hook.selector_span.start) or arrow.end
+    span = Span(arrow.start, arrow.start + len(source.text[arrow.start : end - 2].rstrip()))
+    message = (
+        f"`{hook.node.selector}` must answer `Dictionary`; "
+        f"the compiler refuses `{hook.node.returns}`."
+    )
+    fix = Fix("Write `-> Dictionary`", [replace(source, span, "-> Dictionary")], certain=True)
+    return finding_on(analysis, RETURN_TYPE, message, span, fixes=lambda: [fix])
+
+
+def _class_variables(analysis: ClassAnalysis, hook: Method) -> Iterator[Finding]:
+    if "self" not in analysis.source.excerpt(hook.span):
+        return
+    for node in walk(*hook.node.body or ()):
+        if not isinstance(node, FieldAccess):
+            continue
+        if isinstance(node.receiver, Name) and node.receiver.name == "self":
+            message = (
+                f"A hook cannot use `self.{node.name}`: `self` is the class `{analysis.name}`."
+            )
+            fixes = partial(_read_otherwise, analysis, hook, node)
+            yield finding_on(
+                analysis, CLASS_VARIABLE, message, hook.place(node), [node.name], fixes
+            )
 
 
 def _read_otherwise(analysis: ClassAnalysis, hook: Method, node: FieldAccess) -> Iterator[Fix]:

@@ -7,6 +7,7 @@ from btshape.chains.tracing import Key
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, drop, likely_renames, likeness
 from btshape.edits.text import Edit, Fix
+from btshape.history.records import Origin
 from btshape.rules.rule import listed
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Shape
@@ -48,7 +49,7 @@ def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
 
 def is_uncommitted(analysis: ClassAnalysis) -> bool:
     """Whether only the editor's saves know the current version."""
-    lasting = [record for record in analysis.records if record.origin != "saved"]
+    lasting = [record for record in analysis.records if record.origin is not Origin.SAVE]
     return analysis.version > 1 and all(record.version < analysis.version for record in lasting)
 
 

@@ -1,13 +1,17 @@
 """Classes that are gone while their envelopes may still be stored."""
 
 import os
+import re
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
-from btshape.analysis.classes import ProjectAnalysis
-from btshape.history.records import History
-from btshape.rules.rule import Finding, Rule
-from btshape.shapes.classes import classes_in
-from btshape.shapes.tree import LOCK, MANIFEST, is_under
+from btshape.analysis.project import ProjectAnalysis
+from btshape.history.baseline import Baseline
+from btshape.history.lock import Lock
+from btshape.history.records import covers
+from btshape.rules.rule import Finding, Rule, listed
+from btshape.shapes.model import Shape
+from btshape.shapes.tree import LOCK, MANIFEST, reachable_packages
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -28,71 +32,113 @@ CLASS_REMOVED = Rule(
 )
 
 
-def _known_before(project: ProjectAnalysis, history: History) -> dict[str, str | None]:
-    """The names of the locked and versioned classes, with their paths at the base."""
-    known: dict[str, str | None] = {}
-    for lock in (history.base_lock, history.lock or {}):
-        for (name, _), entry in lock.items():
-            known.pop(name, None)
-            if any(not shape.abstract for shape in entry.versions.values()):
-                known[name] = None
-    base = history.base
-    if base is None:
-        return known
-    root = base.same_package(history.package).root
-    for path in base.files:
-        now = project.index.source(path) if path.endswith(".bt") and is_under(path, root) else None
-        is_changed = base.differs(now) if now else path.endswith(".bt")
-        if is_changed and base.package_of(path).root == root:
-            for found in classes_in(source) if (source := base.source(path)) else ():
-                shape = base.classes.shape(found)
-                versioned = found.declaration.clauses and shape.stores_state and not shape.abstract
-                if versioned or found.name in known:
-                    known[found.name] = path
-    return known
+class _Former(NamedTuple):
+    """A class that was locked, versioned or released."""
+
+    shape: Shape  # the newest
+    path: str | None = None  # in the base
 
 
 def check_removed(
-    project: ProjectAnalysis, history: History, accepted: Collection[str]
+    project: ProjectAnalysis, baseline: Baseline, accepted: Collection[str]
 ) -> Iterator[Finding]:
-    known = _known_before(project, history)
-    root = history.package.root
-    for name, shape in (history.release or {}).items():
-        if shape.version != 1:
-            known.setdefault(name, None)
-    gone = [
-        name for name in known if name not in accepted and not project.index.declares_anywhere(name)
-    ]
-    for name in gone:
-        old = project.index.source(known[name] or "")
-        # A file that cannot be read or whose header is half-typed may still hold the class.
-        suspects = (
-            [old] if old else [] if known[name] else project.index.sources_of(history.package)
-        )
-        if any(
-            each.unreadable or (each.outline.faults and not each.outline.classes)
-            for each in suspects
-        ):
+    formers = _released(baseline) | _locked(baseline)
+    formers |= _in_changed_files(project, baseline, formers.keys())
+    for name, former in sorted(formers.items()):
+        if name in accepted or _is_still_here(project, baseline, name):
             continue
-        source, span = _place(
-            project, history, name, old, known[name] or os.path.join(root, MANIFEST)
-        )
-        message = (
-            f"`{name}` is gone, so its stored envelopes can no longer be unpacked. Restore it, or "
-            "add "
-            f'`removed = ["{name}"]` to `[btshape]` in beamtalk.toml.'
-        )
-        yield Finding(CLASS_REMOVED, CLASS_REMOVED.severity, source, span, message, name)
+        if _may_be_hidden(project, baseline, former):
+            continue
+        if what := _fate(project, baseline, name, former):
+            source, span = _place(project, baseline, name, former)
+            message = (
+                f'{what} Restore it, or add `removed = ["{name}"]` to `[btshape]` in {MANIFEST}.'
+            )
+            yield Finding(CLASS_REMOVED, CLASS_REMOVED.severity, source, span, message, name)
+
+
+def _released(baseline: Baseline) -> dict[str, _Former]:
+    shapes = baseline.release or {}
+    return {name: _Former(shape) for name, shape in shapes.items() if shape.version != 1}
+
+
+def _locked(baseline: Baseline) -> dict[str, _Former]:
+    formers: dict[str, _Former] = {}
+    for lock in baseline.locks:
+        for name in {key.name for key in lock}:
+            formers.pop(name, None)
+            for entry in lock.named(name).values():
+                if concrete := [shape for shape in entry.versions.values() if not shape.abstract]:
+                    formers[name] = _Former(max(concrete, key=lambda shape: shape.version or 1))
+    return formers
+
+
+def _in_changed_files(
+    project: ProjectAnalysis, baseline: Baseline, known: Collection[str]
+) -> dict[str, _Former]:
+    base = baseline.base
+    if base is None:
+        return {}
+    root = base.same_package(baseline.package).root
+    formers = {}
+    for path in project.candidates.changed_files():
+        if base.package_of(path).root != root:
+            continue
+        for then in base.classes.declared_in(path):
+            if project.classes.named_in(path, then.name):
+                continue
+            shape = base.classes.shape(then)
+            if then.name in known or (then.declaration.clauses and shape.has_instances):
+                formers[then.name] = _Former(shape, path)
+    return formers
+
+
+def _is_still_here(project: ProjectAnalysis, baseline: Baseline, name: str) -> bool:
+    """A namesake among the tests does not stand in for a class that was locked under src/."""
+    if not project.classes.in_package(name, baseline.package):
+        return False
+    lock = baseline.lock or Lock()
+    orphans = lock.named(name).keys() - baseline.assignment(lock, name).keys()
+    return not any(key.path.startswith("src/") for key in orphans)
+
+
+def _may_be_hidden(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> bool:
+    """Whether a file that cannot be read, or whose header is half-typed, may still hold it."""
+    index = project.index
+    paths = [former.path] if former.path else project.candidates.changed_files()
+    for path in paths:
+        source = index.source(path) if index.package_of(path) == baseline.package else None
+        if source and (source.unreadable or (source.outline.faults and not source.outline.classes)):
+            return True
+    return False
+
+
+def _fate(project: ProjectAnalysis, baseline: Baseline, name: str, former: _Former) -> str | None:
+    """None if it has moved into a dependency, whose own checks take its old shape into account."""
+    for package in reachable_packages(project.index, [baseline.package])[1:]:
+        for moved in map(project.of, project.classes.in_package(name, package)):
+            if any(covers(record.shape, former.shape) for record in moved.records):
+                return None
+            names = moved.since(former.shape).harmed_names
+            if not names and moved.version == former.shape.version:
+                return None
+            change = f"differs in {listed(names)}" if names else "has another version"
+            return (
+                f"`{name}` has moved to `{package.name}`, where it {change} and nothing records "
+                "its old shape, so its stored envelopes are not checked."
+            )
+    return f"`{name}` is gone, so its stored envelopes can no longer be unpacked."
 
 
 def _place(
-    project: ProjectAnalysis, history: History, name: str, old: Source | None, path: str
+    project: ProjectAnalysis, baseline: Baseline, name: str, former: _Former
 ) -> tuple[Source, Span]:
-    if old:
-        return old, old.outline.classes[0].name_span if old.outline.classes else Span(0, 0)
-    for file in (LOCK, MANIFEST):
-        if source := project.index.source(os.path.join(history.package.root, file)):
-            end = source.text.find(f"\nend {name}")
-            start = source.text.rfind(f"class {name}", 0, end) if end > 0 else -1
-            return source, Span(start, start + len(f"class {name}")) if start >= 0 else Span(0, 0)
-    return Source(path, ""), Span(0, 0)
+    index, root = project.index, baseline.package.root
+    if former.path and (source := index.source(former.path)):
+        classes = source.outline.classes
+        return source, classes[0].name_span if classes else Span(0, 0)
+    if lock := index.source(os.path.join(root, LOCK)):
+        entry = re.search(rf"^[ \t]*(class {name})\b", lock.text, re.MULTILINE)
+        return lock, Span(*entry.span(1)) if entry else Span(0, 0)
+    manifest = os.path.join(root, MANIFEST)
+    return index.source(manifest) or Source(former.path or manifest, ""), Span(0, 0)

@@ -5,7 +5,9 @@ from functools import partial
 from itertools import islice
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.conflicts import contested_names
 from btshape.edits.text import Fix
+from btshape.history.records import Origin
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes, family_fixes
 from btshape.rules.rule import Finding, Related, Rule, it, listed
@@ -73,99 +75,121 @@ def _names(difference: Difference, rule: Rule) -> list[str]:
 
 def _passed_down(analysis: ClassAnalysis) -> Difference:
     """What this class, rather than an ancestor, has changed since a record of it."""
-    newest = max((r.version for r in analysis.records if r.origin == "lock"), default=0)
+    records, name = analysis.records, analysis.name
+    newest_locked = max((each.version for each in records if each.origin is Origin.LOCK), default=0)
     total = Difference([], [], [])
-    for version, shape, origin in analysis.records:
-        if origin != "git" and (origin != "lock" or version == newest):
-            added, dropped, retyped = analysis.since(shape)
-            rebased = shape.ancestors[:1] != analysis.shape.ancestors[:1]
-            own = ("", analysis.name)
-            dropped = [field for field in dropped if rebased or field.owner in own]
-            retyped = [c for c in retyped if rebased or analysis.name in (c.old.owner, c.new.owner)]
-            if (dropped or retyped) and not (total.dropped or total.misfits):
-                total = Difference(added, dropped, retyped)
+    for version, shape, origin in records:
+        if origin is Origin.LOG or (origin is Origin.LOCK and version != newest_locked):
+            continue
+        added, dropped, retyped = analysis.since(shape)
+        has_same_parent = shape.ancestors[:1] == analysis.shape.ancestors[:1]
+        if has_same_parent:
+            dropped = [field for field in dropped if field.owner in ("", name)]
+            retyped = [each for each in retyped if name in (each.old.owner, each.new.owner)]
+        if (dropped or retyped) and not total.harmed_names:
+            total = Difference(added, dropped, retyped)
     return harm(analysis, total)
 
 
-def _heirs(
+def _unbumped_descendants(
     analysis: ClassAnalysis, passed_down: Difference, *rules: Rule
 ) -> Iterator[ClassAnalysis]:
-    """The concrete descendants that the change reaches without a bump."""
+    """The concrete ones that the change reaches."""
     names = {rule: set(_names(passed_down, rule)) for rule in rules}
-    for found in analysis.descendants() if any(names.values()) else ():
-        records = analysis.project.history_of(found.path).records(found, analysis.classes)
-        if any(each.version == found.declaration.version for each in records):
-            heir = analysis.project.of(found)
-            changes = harm(heir, heir.changes)
-            if heir.has_instances and any(names[rule] & {*_names(changes, rule)} for rule in rules):
-                yield heir
+    if not any(names.values()):
+        return
+    for descendant in analysis.descendants():
+        if descendant.has_instances:
+            changes = harm(descendant, descendant.changes)
+            if any(not names[rule].isdisjoint(_names(changes, rule)) for rule in rules):
+                yield descendant
+
+
+def _own_harm(analysis: ClassAnalysis) -> Difference:
+    if not analysis.has_instances:
+        return Difference([], [], [])
+    added, dropped, retyped = harm(analysis, analysis.changes)
+    # Where two branches took this version, the conflict is the cause and has its own warning.
+    contested = contested_names(analysis)
+    return Difference(
+        added,
+        [field for field in dropped if field.name not in contested],
+        [change for change in retyped if change.new.name not in contested],
+    )
 
 
 def check_unbumped(analysis: ClassAnalysis) -> Iterator[Finding]:
     if not analysis.version or not analysis.shape.stores_state:
         return
-    own = harm(analysis, analysis.changes) if analysis.has_instances else Difference([], [], [])
-    passed_down = _passed_down(analysis)
+    own, passed_down = _own_harm(analysis), _passed_down(analysis)
     for rule in (DROPPED, RETYPED):
         # Each descendant gets its own finding, so a keystroke need not visit them all.
-        heirs = list(islice(_heirs(analysis, passed_down, rule), _MOST_NAMED + 1))
-        difference = own if _names(own, rule) else passed_down
-        if _names(own, rule) or heirs:
-            names = _names(difference, rule)
-            related = [
-                Related(h.source, h.declaration.name_span, f"`{h.name}` has not bumped")
-                for h in heirs
-            ]
-            place = analysis.place_of(names[0])
-            message = _message(analysis, rule, difference, difference is own, heirs)
-            yield finding_on(
-                analysis, rule, message, place, names, partial(_fixes, analysis, own), related
-            )
-
-
-def _message(
-    analysis: ClassAnalysis,
-    rule: Rule,
-    difference: Difference,
-    itself: bool,
-    heirs: list[ClassAnalysis],
-) -> str:
-    names, version = _names(difference, rule), analysis.version
-    if rule is DROPPED:
-        owners = {field.owner for field in difference.dropped} - {"", analysis.name}
-        inherited = f" (inherited from {listed(sorted(owners))})" if owners else ""
-        change, effect = f"drops {listed(names)}{inherited}", f"lose {it(names)}"
-    else:
-        change = "changes " + listed((f"`{c.new.name}` {c}" for c in difference.misfits), mark="")
-        effect = "keep values that no longer fit"
-    quoted = [f"`{heir.name}`" for heir in heirs]
-    others = listed([*quoted[:_MOST_NAMED], *["others"] * (len(heirs) > _MOST_NAMED)], mark="")
-    if not itself:
-        return (
-            f"`{analysis.name}` {change}, and {others} {'has' if len(heirs) == 1 else 'have'} not "
-            "bumped, "
-            f"so existing instances {effect}. Hooks are not inherited: bump each and give it one."
+        reached = [*islice(_unbumped_descendants(analysis, passed_down, rule), _MOST_NAMED + 1)]
+        if _names(own, rule):
+            names, message = _names(own, rule), _own_message(analysis, rule, own, reached)
+        elif reached:
+            names = _names(passed_down, rule)
+            message = _ancestor_message(analysis, rule, passed_down, reached)
+        else:
+            continue
+        related = [
+            Related(each.source, each.declaration.name_span, f"`{each.name}` has not bumped")
+            for each in reached
+        ]
+        fixes = partial(_fixes, analysis, own)
+        yield finding_on(
+            analysis, rule, message, analysis.place_of(names[0]), names, fixes, related
         )
-    return (
+
+
+def _change_and_effect(analysis: ClassAnalysis, rule: Rule, changes: Difference) -> tuple[str, str]:
+    if rule is RETYPED:
+        retypes = listed((f"`{each.new.name}` {each}" for each in changes.misfits), mark="")
+        return f"changes {retypes}", "keep values that no longer fit"
+    names = _names(changes, rule)
+    change = f"drops {listed(names)}"
+    if owners := {field.owner for field in changes.dropped} - {"", analysis.name}:
+        change += f" (inherited from {listed(sorted(owners))})"
+    return change, f"lose {it(names)}"
+
+
+def _named(descendants: list[ClassAnalysis]) -> str:
+    names = [f"`{each.name}`" for each in descendants[:_MOST_NAMED]]
+    if len(descendants) > _MOST_NAMED:
+        names.append("others")
+    return listed(names, mark="")
+
+
+def _own_message(
+    analysis: ClassAnalysis, rule: Rule, changes: Difference, reached: list[ClassAnalysis]
+) -> str:
+    change, effect = _change_and_effect(analysis, rule, changes)
+    keys, version = listed(f"#{name}" for name in _names(changes, rule)), analysis.version
+    message = (
         f"`{analysis.name}` {change} but is still at shapeVersion {version}, so existing instances "
-        f"{effect}. "
-        f"Bump to {version + 1} and handle {listed(f'#{name}' for name in names)} in "
-        f"`{hook_selector(version)}`."
-    ) + (f" The same goes for {others}." if heirs else "")
+        f"{effect}. Bump to {version + 1} and handle {keys} in `{hook_selector(version)}`."
+    )
+    return f"{message} The same goes for {_named(reached)}." if reached else message
+
+
+def _ancestor_message(
+    analysis: ClassAnalysis, rule: Rule, changes: Difference, reached: list[ClassAnalysis]
+) -> str:
+    change, effect = _change_and_effect(analysis, rule, changes)
+    verb = "has" if len(reached) == 1 else "have"
+    return (
+        f"`{analysis.name}` {change}, and {_named(reached)} {verb} not bumped, so existing "
+        f"instances {effect}. Hooks are not inherited: bump each and give it one."
+    )
 
 
 def _fixes(analysis: ClassAnalysis, own: Difference) -> Iterator[Fix]:
-    names = {*_names(own, DROPPED), *_names(own, RETYPED)}
-    package = analysis.project.index.package_of(analysis.found.path)
     for holder in map(analysis.project.of, analysis.classes.ancestry(analysis.found)):
+        if not holder.version or holder.baseline.package != analysis.baseline.package:
+            continue
         passed_down = _passed_down(holder)
-        caused = {*_names(passed_down, DROPPED), *_names(passed_down, RETYPED)}
-        editable = (
-            holder.version and analysis.project.index.package_of(holder.found.path) == package
-        )
-        if editable and (holder is analysis or names & caused):
-            heirs = list(_heirs(holder, passed_down, DROPPED, RETYPED))
-            if heirs:
-                yield from family_fixes(holder, passed_down, heirs)
+        if holder is analysis or not set(own.harmed_names).isdisjoint(passed_down.harmed_names):
+            if reached := [*_unbumped_descendants(holder, passed_down, DROPPED, RETYPED)]:
+                yield from family_fixes(holder, passed_down, reached)
                 return
     yield from bump_fixes(analysis, own)

@@ -74,7 +74,7 @@ def _faults(analysis: ClassAnalysis) -> list[Fault]:
 def _check_descendants(analysis: ClassAnalysis) -> Iterator[Finding]:
     """An abstract class hears of what its new fields do to descendants that have not bumped."""
     new = [f.name for f in analysis.changes.added if f.owner == analysis.name and f.default is None]
-    heirs = map(analysis.project.of, analysis.descendants() if new else ())
+    heirs = analysis.descendants() if new else iter(())
     pairs = (
         (heir, [f for f in _faults(heir) if f.field in new])
         for heir in heirs

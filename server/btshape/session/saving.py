@@ -1,10 +1,9 @@
-"""Decides which saves count as loaded into live actors, and when."""
+"""Decides which saves count as records, and when."""
 
-from collections.abc import Callable
+from contextlib import suppress
 
 from btshape.history.saves import Saves
-from btshape.shapes.classes import classes_in
-from btshape.shapes.family import heirs
+from btshape.shapes.family import descendants
 from btshape.shapes.tree import is_under
 from btshape.syntax.source import Source
 from btshape.workspace.tree import is_source
@@ -14,17 +13,8 @@ AUTOSAVE_STANDS_AFTER = 30.0
 
 
 class Saving:
-    """`counted` is told the path and the text that counted before, whenever a new one does."""
-
-    def __init__(
-        self, workspace: Workspace, saves: Saves, counted: Callable[[str, Source | None], None]
-    ) -> None:
-        self.workspace, self.tree, self.saves, self.counted = (
-            workspace,
-            workspace.tree,
-            saves,
-            counted,
-        )
+    def __init__(self, workspace: Workspace, saves: Saves) -> None:
+        self.workspace, self.tree, self.saves = workspace, workspace.tree, saves
         self._announced: dict[str, tuple[str, bool]] = {}
         self._autosaved: dict[str, tuple[Source, float]] = {}
 
@@ -56,14 +46,17 @@ class Saving:
     def changed_outside(self, path: str, remember: bool) -> None:
         """Reads the file again. With `remember`, the shapes that it had stay on record."""
         is_open = self.tree.is_open(path)
-        if remember and not is_open:
+        if remember and not is_open and is_source(path):
             self._keep_saved_shapes(path)
         self.tree.reload(path)
         source = self.tree.on_disk(path) if is_source(path) else None
-        if source and is_open and source.text != self._announced.get(path, ("",))[0]:
+        if source is None:
+            return
+        announced_text, _ = self._announced.get(path, (None, True))
+        if not is_open:
+            self.saves.discard_later_versions(path)
+        elif source.text != announced_text:
             self._settle(path, source)
-        elif source and not is_open and self.saves.has_kept:
-            self._discard_later_versions(source)
 
     def head_moved(self, top: str, is_checkout: bool) -> None:
         for path in [each for each in self.saves.open_files if is_under(each, top)]:
@@ -81,20 +74,16 @@ class Saving:
             return
         self._keep_saved_shapes(path)
         self.saves.replace(path, source)
-        self._discard_later_versions(source)
-        self.workspace.invalidate()
-        self.counted(path, before)
+        self.workspace.selection.note_change(source)
+        self.saves.discard_later_versions(path)
 
     def _keep_saved_shapes(self, path: str) -> None:
-        before = self.saves.open_files.get(path) or self.tree.on_disk(path)
-        if before is None or not is_source(path):
-            return
-        # Outside git, nothing else remembers what the descendants inherited.
-        in_git = self.workspace.history_of(path).git
-        sources = [before, *([] if in_git else heirs(self.tree, set(before.headers.names)))]
-        self.saves.keep(found for source in sources for found in classes_in(source))
-
-    def _discard_later_versions(self, source: Source) -> None:
-        for found in classes_in(source):
-            self.saves.discard_above(found)
-        self.saves.refresh()
+        self.workspace.selection.note_change(self.saves.source(path))
+        # Checking the file meets the same failure, and reports it.
+        with suppress(Exception):
+            saved = self.saves.classes.declared_in(path)
+            self.saves.keep(saved)
+            # Outside git, nothing else remembers what the descendants inherited.
+            if self.workspace.baseline(self.tree.package_of(path)).git is None:
+                for found in saved:
+                    self.saves.keep(descendants(self.saves.classes, self.tree, found))

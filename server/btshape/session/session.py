@@ -1,81 +1,97 @@
 """A workspace in an editor: its buffers and saves, and the work that keeps findings current.
 
-The caller gives time to `step` whenever it has some.
+The caller gives time to `flush` and `step` whenever it has some.
 """
 
-import os
+import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-from btshape.history.git import top_of_repository
-from btshape.history.saves import Saves
+from btshape.history.checkout import Checkout
+from btshape.history.git import GitError
 from btshape.rules.rule import Finding
+from btshape.session.reporting import Publish, Reporting
 from btshape.session.saving import Saving
 from btshape.session.watching import changed_files
-from btshape.shapes.classes import classes_in
-from btshape.shapes.family import heirs
-from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
+from btshape.shapes.tree import reachable_packages
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
-from btshape.workspace.dependents import dependents, outward_face
-from btshape.workspace.survey import Survey
 from btshape.workspace.tree import is_source
-from btshape.workspace.workspace import Depth, Workspace
+from btshape.workspace.workspace import Workspace
 
+_log = logging.getLogger(__name__)
 _POLL_INTERVAL = 0.5
 _FILES_POLLED_A_SECOND = 2500
-_MOST_CHANGES_FOLLOWED = 30
-_DONE = object()
+# More files than this at once are a checkout or a generator at work, not somebody's saves.
+_MOST_OUTSIDE_SAVES = 30
+
+
+class _Task:
+    """Work that is done a little at a time."""
+
+    def __init__(self) -> None:
+        self._steps: Iterator[None] | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._steps is not None
+
+    def start(self, steps: Iterator[None]) -> None:
+        self._steps = steps
+
+    def step(self) -> bool:
+        """False if there was nothing to do."""
+        steps = self._steps
+        if steps is None:
+            return False
+        if next(steps, True) and self._steps is steps:
+            self._steps = None
+        return True
 
 
 class Session:
     def __init__(
-        self,
-        folders: Iterable[str],
-        publish: Callable[[str, list[Finding]], None],
-        clock: Callable[[], float] = time.monotonic,
+        self, folders: Iterable[str], publish: Publish, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self.workspace = Workspace(folders)
-        self.tree = self.workspace.tree
-        self.saves = self.workspace.saves = Saves(self.tree)
-        self.saving = Saving(self.workspace, self.saves, self._after_save)
-        self.publish, self.clock = publish, clock
-        self.is_indexing = True
+        self.workspace = workspace = Workspace(folders, in_editor=True)
+        self.graph, self.tree, self.selection = workspace.graph, workspace.tree, workspace.selection
+        assert workspace.saves
+        self.saving = Saving(workspace, workspace.saves)
+        self.reporting = Reporting(workspace, publish)
+        self.clock = clock
         self._edited: dict[str, None] = {}
-        self._faces: dict[str, tuple[object, Source]] = {}
-        self._followed: dict[str, tuple[set[str], set[str]]] = {}
-        self._queue: dict[str, None] = {}
-        self._tasks: dict[str, Iterator[object]] = {"survey": self._survey()}
-        self._with_findings: set[str] = set()
-        self._package_findings: dict[str, list[Finding]] = {}
         self._branches: dict[str, str | None] = {}
+        self._polling, self._scanning, self._settling = _Task(), _Task(), _Task()
         self._next_poll = clock() + _POLL_INTERVAL
+        self._is_scan_settled = False
+        self.tree.set_provisional(True)
+        self._scanning.start(self._first_listing())
 
     # ---- What the editor reports ----
 
     def open(self, path: str, text: str) -> None:
-        is_new_package = self.tree.package_of(path).root not in self.tree.listings
-        self._take_outside_changes([path] if self._is_stale(path) else [])
-        before = self.tree.on_disk(path) or Source(path, "")
+        if self.tree.is_stale(path):
+            self._take_outside_changes([path])
         self.change(path, text)
+        self.reporting.note_open_files()
         if is_source(path):
-            self._faces[path] = (
-                None if before.text != text else outward_face(self.tree.buffers[path]),
-                before,
-            )
-            self.saves.replace(path, self.tree.buffers[path])
-            self._tasks[f"family {path}"] = self._prepare_family(path)
-        if is_new_package and not self.is_indexing:
-            self.resurvey()
+            source = self.tree.buffers[path]
+            self.saving.saves.replace(path, source)
+            # They are then ready for the first edit that concerns them.
+            self.selection.select_descendants(source.headers.classes)
 
     def change(self, path: str, text: str) -> None:
-        before = self.tree.source(path) or Source(path, "")
+        before = self.tree.source(path)
         if len(text) > size_limit(path):
-            before = too_large(path)
-        elif before.text != text or before.unreadable:
-            before = before.edited(text) if is_source(path) else Source(path, text)
-        self.tree.set_buffer(path, before)
-        self.workspace.invalidate()
+            source = too_large(path)
+        elif before and before.text == text and not before.unreadable:
+            source = before
+        else:
+            source = before.edited(text) if before and is_source(path) else Source(path, text)
+        self.tree.set_buffer(path, source)
+        if source is not before:
+            self.selection.note_change(before)
+            self.selection.note_change(source)
         self._edited[path] = None
 
     def will_save(self, path: str, manual: bool) -> None:
@@ -84,247 +100,153 @@ class Session:
     def saved(self, path: str) -> None:
         if is_source(path) and self.tree.is_open(path):
             self.saving.saved(path, self.clock())
+            self.selection.note_change(self.tree.on_disk(path))
         else:
             self._take_outside_changes([path])
 
     def close(self, path: str) -> None:
         self.saving.close(path)
-        buffer = self.tree.buffers.get(path)
         self.tree.set_buffer(path, None)
-        self._faces.pop(path, None)
-        self.workspace.invalidate()
+        self.reporting.note_open_files()
         self._edited[path] = None
-        self._follow(path, buffer)
 
     def set_folders(self, folders: Iterable[str]) -> None:
-        self.tree.folders = list(folders)
-        self.tree.forget_packages()
-        self.resurvey()
+        self.tree.set_folders(folders)
+        self.poll_soon()
 
     def poll_soon(self) -> None:
         self._next_poll = 0
 
-    def resurvey(self) -> None:
-        self.workspace.setups.clear()
-        self.workspace.invalidate()
-        self._tasks["survey"] = self._survey()
-        self._queue = dict.fromkeys(self.tree.buffers) | self._queue
+    # ---- What it asks ----
 
-    # ---- Findings ----
+    @property
+    def is_indexing(self) -> bool:
+        return self._scanning.is_running or not self._is_scan_settled
 
     @property
     def file_count(self) -> int:
         return sum(len(listing.sources) for listing in self.tree.listings.values())
 
-    def findings(self, path: str, depth: Depth = Depth.SHAPES) -> list[Finding]:
-        source = self.tree.source(path)
-        if source is None or not self._is_in_view(path):
-            return self._from_packages(path)
-        is_open, base = self.tree.is_open(path), self.workspace.history_of(path).base
-        in_full = is_open or base is None or base.differs(source)
-        found = self.workspace.check(path, Depth.BODIES if in_full else depth)
-        if not is_open and (in_full or self.is_indexing):
-            source.forget_bodies()
-        return found + self._from_packages(path)
+    def findings(self, path: str) -> list[Finding]:
+        return self.reporting.findings(path)
 
-    def _is_in_view(self, path: str) -> bool:
-        root = self.tree.package_of(path).root
-        near_open = any(self.tree.package_of(each).root == root for each in self.tree.buffers)
-        fetched = is_fetched(path) and not self.tree.is_open(path)
-        return not fetched and (
-            near_open or any(is_under(path, each) for each in self.tree.folders)
-        )
-
-    def _from_packages(self, path: str) -> list[Finding]:
-        return [
-            each
-            for found in self._package_findings.values()
-            for each in found
-            if each.source.path == path
-        ]
-
-    def _report(self, path: str, depth: Depth = Depth.SHAPES) -> None:
-        found = self.findings(path, depth)
-        if found or path in self._with_findings or self.tree.is_open(path):
-            self.publish(path, found)
-        (self._with_findings.add if found else self._with_findings.discard)(path)
+    # ---- Work ----
 
     def flush(self) -> None:
         """Reports on the files that were just edited."""
         while self._edited:
             path, _ = self._edited.popitem()
-            self._follow_git(top_of_repository(self.tree.package_of(path).root))
-            self._queue.pop(path, None)
-            self._report(path)
-            if path in self._faces and (source := self.tree.buffers.get(path)):
-                (old_face, before), face = self._faces[path], outward_face(source)
-                self._faces[path] = (face, source)
-                if face != old_face:
-                    self._follow(path, before)
+            # After a checkout the editor shows the new text before the next poll.
+            checkout = self.workspace.checkouts.by_top.get(self.tree.checkout_of(path) or "")
+            if checkout and checkout.position.head:
+                self._follow_git(checkout)
+            self.reporting.watch_file(path)
 
     def step(self) -> float:
         """Does a little background work. Answers how long there is nothing more to do."""
         now = self.clock()
-        self.saving.settle_autosaves(now)
-        if now >= self._next_poll and "poll" not in self._tasks:
-            self._tasks["poll"] = self._poll()
-        if self._queue:
-            path = next(iter(self._queue))
-            del self._queue[path]
-            self._report(path)
-        elif self._tasks:
-            name, task = next(reversed(self._tasks.items()))
-            if next(task, _DONE) is _DONE and self._tasks.get(name) is task:
-                del self._tasks[name]
-        else:
-            return max(self._next_poll - now, 0.01)
-        return 0
-
-    # ---- Background work ----
-
-    def packages(self) -> list[Package]:
-        found = [
-            package for folder in self.tree.folders for package in self.tree.packages_under(folder)
-        ]
-        return [*dict.fromkeys([*map(self.tree.package_of, self.tree.buffers), *found])]
-
-    def _survey(self) -> Iterator[None]:
-        self.is_indexing = True
+        if now >= self._next_poll and not self._polling.is_running:
+            self._polling.start(self._poll(now))
         try:
-            for folder in self.tree.folders:
-                root = self.tree.package_of(os.path.join(folder, MANIFEST)).root
-                yield from () if root in self.tree.listings else self.tree.list_afresh(root)
-            packages = self.packages()
-            survey = Survey(self.workspace, packages)
-            yield from survey.steps()
-            self.workspace.invalidate()
-            for root in self._package_findings.keys() - {package.root for package in packages}:
-                del self._package_findings[root]
-            again = dict.fromkeys([*self.tree.buffers, *self._with_findings], Depth.SHAPES)
-            for path, depth in [
-                *again.items(),
-                *(job for job in survey.jobs if job.path not in again),
-            ]:
-                self._report(path, depth)
-                yield
-            for package in packages:
-                self._check_package(package)
-                yield
-        finally:
-            self.is_indexing = False
+            is_busy = self._most_urgent_step()
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            _log.exception("Background work failed")
+            self.reporting.note_failure(error)
+            is_busy = True
+        return 0 if is_busy else max(self._next_poll - now, 0.01)
 
-    def _check_package(self, package: Package) -> None:
-        before = self._package_findings.get(package.root, [])
-        found = self._package_findings[package.root] = self.workspace.check_package(package)
-        self._queue |= dict.fromkeys(each.source.path for each in (*before, *found))
+    def _most_urgent_step(self) -> bool:
+        if self.graph.step() or self._scanning.step():
+            return True
+        # After a scan, checking waits for the selection, or most files would be checked twice.
+        if self._is_scan_settled and self._watch_next():
+            return True
+        if not self._settling.is_running and not self.selection.is_settled:
+            self._settling.start(self.selection.settle())
+        if self._settling.step() or self._watch_next():
+            return True
+        self._is_scan_settled = True
+        return self._polling.step()
 
-    def _prepare_family(self, path: str) -> Iterator[None]:
-        """Parses the descendants ahead of the first edit that concerns them."""
-        source = self.tree.source(path)
-        for heir in heirs(self.tree, set(source.headers.names if source else ())):
-            for found in classes_in(heir):
-                self.workspace.history_of(heir.path).records(found, self.workspace.project.classes)
+    def _watch_next(self) -> bool:
+        if self.selection.newly_selected:
+            self.reporting.watch_file(self.selection.newly_selected.popleft())
+        elif self.reporting.waiting:
+            self.reporting.watch_file(next(iter(self.reporting.waiting)))
+        else:
+            return False
+        return True
+
+    def _first_listing(self) -> Iterator[None]:
+        for folder in self.tree.folders:
+            root = self.tree.package_around(folder).root
+            if root not in self.tree.listings:
+                yield from self.tree.list_afresh(root)
+        self.graph.watch(self._scan_again)
+
+    def _scan_again(self) -> None:
+        """A watch on the packages in view and on what each is compared with."""
+        packages = self.reporting.packages()
+        for package in reachable_packages(self.tree, packages):
+            baseline = self.workspace.baseline(package)
+            if baseline.base:
+                for seen in reachable_packages(self.tree, [package]):
+                    baseline.base.holder_of(seen)
+        self._is_scan_settled = False
+        self._scanning.start(self._scan())
+
+    def _scan(self) -> Iterator[None]:
+        packages = self.reporting.packages()
+        yield from self.selection.scan(packages)
+        self.tree.set_provisional(False)
+        for package in packages:
+            self.reporting.watch_package(package.root)
             yield
 
-    def _follow(self, path: str, before: Source | None) -> None:
-        """Checks the files that depend on this one again."""
-        versions = [each for each in (before, self.tree.source(path)) if each and is_source(path)]
-        names, parents = self._followed.setdefault(path, (set(), set()))
-        names.update(name for each in versions for name in each.headers.names)
-        parents.update(name for each in versions for name in each.headers.superclasses)
-        renamed = len({each.headers.names for each in versions}) != 1 or len(versions) < 2
+    # ---- Changes from outside ----
 
-        def task() -> Iterator[None]:
-            seen = {path}
-            for other in (
-                dependents(self.workspace, path, set(names), set(parents)) if names else ()
-            ):
-                if other not in seen:
-                    seen.add(other)
-                    self._report(other)
-                    yield
-            del self._followed[path]
-
-        if renamed and versions:
-            package = self.tree.package_of(path)
-            self._tasks.setdefault(
-                f"package {package.root}", iter(lambda: self._check_package(package), None)
-            )
-        self._tasks.pop(f"follow {path}", None)
-        if self.is_indexing:
-            self._tasks = {f"follow {path}": task(), **self._tasks}
-        else:
-            self._tasks[f"follow {path}"] = task()
-
-    def _after_save(self, path: str, before: Source | None) -> None:
-        self._edited[path] = None
-        if before is None or outward_face(before) != outward_face(self.saves.open_files[path]):
-            self._follow(path, before)
-
-    def _is_stale(self, path: str) -> bool:
-        return (
-            path in self.tree.stamps
-            and os.path.isabs(path)
-            and self.tree.disk.stamp(path) != self.tree.stamps[path]
-        )
-
-    def _poll(self) -> Iterator[None]:
+    def _poll(self, now: float) -> Iterator[None]:
         listed = sum(len(listing.others) for listing in self.tree.listings.values())
         pause = _POLL_INTERVAL + (len(self.tree.stamps) + listed / 2) / _FILES_POLLED_A_SECOND
         self._next_poll = self.clock() + pause
-        paths, has_new_layout = yield from changed_files(self.workspace)
+        self.saving.settle_autosaves(now)
+        paths = yield from changed_files(self.tree)
         self._take_outside_changes(paths)
-        tops = {top_of_repository(root) for root in self.workspace.setups}
-        if has_new_layout or not tops - {None} <= self.workspace.git.keys():
-            self.resurvey()
-        for top in list(self.workspace.git):
-            self._follow_git(top)
-        self._retry_bases()
-
-    def _retry_bases(self) -> None:
-        for root, setup in list(self.workspace.setups.items()):
-            git, base = setup.history.git, setup.settings.base
-            if git and base and not setup.history.tip and git.blobs.repository.tip_of(base):
-                del self.workspace.setups[root]
-                if self.workspace.setup(setup.history.package).history.tip:
-                    self.resurvey()
+        self.reporting.note_open_files()
+        for checkout in [*self.workspace.checkouts.by_top.values()]:
+            self._follow_git(checkout)
 
     def _take_outside_changes(self, paths: list[str]) -> None:
-        is_setup = any(os.path.basename(path) in (MANIFEST, LOCK) for path in paths)
-        is_many = len(paths) > _MOST_CHANGES_FOLLOWED
+        are_saves = len(paths) <= _MOST_OUTSIDE_SAVES
         for path in paths:
-            before = self.tree.on_disk(path) if path in self.tree.stamps else None
-            self.saving.changed_outside(path, remember=bool(before) and not is_many)
-            if not is_many:
-                self._queue[path] = None
-                self._follow(path, before)
-        if paths:
-            self.saves.refresh()
-            self.workspace.invalidate()
-        if any(os.path.basename(path) == MANIFEST for path in paths):
-            self.tree.forget_packages()
-            self.workspace.git.clear()
-        if is_setup or is_many:
-            self.resurvey()
+            before = self.tree.peek(path) if path in self.tree.stamps else None
+            self.saving.changed_outside(path, remember=are_saves and before is not None)
+            if are_saves:
+                self.selection.note_change(before)
+                self.selection.note_change(self.tree.peek(path))
+        if not are_saves:
+            self._scan_again()
 
-    def _follow_git(self, top: str | None) -> None:
-        """Takes up a commit, a checkout or a moved base."""
-        if top is None or top not in self.workspace.git:
+    def _follow_git(self, checkout: Checkout) -> None:
+        """Takes up a commit, a checkout, a merge or a fetch."""
+        top, before = checkout.repository.top, checkout.position.head
+        if before and top not in self._branches:
+            self._branches[top] = _branch_of(checkout)
+        checkout.refresh()
+        head = checkout.position.head
+        if head == before:
             return
-        before, repository = self.workspace.git[top], self.workspace.repositories[top].repository
-        if top not in self._branches:
-            self._branches[top] = repository.branch()
-        if not (before.has_moved() if before else repository.commit("HEAD")):
-            return
-        head, branch = repository.commit("HEAD"), repository.branch()
-        del self.workspace.git[top]
-        same_line = (
-            before
-            and head
-            and branch == self._branches[top]
-            and before.commit.id in (head.id, *head.parents)
-        )
-        self._branches[top] = branch
-        self.saving.head_moved(top, is_checkout=not same_line)
+        old_branch, self._branches[top] = self._branches.get(top), _branch_of(checkout)
+        is_next_commit = before is not None and head is not None and before.id in head.parents
+        is_checkout = not is_next_commit or self._branches[top] != old_branch
+        self.saving.head_moved(top, is_checkout)
         self.poll_soon()
-        self.resurvey()
+
+
+def _branch_of(checkout: Checkout) -> str | None:
+    try:
+        return checkout.repository.branch()
+    except GitError:
+        return None  # the checkout's position has the cause

@@ -1,145 +1,239 @@
-"""Looks classes up in a tree of files, be it the working tree or a revision, and flattens them."""
+"""Looks classes up in a tree of files, be it the working tree or a snapshot, and flattens them."""
 
+from __future__ import annotations
+
+import operator
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakValueDictionary
 
 from btshape.shapes import stdlib
-from btshape.shapes.model import Field, Shape
-from btshape.shapes.tree import Package, Tree
+from btshape.shapes.model import Field, Shape, is_same_shape
+from btshape.shapes.tree import Package, Tree, reachable_packages
 from btshape.shapes.types import NIL, own_names, union
-from btshape.syntax.declarations import ClassDeclaration
+from btshape.syntax.declarations import Acceptance, ClassDeclaration
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import MethodNode, Type
 from btshape.syntax.source import Source
+from btshape.tracking.answers import tracked, tracked_by
 
 _MOST_ALIAS_EXPANSIONS = 200
-_NO_LOOKUP = frozenset({"Dynamic", "Never", "Self", "nil"})
+_DEEPEST_ALIAS = 32
 
 
-class Class(NamedTuple):
-    source: Source
-    declaration: ClassDeclaration
+class OwnShape(NamedTuple):
+    """What one declaration adds to the shapes of the class and its descendants."""
+
+    superclass: str | None  # None when the header does not parse
+    superclass_package: str | None
+    version: int | None
+    fields: tuple[Field, ...]
+    typed: bool
+    abstract: bool
+    native: bool
+    legible: bool
+    unsure_names: frozenset[str]
+
+
+class Class:
+    """One class for as long as its file declares it, whatever is edited meanwhile.
+
+    Whoever asks for less than `source` or `declaration` is spared the edits that do not concern it.
+    """
+
+    def __init__(self, tree: Tree, path: str, name: str, repetition: int) -> None:
+        self.tree, self.graph, self.path, self.name = tree, tree.graph, path, name
+        self.repetition = repetition  # how many classes of this name stand above it in the file
+
+    def __repr__(self) -> str:
+        return f"<{self.name} in {self.path}>"
 
     @property
-    def name(self) -> str:
-        return self.declaration.name
+    def source(self) -> Source:
+        source = self.tree.source(self.path)
+        if source is None:
+            raise LookupError(f"{self.path} is gone")
+        return source
+
+    def _among(self, declarations: list[ClassDeclaration]) -> ClassDeclaration:
+        return [each for each in declarations if each.name == self.name][self.repetition]
+
+    @property
+    @tracked
+    def declaration(self) -> ClassDeclaration:
+        return self._among(self.source.outline.classes)
 
     @property
     def with_all_methods(self) -> ClassDeclaration:
-        return self.source.full_outline.named(self.name) or self.declaration
+        return self._among(self.source.full_outline.classes)
 
     @property
-    def path(self) -> str:
-        return self.source.path
+    def with_last_method(self) -> ClassDeclaration:
+        last = self.source.piece_at(self.declaration.last_member_start)
+        return self._among(self.source.outline_with(lambda piece: piece == last).classes)
+
+    @property
+    @tracked
+    def own_shape(self) -> OwnShape:
+        declaration = self.declaration
+        fields = []
+        for slot in declaration.slots:
+            default = slot.default_text and slot.default_text.replace("\r\n", "\n")
+            fields.append(
+                Field(slot.name, self.name, slot.type, slot.type, default, slot.late, slot.parsed)
+            )
+        superclass = declaration.superclass
+        return OwnShape(
+            superclass.name if superclass else None,
+            superclass.package if superclass else None,
+            declaration.version,
+            tuple(fields),
+            declaration.typed,
+            declaration.abstract,
+            declaration.native,
+            not declaration.has_nameless_slot,
+            frozenset(declaration.unsure_names),
+        )
 
     @property
     def version(self) -> int | None:
-        return self.declaration.version
+        return self.own_shape.version
 
     @property
     def own_field_names(self) -> list[str]:
-        return [slot.name for slot in self.declaration.slots]
+        return [field.name for field in self.own_shape.fields]
 
     @property
+    @tracked
+    def _acceptances(self) -> list[Acceptance]:
+        return self.declaration.acceptances
+
+    def accepts(self, code: str, field: str | None) -> bool:
+        """Whether one of its own ignore comments covers the finding."""
+        return any(each.covers(code, field) for each in self._acceptances)
+
+    @property
+    @tracked
+    def deprecation_notes(self) -> dict[str, str]:
+        """The first line of the doc comment of each of its own fields that is deprecated."""
+        source = self.source
+        if "Deprecated" not in source.text:
+            return {}
+        docs = ((slot.name, source.doc(slot.span.start)) for slot in self.declaration.slots)
+        return {name: doc.splitlines()[0] for name, doc in docs if doc.startswith("Deprecated")}
+
+    @property
+    @tracked
     def hook_steps(self) -> list[int]:
         return [*self.declaration.hooks]
 
+    @tracked_by(operator.is_)
     def hook(self, step: int) -> MethodNode | None:
         method = self.declaration.hooks.get(step)
         return method.node if method else None
 
+    @tracked_by(operator.is_)
     def method(self, selector: str, class_side: bool, /) -> MethodNode | None:
-        for method in self.with_all_methods.methods:
+        """One that the class itself declares."""
+        first_keyword = selector.partition(":")[0]
+        if first_keyword not in self.source.text:
+            return None
+        for method in self._among(self.source.outline_mentioning(first_keyword).classes).methods:
             if method.node.selector == selector and method.node.class_side == class_side:
                 return method.node
         return None
 
 
-def classes_in(source: Source) -> list[Class]:
-    return [Class(source, declaration) for declaration in source.outline.classes]
-
-
-_OwnFields = tuple[dict[str, Field], list[str]]
-_own_fields_of: WeakKeyDictionary[ClassDeclaration, _OwnFields] = WeakKeyDictionary()
-
-
-def _own_fields(declaration: ClassDeclaration) -> _OwnFields:
-    """The fields, and the names of those whose meaning depends on other files."""
-    if declaration not in _own_fields_of:
-        fields = {}
-        for name, _, _, _, parsed, annotation, _, text, late in declaration.slots:
-            default = text and text.replace("\r\n", "\n")
-            fields[name] = Field(
-                name, declaration.name, annotation, annotation, default, late, parsed
-            )
-        dependent = [
-            name for name, field in fields.items() if field.type and any(own_names(field.type))
-        ]
-        _own_fields_of[declaration] = fields, dependent
-    return _own_fields_of[declaration]
-
-
 class Classes:
-    """Remembers what it finds, so it serves one state of the tree only."""
-
     def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-        self._sources: dict[tuple[str, str, str | None], list[Source]] = {}
-        self._shapes: dict[Class, Shape] = {}
-        self._parents: dict[Class, Class | None] = {}
-        self._meanings: dict[tuple[Type, str], Type] = {}
+        self.tree, self.graph = tree, tree.graph
+        self._classes: WeakValueDictionary[tuple[str, str, int], Class] = WeakValueDictionary()
+
+    @tracked
+    def declared_in(self, path: str) -> list[Class]:
+        source = self.tree.source(path)
+        if source is None:
+            return []
+        classes: list[Class] = []
+        repetitions: dict[str, int] = {}
+        for declaration in source.outline.classes:
+            name = declaration.name
+            repetition = repetitions[name] = repetitions.get(name, -1) + 1
+            new = Class(self.tree, path, name, repetition)
+            classes.append(self._classes.setdefault((path, name, repetition), new))
+        return classes
+
+    def named_in(self, path: str, name: str, repetition: int = 0) -> Class | None:
+        for found in self.declared_in(path):
+            if found.name == name and found.repetition == repetition:
+                return found
+        return None
+
+    def around(self, path: str, offset: int) -> Class | None:
+        """The last class that starts at or before the offset."""
+        above = (c for c in reversed(self.declared_in(path)) if c.declaration.span.start <= offset)
+        return next(above, None)
+
+    @tracked
+    def _aliases_in(self, path: str) -> dict[str, Type]:
+        source = self.tree.source(path)
+        if source is None or not source.headers.aliases:
+            return {}
+        return {name: alias.type for name, alias in source.outline.aliases.items()}
 
     def find(self, name: str, near: str, package: str | None = None) -> Class | None:
         """The class that the name means in the file `near`."""
-        source = self.source_of(name, near, package)
-        declaration = source and source.outline.named(name)
-        return Class(source, declaration) if source and declaration else None
+        path = self.path_of(name, near, package)
+        return self.named_in(path, name) if path else None
 
-    def source_of(self, name: str, near: str, package: str | None = None) -> Source | None:
-        home = self.tree.package_of(near)
-        key = (name, home.root, package)
-        if key not in self._sources:
-            self._sources[key] = self._search(name, home, package)
-        sources = self._sources[key]
-        if len(sources) < 2:
-            return sources[0] if sources else None
+    def path_of(self, name: str, near: str, package: str | None = None) -> str | None:
+        """The file of the class or alias that the name means in the file `near`."""
+        paths = self._visible(name, self.tree.package_of(near), package)
+        if len(paths) < 2:
+            return paths[0] if paths else None
         # The name is not unique, so the nearest path decides.
-        closeness = [len(os.path.commonpath([near, source.path])) for source in sources]
+        closeness = [len(os.path.commonpath([near, path])) for path in paths]
         best = max(closeness)
-        return sources[closeness.index(best)] if closeness.count(best) == 1 else None
+        return paths[closeness.index(best)] if closeness.count(best) == 1 else None
 
-    def _search(self, name: str, home: Package, qualifier: str | None) -> list[Source]:
-        if len(name) == 1 and not self.tree.declaring(name, home, thorough=False):
-            return []
-        standard = name in stdlib.SUPERCLASS or name in stdlib.ALIASES or name in _NO_LOOKUP
-        packages = [home]
-        for package in packages:
-            if qualifier in (None, package.name):
-                for thorough in (False,) if standard else (False, True):
-                    if found := self.in_package(name, package, thorough):
-                        return found
-            if not standard:
-                further = map(self.tree.package_at, package.dependencies)
-                packages += [dependency for dependency in further if dependency not in packages]
+    @tracked
+    def _visible(self, name: str, home: Package, qualifier: str | None) -> list[str]:
+        for package in self._searched_for(name, home):
+            if qualifier in (None, package.name) and (paths := self.paths_in(name, package)):
+                return paths
         return []
 
-    def in_package(self, name: str, package: Package, thorough: bool = True) -> list[Source]:
-        sources = self.tree.declaring(name, package, thorough)
-        return [source for source in sources if source.declares(name)]
+    def _searched_for(self, name: str, home: Package) -> list[Package]:
+        return [home] if stdlib.is_standard(name) else reachable_packages(self.tree, [home])
 
+    @tracked
+    def paths_in(self, name: str, package: Package) -> list[str]:
+        """The files of the package that declare a class or alias of this name."""
+        return [
+            path
+            for path in self.tree.declaring(name, package)
+            if self.named_in(path, name) or name in self._aliases_in(path)
+        ]
+
+    def in_package(self, name: str, package: Package) -> list[Class]:
+        found = (self.named_in(path, name) for path in self.paths_in(name, package))
+        return [each for each in found if each]
+
+    @tracked
     def parent(self, of: Class) -> Class | None:
-        if of not in self._parents:
-            name = of.declaration.superclass
-            self._parents[of] = name and self.find(name.name, of.path, name.package)
-        return self._parents[of]
+        own = of.own_shape
+        return (
+            self.find(own.superclass, of.path, own.superclass_package) if own.superclass else None
+        )
 
+    @tracked
     def ancestry(self, of: Class) -> list[Class]:
         """The class and its ancestors in source. A cycle is followed once."""
         line = {of: None}
         while (parent := self.parent(of)) and parent not in line:
-            line[of := parent] = None
+            line[parent] = None
+            of = parent
         return list(line)
 
     def in_cycle(self, of: Class) -> bool:
@@ -147,62 +241,64 @@ class Classes:
 
     def lineage(self, name: str, near: str) -> Sequence[str]:
         found = self.find(name, near)
-        return (name, *self.shape(found).ancestors) if found else stdlib.lineage(name)
+        return (name, *self._ancestors(found)) if found else stdlib.lineage(name)
 
+    @tracked
+    def _ancestors(self, of: Class) -> tuple[str, ...]:
+        return self.shape(of).ancestors
+
+    @tracked_by(is_same_shape)
     def shape(self, of: Class) -> Shape:
-        if of in self._shapes:
-            return self._shapes[of]
-        pending = {of: None}
-        top = of
-        while (parent := self.parent(top)) and parent not in pending and parent not in self._shapes:
-            pending[top := parent] = None
-        shape = self._shapes.get(parent) if parent else None
-        shape = shape or self._root_shape(top, in_cycle=parent is not None)
-        for each in reversed(pending):
-            shape = self._shapes[each] = self._extended(shape, each)
-        return shape
+        line = self.ancestry(of)
+        root = self._root_shape(line[-1])
+        fields, legible, unsure_names = dict(root.fields), root.legible, root.unsure_names
+        for holder in reversed(line):
+            own = holder.own_shape
+            legible = legible and own.legible
+            unsure_names |= own.unsure_names
+            for field in own.fields:
+                fields[field.name] = self._with_meaning(field, holder.path)
+        ancestors = [holder.name for holder in line[1:]]
+        if root.name:
+            ancestors += [root.name, *root.ancestors]
+        return Shape(
+            of.name,
+            own.version,
+            fields,
+            tuple(ancestors),
+            own.typed,
+            own.abstract,
+            own.native,
+            root.missing_ancestor,
+            legible,
+            unsure_names,
+        )
 
-    def _root_shape(self, top: Class, in_cycle: bool) -> Shape:
-        superclass = top.declaration.superclass
-        if superclass is None or in_cycle:
+    def _root_shape(self, top: Class) -> Shape:
+        """What the topmost class in source inherits."""
+        name, package = top.own_shape.superclass, top.own_shape.superclass_package
+        is_in_cycle = self.parent(top) is not None
+        if name is None or is_in_cycle:
             return Shape("", 1, {}, legible=False)
-        name = superclass.name
         if name == "nil":
             return Shape("", 1, {})
-        if name not in stdlib.SUPERCLASS or superclass.package not in (None, "stdlib"):
+        if name not in stdlib.SUPERCLASS or package not in (None, "stdlib"):
             return Shape(name, 1, {}, missing_ancestor=name)
         fields = {}
         for field, text, default in stdlib.FIELDS.get(name, ()):
             annotation = parse_type(text)
-            fields[field] = Field(
-                field, name, annotation, self.meaning(annotation, top.path), default
-            )
+            meaning = self.meaning(annotation, top.path)
+            fields[field] = Field(field, name, annotation, meaning, default)
         return Shape(name, 1, fields, tuple(stdlib.lineage(name)[1:]))
 
-    def _extended(self, parent: Shape, of: Class) -> Shape:
-        declaration = of.declaration
-        own, project_typed = _own_fields(declaration)
-        fields = parent.fields | own
-        for name in project_typed:
-            fields[name] = own[name]._replace(meaning=self.meaning(own[name].type or NIL, of.path))
-        return Shape(
-            declaration.name,
-            declaration.version,
-            fields,
-            (parent.name, *parent.ancestors) if parent.name else (),
-            declaration.typed,
-            declaration.abstract,
-            declaration.native,
-            parent.missing_ancestor,
-            parent.legible and not declaration.has_nameless_slot,
-            parent.unsure_names | declaration.unsure_names,
-        )
+    def _with_meaning(self, field: Field, near: str) -> Field:
+        if field.type is None or not any(own_names(field.type)):
+            return field
+        return field._replace(meaning=self.meaning(field.type, near))
 
     def meaning(self, annotation: Type, near: str) -> Type:
-        key = (annotation, self.tree.package_of(near).root)
-        if key not in self._meanings:
-            self._meanings[key] = self._expand(annotation, near, (), [_MOST_ALIAS_EXPANSIONS])
-        return self._meanings[key]
+        """With its aliases expanded."""
+        return self._expand(annotation, near, (), [_MOST_ALIAS_EXPANSIONS])
 
     def _expand(
         self, annotation: Type, near: str, within: tuple[str, ...], fuel: list[int]
@@ -210,15 +306,27 @@ class Classes:
         kind, name, arguments = annotation
         if kind == "name" and name in ("nil", "UndefinedObject"):
             return NIL
-        if kind == "name" and name not in within and name not in stdlib.SUPERCLASS:
-            source = self.source_of(name, near)
-            alias = (
-                source.outline.aliases.get(name) if source and source.headers.has_aliases else None
-            )
-            if source and alias and fuel[0] and len(within) < 32:
-                fuel[0] -= 1
-                return self._expand(alias.type, source.path, (*within, name), fuel)
-            if not source and name in stdlib.ALIASES:
+        if kind == "name" and name not in within and self._may_be_alias(name, near):
+            path = self.path_of(name, near)
+            if path is None and name in stdlib.ALIASES:
                 return parse_type(stdlib.ALIASES[name])
+            alias = self._aliases_in(path).get(name) if path else None
+            if path and alias and fuel[0] and len(within) < _DEEPEST_ALIAS:
+                fuel[0] -= 1
+                return self._expand(alias, path, (*within, name), fuel)
         expanded = tuple(self._expand(argument, near, within, fuel) for argument in arguments)
         return union(expanded) if kind == "union" else Type(kind, name, expanded)
+
+    def _may_be_alias(self, name: str, near: str) -> bool:
+        if name in stdlib.SUPERCLASS:
+            return False
+        return name in stdlib.ALIASES or self._has_alias(name, self.tree.package_of(near))
+
+    @tracked
+    def _has_alias(self, name: str, home: Package) -> bool:
+        """Spares parsing the file of every class that an annotation names."""
+        return any(
+            name in self._aliases_in(path)
+            for package in self._searched_for(name, home)
+            for path in self.tree.declaring(name, package)
+        )

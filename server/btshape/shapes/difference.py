@@ -31,6 +31,25 @@ class Difference(NamedTuple):
     def misfits(self) -> list[Retype]:
         return [change for change in self.retyped if not change.compatible]
 
+    @property
+    def harmed_names(self) -> list[str]:
+        return [field.name for field in self.dropped] + [each.new.name for each in self.misfits]
+
+    @staticmethod
+    def combined(differences: list["Difference"]) -> "Difference":
+        """Each field once: as the first of them had it, and with its worst change of type."""
+        added = {field.name: field for each in differences for field in each.added}
+        dropped: dict[str, Field] = {}
+        retyped: dict[str, Retype] = {}
+        for each in differences:
+            for field in each.dropped:
+                dropped.setdefault(field.name, field)
+            for change in each.retyped:
+                known = retyped.get(change.new.name)
+                if known is None or (known.compatible and not change.compatible):
+                    retyped[change.new.name] = change
+        return Difference([*added.values()], [*dropped.values()], [*retyped.values()])
+
 
 def compare(old: Shape, new: Shape, lineage: Lineage) -> Difference:
     if old.fields == new.fields:

@@ -45,18 +45,27 @@ class Shape(NamedTuple):
         return not self.native and "TestCase" not in self.ancestors
 
     @property
+    def has_instances(self) -> bool:
+        """Whether there can be data that a change of shape harms."""
+        return self.stores_state and not self.abstract
+
+    @property
     def complete(self) -> bool:
+        """Whether it surely has no other fields."""
         unsure = self.unsure_names - self.fields.keys()
         return self.legible and not self.missing_ancestor and not unsure
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all that it was flattened from parses."""
+        is_all_known = all(field.known for field in self.fields.values())
+        return self.legible and is_all_known and self.unsure_names <= self.fields.keys()
 
     def surely_lacks(self, name: str) -> bool:
         certain = self.legible and not self.missing_ancestor and name not in self.unsure_names
         return certain and name not in self.fields
 
 
-class Record(NamedTuple):
-    """What a class looked like before, and who says so."""
-
-    version: int
-    shape: Shape
-    origin: str  # lock, base, release, git, seen or saved
+def is_same_shape(one: Shape, other: Shape) -> bool:
+    """Unlike `==`, this minds the order of the fields."""
+    return one == other and [*one.fields] == [*other.fields]

@@ -33,6 +33,8 @@ ALIASES = {
     "EtsTableType": "#set | #orderedSet | #bag | #duplicateBag",
 }
 
+_TYPE_WORDS = frozenset({"Dynamic", "Never", "Self", "nil"})
+
 # The unary messages that every object understands.
 OBJECT_SELECTORS = frozenset(
     "class hash inspect yourself printString displayString isNil notNil fieldNames".split()
@@ -69,3 +71,8 @@ def lineage(name: str) -> list[str]:
     while parent := SUPERCLASS.get(names[-1]):
         names.append(parent)
     return names
+
+
+def is_standard(name: str) -> bool:
+    """Whether the name needs no declaration in the project: one letter is a type parameter."""
+    return name in SUPERCLASS or name in ALIASES or name in _TYPE_WORDS or len(name) == 1

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
 from btshape.syntax.nodes import MethodNode, Name, Node, Span, Type
 
 MAX_VERSION = 4294967295
+HOOK_LIKE = re.compile(r"migrateFromV([0-9]*)(?::.*)?", re.IGNORECASE)
 _HOOK = re.compile(r"migrateFromV0*([1-9][0-9]{0,9}):")
 
 
@@ -44,6 +46,17 @@ class Method(NamedTuple):
         return int(found[1]) if found and int(found[1]) <= MAX_VERSION else None
 
 
+class Refusal(Enum):
+    DUPLICATE = "another hook serves the same step"
+    RETURN_TYPE = "its return type is not `Dictionary`"
+
+
+class RefusedHook(NamedTuple):
+    method: Method
+    step: int
+    why: Refusal
+
+
 class VersionClause(NamedTuple):
     span: Span
     argument: Span
@@ -57,10 +70,13 @@ class Acceptance(NamedTuple):
     codes: frozenset[str]
     fields: frozenset[str]
 
+    def covers(self, code: str, field_name: str | None) -> bool:
+        return code in self.codes and (not self.fields or field_name in self.fields)
+
 
 @dataclass(eq=False)
 class ClassDeclaration:
-    """`methods` holds those that were parsed: all in a full outline, and always the hooks."""
+    """`methods` and `span` leave out the ordinary methods that the outline was not asked for."""
 
     name: str
     name_span: Span
@@ -75,6 +91,7 @@ class ClassDeclaration:
     class_slots: list[Slot] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
+    last_member_start: int = 0  # of all its members
     # What text that does not parse may have been meant to declare:
     unsure_names: set[str] = field(default_factory=set)
     has_nameless_slot: bool = False
@@ -102,6 +119,20 @@ class ClassDeclaration:
             (method.step, method) for method in reversed(self.methods) if method.node.class_side
         )
         return dict(sorted({step: method for step, method in steps if step}.items()))
+
+    @cached_property
+    def refused_hooks(self) -> list[RefusedHook]:
+        """The hooks that keep the class from compiling."""
+        refused = []
+        for method in self.methods:
+            if not (method.step and method.node.class_side):
+                continue
+            if method is not self.hooks[method.step]:
+                refused.append(RefusedHook(method, method.step, Refusal.DUPLICATE))
+            returns = method.node.returns
+            if returns and returns.kind != "shape" and str(returns) != "Dictionary":
+                refused.append(RefusedHook(method, method.step, Refusal.RETURN_TYPE))
+        return refused
 
     def slot(self, name: str) -> Slot | None:
         return next((slot for slot in self.slots if slot.name == name), None)

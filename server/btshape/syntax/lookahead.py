@@ -35,6 +35,13 @@ _DEFINITION = re.compile(
 )
 _MOST_HEADER_PARTS = 1024
 _MOST_PARAMETERS = 64
+# In lower case. A declaration other than an ordinary method, whole or half-typed, holds one.
+_DECLARING_WORDS = (
+    *("state", "field", "migratefrom", "shapeversion", "handlescope:"),
+    *("subclass:", "define:", "native:", ">>"),
+)
+
+ALIAS_NAME = re.compile(r"type\s++([A-Z]\w*+)\s*+=")
 
 CONTEXT_AFTER = {
     "class_header": "class",
@@ -81,3 +88,15 @@ def declaration_at(text: str, at: int) -> tuple[str | None, int]:
         if end and text.find("\n", at, end) < 0:
             return "method", end
     return found.lastgroup, found.end()
+
+
+def may_declare(text: str) -> bool:
+    lowered = text.lower()
+    if any(word in lowered for word in _DECLARING_WORDS):
+        return True
+    return "type" in text and ALIAS_NAME.search(text) is not None
+
+
+def has_shallow_line(text: str, indent: int) -> bool:
+    """Whether a later line holds code that is indented no further than this."""
+    return re.search(rf"\n[ \t]{{0,{indent}}}(?!//)\S", text) is not None

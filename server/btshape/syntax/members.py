@@ -1,10 +1,18 @@
-"""Parses one piece of a file into its members. The result is remembered by the piece's text."""
+"""Parses one piece of a file into its members."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from btshape.syntax.complaints import never_closed, unexpected
-from btshape.syntax.lookahead import CLAUSES, CONTEXT_AFTER, DEFINITIONS, declaration_at
+from btshape.syntax.declarations import HOOK_LIKE
+from btshape.syntax.lookahead import (
+    CLAUSES,
+    CONTEXT_AFTER,
+    DEFINITIONS,
+    declaration_at,
+    has_shallow_line,
+    may_declare,
+)
 from btshape.syntax.nodes import MethodNode, Name, Node, ParseError, Span, Type
 from btshape.syntax.reader import Reader
 from btshape.syntax.tokens import Token, tokenize
@@ -25,9 +33,9 @@ class Member(NamedTuple):
 
 
 Members = tuple[Member, ...]
+_INSIDE_A_METHOD = ("method", "top_level", "period", "expect", "uses")
 
 
-@lru_cache(maxsize=256)
 def parse_piece(text: str, context: str) -> Members:
     tokens = tokenize(text)
     members = []
@@ -43,6 +51,25 @@ def parse_piece(text: str, context: str) -> Members:
         members.append(member)
         context = CONTEXT_AFTER.get(kind, context)
     return tuple(members)
+
+
+def is_ordinary_method(text: str, members: Members) -> bool:
+    """Whether the piece is a method that bears on no shape or chain, in order or not."""
+    if not members or members[0].kind != "method":
+        return False
+    for member in members:
+        if member.kind not in _INSIDE_A_METHOD or member.swallowed_version:
+            return False
+        if member.kind == "method" and member.node and _is_special(member.node.selector):
+            return False
+    if all(member.kind != "top_level" and not member.problem for member in members):
+        return True
+    # Text that does not parse may hide a declaration, unless it is all indented as a body.
+    return not may_declare(text) and not has_shallow_line(text, members[0].column)
+
+
+def _is_special(selector: str) -> bool:
+    return selector == "shapeVersion:" or HOOK_LIKE.fullmatch(selector) is not None
 
 
 def _kind_at(text: str, token: Token, context: str) -> str:

@@ -32,16 +32,17 @@ _OPENERS = ("class_header", "version_clause", "scope_clause")
 
 
 def build_outline(
-    text: str, pieces: list[Piece], parse: Callable[[Piece], Members | None]
+    text: str, pieces: list[Piece], members_of: Callable[[Piece], Members | None]
 ) -> Outline:
-    """A piece that `parse` passes over counts as a method that is in order."""
+    """`members_of` answers None for an ordinary method that is not wanted."""
     assembly = _Assembly(text)
     for piece in pieces:
-        members = parse(piece)
+        members = members_of(piece)
         if members is None:
-            assembly.skip(piece)
-        for member in members or ():
-            assembly.add(member, piece.start)
+            assembly.pass_over(piece)
+        else:
+            for member in members:
+                assembly.add(member, piece.start)
     return assembly.finish()
 
 
@@ -55,17 +56,16 @@ class _Assembly:
         self.outline = Outline()
         self.current: ClassDeclaration | None = None
         self.context = "top"
-        self.previous = ""
         self.in_header = False
         self.stray: Span | None = None  # top-level code, at which the compiler ends the class
         self.expect: Span | None = None
         self.standalone: list[Method] = []
 
-    def skip(self, piece: Piece) -> None:
+    def pass_over(self, piece: Piece) -> None:
         self.in_header, self.expect = False, None
         if self.current:
-            end = piece.start + len(piece.text.rstrip())
-            self.current.span = Span(self.current.span.start, end)
+            self._refuse_stray()
+            self.current.last_member_start = piece.start
 
     def add(self, member: Member, base: int) -> None:
         kind, span = member.kind, _moved(member.span, base)
@@ -84,7 +84,6 @@ class _Assembly:
             self._fault(member.problem.message, _moved(member.problem.span, base))
             self._note_unparsed(span, kind)
         self.in_header = self.in_header and kind in _OPENERS
-        self.previous = kind
 
     def finish(self) -> Outline:
         if self.expect:
@@ -145,12 +144,8 @@ class _Assembly:
         if current is None:
             self._add_classless(member, span, base)
             return
-        if self.stray:
-            if not self.outline.faults or self.outline.faults[-1].span.start < self.stray.start:
-                message = "This is no field or method, so the class would end here."
-                self._fault(message, self.stray)
-            self._note_unparsed(self.stray, "top_level")
-            self.stray = None
+        self._refuse_stray()
+        current.last_member_start = span.start
         current.span = Span(current.span.start, span.end)
         if kind == "slot":
             self._add_slot(current, member, span, base)
@@ -171,6 +166,15 @@ class _Assembly:
             clause = _moved(member.swallowed_version, base)
             argument = Span(clause.start + len("shapeVersion:"), clause.end)
             current.clauses.append(VersionClause(clause, argument, None, misplaced=True))
+
+    def _refuse_stray(self) -> None:
+        """A member follows it, so it was not meant as the end of the class."""
+        if self.stray:
+            if not self.outline.faults or self.outline.faults[-1].span.start < self.stray.start:
+                message = "This is no field or method, so the class would end here."
+                self._fault(message, self.stray)
+            self._note_unparsed(self.stray, "top_level")
+            self.stray = None
 
     def _add_classless(self, member: Member, span: Span, base: int) -> None:
         if self.context == "protocol" and member.kind == "method":

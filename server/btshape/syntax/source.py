@@ -1,67 +1,38 @@
 """One version of one file, parsed as little and as late as possible."""
 
+import hashlib
 import re
-import sys
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
+from btshape.syntax import prefilter
 from btshape.syntax.declarations import Outline, SyntaxFault
 from btshape.syntax.layout import Piece, cut
 from btshape.syntax.limits import size_limit
 from btshape.syntax.lines import Lines
-from btshape.syntax.members import Members, parse_piece
+from btshape.syntax.members import Members, is_ordinary_method, parse_piece
 from btshape.syntax.nodes import Span
 from btshape.syntax.outline import build_outline
 
-_SUBCLASS = re.compile(r"subclass:\s*+(\w+)")
-_SUPERCLASS = re.compile(r"(\w+)\s*+(?:\([^\n]*\))?\s*+\Z")
-_OPENING_HEADER = re.compile(r"(?:\s++|//.*+)*+(?:\w++ )++subclass: \w++(?!:)")
-_FIELD = re.compile(r"(?:state|field):\s*+(\w+)")
-_ALIAS = re.compile(r"type\s++([A-Z]\w*+)\s*+=")
-_CAPITALISED = re.compile(r"[A-Z]\w*+")
+# bpftrace scripts end in `.bt` too.
 _BPFTRACE = re.compile(
     r"\A#![^\n]*bpftrace|^\s*(?:BEGIN\s*\{|(?:[ku](?:ret)?probe|tracepoint|usdt|kfunc|fentry"
     r"|profile|interval|software|hardware):[^\s:]+[^\n]*\s*\{)",
     re.MULTILINE,
 )
-# Words without which a piece cannot affect a shape or a chain.
-_SHAPING = (
-    "state",
-    "field",
-    "igrateFrom",
-    "igratefrom",
-    "shapeVersion",
-    "subclass:",
-    "handleScope:",
-    "type ",
-    " = ",
-    ">>",
-    "define:",
-)
-_METHOD_START = re.compile(r"[^\n]*=>")
 _DOC_LINE = re.compile(r"[ \t]*///(?!/) ?(.*)")
 
 
-class Headers(NamedTuple):
-    """A quick, generous guess at what a file declares; the outline has the last word."""
-
-    names: tuple[str, ...]  # of classes and aliases
-    superclasses: tuple[str, ...]
-    has_aliases: bool
-
-
-def _shapes(piece: str) -> object:
-    return any(map(piece.__contains__, _SHAPING)) or not _METHOD_START.match(piece)
-
-
 class Source:
+    """Everything that it answers follows from its text alone."""
+
     def __init__(self, path: str, text: str, unreadable: str | None = None) -> None:
         self.path, self.text, self.unreadable = path, text, unreadable
         self._parsed: dict[tuple[str, str], Members] = {}
+        self._blob_id: str | None = None
 
     def edited(self, text: str) -> "Source":
-        """The next version of this file, which parses only the members that changed."""
+        """The next version of this file, which shares the trees of the unchanged members."""
         successor = Source(self.path, text)
         keys = ((piece.text, piece.context) for piece in successor._pieces)
         successor._parsed = {key: self._parsed[key] for key in keys if key in self._parsed}
@@ -71,55 +42,27 @@ class Source:
         """Frees what only a full parse needed."""
         for name in ("full_outline", "lines", "_pieces"):
             self.__dict__.pop(name, None)
-        self._parsed = {}
+        self._parsed = {
+            key: members
+            for key, members in self._parsed.items()
+            if not is_ordinary_method(key[0], members)
+        }
 
-    def _build(self, wanted: Callable[[str], object]) -> Outline:
-        def parse(piece: Piece) -> Members | None:
-            key = (piece.text, piece.context)
-            if key not in self._parsed and (piece.context == "top" or wanted(piece.text)):
-                self._parsed[key] = parse_piece(*key)
-            return self._parsed.get(key)
-
-        return build_outline(self.text, self._pieces, parse)
-
-    @cached_property
-    def headers(self) -> Headers:
-        names, superclasses = [], []
-        for found in _SUBCLASS.finditer(self.text):
-            before = self.text[max(0, found.start() - 200) : found.start()]
-            line = before[before.rfind("\n") + 1 :]
-            if not line.lstrip().startswith("//"):
-                names.append(found[1])
-                if superclass := _SUPERCLASS.search(line if line.strip() else before):
-                    superclasses.append(superclass[1])
-        aliases = _ALIAS.findall(self.text) if "type " in self.text else []
-        return Headers((*names, *aliases), tuple(superclasses), bool(aliases))
-
-    @cached_property
-    def capitalised_words(self) -> frozenset[str]:
-        """Includes every class and alias that the file names."""
-        return frozenset(map(sys.intern, set(_CAPITALISED.findall(self.text))))
-
-    def declares(self, name: str) -> bool:
-        """A class or an alias. The usual file, whose only header opens its code, is not parsed."""
-        if "outline" not in self.__dict__ and self.headers.names == (name,):
-            if _OPENING_HEADER.match(self.text):
+    def is_blob(self, blob_id: str) -> bool:
+        """Whether git would give the text this id, whatever its line endings."""
+        if self._blob_id == blob_id:
+            return True
+        data = self.text.encode(errors="replace")
+        digest = hashlib.sha1 if len(blob_id) == 40 else hashlib.sha256
+        for form in dict.fromkeys([data, data.replace(b"\r\n", b"\n")]):
+            if digest(b"blob %d\0%b" % (len(form), form)).hexdigest() == blob_id:
+                self._blob_id = blob_id
                 return True
-        return self.outline.named(name) is not None or name in self.outline.aliases
+        return False
 
     @cached_property
-    def mentions_deprecation(self) -> bool:
-        return "Deprecated" in self.text
-
-    def may_declare_field(self, name: str) -> bool:
-        return name in self._field_names
-
-    @cached_property
-    def _field_names(self) -> tuple[str, ...]:
-        return tuple(_FIELD.findall(self.text))
-
-    def names_any(self, names: set[str]) -> bool:
-        return bool(names) and not self.capitalised_words.isdisjoint(names)
+    def headers(self) -> prefilter.Headers:
+        return prefilter.headers(self.text)
 
     @cached_property
     def lines(self) -> Lines:
@@ -127,32 +70,50 @@ class Source:
 
     @cached_property
     def _pieces(self) -> list[Piece]:
-        foreign = not self.headers.names and _BPFTRACE.search(self.text)
-        return [] if foreign else cut(self.text)
+        if "subclass:" not in self.text and _BPFTRACE.search(self.text):
+            return []
+        return cut(self.text)
 
     @cached_property
     def outline(self) -> Outline:
-        """Headers, fields and hooks."""
-        return self.outline_with()
+        """Headers, fields and hooks, and the syntax errors that may hide one."""
+        return self.outline_with(lambda piece: False)
 
     @cached_property
     def full_outline(self) -> Outline:
         """With every method, and so with every syntax error."""
-        return self._build(bool)
+        return self.outline_with(lambda piece: True)
 
-    @cached_property
+    @property
     def faults(self) -> list[SyntaxFault]:
         return self.full_outline.faults
+
+    def outline_with(self, is_wanted: Callable[[Piece], bool]) -> Outline:
+        """Also has the ordinary methods in the wanted pieces."""
+
+        def members_of(piece: Piece) -> Members | None:
+            if is_wanted(piece):
+                return self._members(piece)
+            if prefilter.is_plain_method(piece):
+                return None
+            members = self._members(piece)
+            is_ordinary = piece.context == "class" and is_ordinary_method(piece.text, members)
+            return None if is_ordinary else members
+
+        return build_outline(self.text, self._pieces, members_of)
+
+    def outline_mentioning(self, *words: str) -> Outline:
+        return self.outline_with(lambda piece: any(word in piece.text for word in words))
+
+    def _members(self, piece: Piece) -> Members:
+        key = (piece.text, piece.context)
+        if key not in self._parsed:
+            self._parsed[key] = parse_piece(*key)
+        return self._parsed[key]
 
     def piece_at(self, offset: int) -> Piece:
         pieces = reversed(self._pieces)
         return next((piece for piece in pieces if piece.start <= offset), Piece(0, "", "top"))
-
-    def outline_with(self, *words: str) -> Outline:
-        """Also has every method that holds one of the words."""
-        if "full_outline" in self.__dict__:
-            return self.full_outline
-        return self._build(lambda piece: any(word in piece for word in words) or _shapes(piece))
 
     def doc_lines(self, offset: int) -> list[tuple[int, str]]:
         """The doc comment of the declaration at the offset: each line's text and its offset."""
@@ -185,7 +146,9 @@ def decode(path: str, data: bytes) -> Source:
     if path.endswith(".bt") and b"\r" in data.rstrip() and b"\n" not in data:
         return Source(path, "", "its lines end in CR alone, which Beamtalk takes for a space")
     try:
-        return Source(path, data.decode("utf-8-sig"))
+        # Markdown is only searched for names, so a stray byte in it does no harm.
+        errors = "replace" if path.endswith(".md") else "strict"
+        return Source(path, data.decode("utf-8-sig", errors))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         return Source(path, "", f"it is not UTF-8 (line {line}); save it as UTF-8")

@@ -1,42 +1,95 @@
-"""Where files come from: the disk, or what is staged in git."""
+"""Where files come from: the disk, or git's index."""
 
 import os
 import stat
-import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable
 
-from btshape.history.git import CannotCheck, Repository
+from btshape.history.checkout import Checkouts
+from btshape.history.git import GitError, Repository, top_of_repository
 from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_fetched, is_under
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, decode, too_large
 
-Stamp = tuple[int, ...] | None
-_BOM = b"\xef\xbb\xbf"
+# Changes when the file does; None when there is none.
+Stamp = tuple[int, ...] | str | None
+
+
+class _Indexed:
+    """Some files of a repository's index."""
+
+    def __init__(self, repository: Repository, blob_ids: dict[str, str]) -> None:
+        self.repository, self.blob_ids = repository, blob_ids
+        self.folders: dict[str, dict[str, bool]] = {}
+        for path in blob_ids:
+            for depth, folder in enumerate(folders_above(path)):
+                self.folders.setdefault(folder, {})[os.path.basename(path)] = depth > 0
+                path = folder
+
+    def read(self, path: str) -> Source:
+        try:
+            return decode(path, self.repository.blob(self.blob_ids[path]))
+        except GitError as error:
+            return Source(path, "", str(error))
+
+
+class _Sparse(_Indexed):
+    """The files outside a sparse checkout. A partial clone lacks the content of most."""
+
+    def __init__(self, repository: Repository, stamp: object) -> None:
+        outside = repository.staged_files(only_sparse=True)
+        at_hand = {path: each for path, each in outside.items() if repository.has_object(each)}
+        super().__init__(repository, at_hand)
+        self.stamp, self.left_out = stamp, outside.keys() - at_hand.keys()
 
 
 class Disk:
-    def entries(self, folder: str) -> Iterator[tuple[str, bool]]:
-        """Each name and whether it is a folder. Like the compiler, this skips symbolic links."""
+    """What a sparse checkout does not put on the disk is taken from the index."""
+
+    def __init__(self, checkouts: Checkouts) -> None:
+        self._checkouts = checkouts
+        self._sparse: dict[str, _Sparse] = {}
+
+    def _sparse_around(self, folder: str) -> _Sparse | None:
+        top = top_of_repository(folder)
+        if top is None or is_fetched(top):
+            return None
+        checkout = self._checkouts.at(top)
+        stamp = checkout.sparse_stamp()
+        if stamp is None:
+            return None
+        if top not in self._sparse or self._sparse[top].stamp != stamp:
+            self._sparse[top] = _Sparse(checkout.repository, stamp)
+        return self._sparse[top]
+
+    def left_out(self, folder: str) -> Iterable[str]:
+        """The files of the folder's repository that are neither on the disk nor in git."""
+        sparse = self._sparse_around(folder)
+        return sparse.left_out if sparse else ()
+
+    def entries(self, folder: str) -> dict[str, bool]:
+        """Whether each name is a folder. Raises OSError."""
+        sparse = self._sparse_around(folder)
+        entries = dict(sparse.folders.get(folder, {})) if sparse else {}
         try:
             with os.scandir(folder) as found:
                 for entry in found:
                     if not entry.is_symlink() and entry.name not in SKIPPED_FOLDERS:
-                        yield entry.name, entry.is_dir()
+                        entries[entry.name] = entry.is_dir()
         except (FileNotFoundError, NotADirectoryError):
-            return
+            pass
+        return entries
 
     def stamp(self, path: str) -> Stamp:
-        """Changes when the file does; None when there is none."""
         try:
             status = os.stat(path)
-        except (OSError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            sparse = self._sparse_around(os.path.dirname(path))
+            return sparse.blob_ids.get(path) if sparse else None
+        except OSError as error:
+            return (error.errno or 0,)  # it may be there, and `read` will say what is wrong
+        if not stat.S_ISREG(status.st_mode):
             return None
-        is_file = stat.S_ISREG(status.st_mode)
-        return (
-            (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-            if is_file
-            else None
-        )
+        return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
     def read(self, path: str) -> Source:
         try:
@@ -44,61 +97,35 @@ class Disk:
                 fits = os.fstat(file.fileno()).st_size <= size_limit(path)
                 return decode(path, file.readall()) if fits else too_large(path)
         except OSError as error:
+            sparse = self._sparse_around(os.path.dirname(path))
+            if sparse and path in sparse.blob_ids:
+                return sparse.read(path)
             return Source(path, "", f"it cannot be read ({error.strerror})")
 
 
 class Staged(Disk):
-    """The index of one repository. What lies outside it, or was fetched, comes from the disk."""
+    """The index of one repository. Other repositories and fetched files come from the disk."""
 
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
-        self.blobs = repository.staged_files()
-        self.folders: dict[str, dict[str, bool]] = {}
-        for path in self.blobs:
-            for depth, folder in enumerate(folders_above(path)):
-                self.folders.setdefault(folder, {})[os.path.basename(path)] = depth > 0
-                path = folder
+    def __init__(self, checkouts: Checkouts, top: str) -> None:
+        super().__init__(checkouts)
+        self._top, repository = top, checkouts.at(top).repository
+        left_out = set(self.left_out(top))
+        staged = {p: each for p, each in repository.staged_files().items() if p not in left_out}
+        self._staged = _Indexed(repository, staged)
 
-    def _covers(self, path: str) -> bool:
-        return is_under(path, self.repository.top) and not is_fetched(path)
+    def _covers(self, folder: str) -> bool:
+        is_inside = is_under(folder, self._top) and not is_fetched(folder)
+        return is_inside and top_of_repository(folder) == self._top
 
-    def entries(self, folder: str) -> Iterator[tuple[str, bool]]:
-        return (
-            iter(self.folders.get(folder, {}).items())
-            if self._covers(folder)
-            else super().entries(folder)
-        )
+    def entries(self, folder: str) -> dict[str, bool]:
+        if self._covers(folder):
+            return self._staged.folders.get(folder, {})
+        return super().entries(folder)
 
     def stamp(self, path: str) -> Stamp:
-        return (() if path in self.blobs else None) if self._covers(path) else super().stamp(path)
+        if path in self._staged.blob_ids or self._covers(os.path.dirname(path)):
+            return self._staged.blob_ids.get(path)
+        return super().stamp(path)
 
     def read(self, path: str) -> Source:
-        found = self.repository.read(self.blobs[path]) if path in self.blobs else None
-        return decode(path, found[1]) if found else super().read(path)
-
-
-def write_atomically(contents: Mapping[str, bytes]) -> None:
-    """Every file is written out in full before any is replaced."""
-    drafts: dict[str, str] = {}
-    try:
-        for path, data in contents.items():
-            handle, drafts[path] = tempfile.mkstemp(
-                dir=os.path.dirname(path) or ".", prefix=".btshape"
-            )
-            with open(handle, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(handle)
-            os.chmod(drafts[path], os.stat(path).st_mode if os.path.exists(path) else 0o644)
-        for path in contents:
-            os.replace(drafts.pop(path), path)
-    except OSError as error:
-        raise CannotCheck(f"{path} cannot be written: {error.strerror}.") from None
-    finally:
-        for draft in drafts.values():
-            os.unlink(draft)
-
-
-def encoded_as_before(source: Source) -> bytes:
-    with open(source.path, "rb") as file:
-        return _BOM * (file.read(3) == _BOM) + source.text.encode()
+        return self._staged.read(path) if path in self._staged.blob_ids else super().read(path)

@@ -1,24 +1,29 @@
 """Works out what a package's lock should hold."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.history.git import CannotCheck
-from btshape.history.lock import Entry, Lock, extended
-from btshape.shapes.classes import classes_in
+from btshape.history.baseline import Baseline
+from btshape.history.failures import CannotCheck
+from btshape.history.lock import Entry, Lock, LockError, LockKey, extended, merged, parse_lock
+from btshape.history.lock_entries import path_in_lock
+from btshape.history.records import Origin
+from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
-from btshape.shapes.tree import Package
+from btshape.shapes.tree import LOCK, Package
 from btshape.workspace.workspace import Workspace
 
 
-def _lockable(workspace: Workspace, package: Package) -> Iterable[ClassAnalysis]:
-    for source in workspace.tree.sources_of(package):
-        for analysis in map(workspace.project.of, classes_in(source)):
+def _lockable(workspace: Workspace, package: Package) -> Iterator[ClassAnalysis]:
+    for path in workspace.tree.paths_of(package):
+        if workspace.is_excluded(path):
+            continue
+        for analysis in workspace.project.classes_in(path):
             shape = analysis.shape
-            can_store = (
-                shape.fields or analysis.version > 1 or {"Actor", "Value"} & {*shape.ancestors}
-            )
-            if shape.stores_state and can_store and not workspace.is_excluded(source.path):
+            is_of_storing_kind = not {"Actor", "Value"}.isdisjoint(shape.ancestors)
+            if shape.stores_state and (shape.fields or analysis.version > 1 or is_of_storing_kind):
                 yield analysis
 
 
@@ -26,53 +31,102 @@ def _parses(shape: Shape) -> bool:
     return shape.legible and all(field.known for field in shape.fields.values())
 
 
-def shipped(workspace: Workspace, package: Package) -> Lock:
-    """The lock as it stands; on first use, the versions that git knows."""
-    history = workspace.setup(package).history
-    stored = history.base_lock if history.lock is None else history.lock
-    lock = {key: Entry(dict(each.versions), set(each.retired)) for key, each in stored.items()}
-    if history.lock is not None:
-        return lock
-    for analysis in _lockable(workspace, package):
-        for version, shape, _ in analysis.records:
-            if _parses(shape):
-                entry = lock.setdefault(history.lock_key(analysis.found, analysis.classes), Entry())
+def _key_of(baseline: Baseline, found: Class) -> LockKey:
+    by_path = LockKey(found.name, path_in_lock(found))
+    has_namesake = len(baseline.now.in_package(found.name, baseline.package)) > 1
+    return by_path if has_namesake or by_path in (baseline.lock or {}) else LockKey(found.name)
+
+
+def _rekeyed(baseline: Baseline, lock: Lock) -> Lock:
+    """Each entry under the key that its class has now."""
+    entries: dict[LockKey, list[Entry]] = {}
+    for key in sorted(lock):
+        found = baseline.assignment(lock, key.name).get(key)
+        entries.setdefault(_key_of(baseline, found) if found else key, []).append(lock[key])
+    return Lock({key: merged(each) for key, each in entries.items()})
+
+
+def current_lock(workspace: Workspace, package: Package) -> Lock:
+    """A copy of the lock as it stands, with what the base and HEAD have locked."""
+    baseline = workspace.baseline(package)
+    lock = Lock()
+    for each in reversed(baseline.locks):
+        _add_what_is_missing(lock, _rekeyed(baseline, each))
+    return lock
+
+
+def _add_what_is_missing(lock: Lock, earlier: Lock) -> None:
+    for key, entry in earlier.items():
+        lock[key] = merged([entry, lock[key]]) if key in lock else entry
+
+
+def add_history(workspace: Workspace, package: Package, lock: Lock) -> None:
+    """Adds what any earlier lock had of today's classes, and the versions that only git knows."""
+    baseline = workspace.baseline(package)
+    analyses = {_key_of(baseline, each.found): each for each in _lockable(workspace, package)}
+    for earlier in _earlier_locks(baseline):
+        entries = _rekeyed(baseline, earlier)
+        _add_what_is_missing(lock, Lock({key: entries[key] for key in entries.keys() & analyses}))
+    for key, analysis in analyses.items():
+        _require_whole_history(analysis, lock.get(key, Entry()))
+        for version, shape, origin in analysis.records:
+            is_first_use = baseline.lock is None and origin is Origin.BASE
+            if _parses(shape) and (version < analysis.version or is_first_use):
+                entry = lock.setdefault(key, Entry())
                 if version not in entry.retired:
                     entry.versions.setdefault(version, shape)
-    return lock
+
+
+def _earlier_locks(baseline: Baseline) -> Iterator[Lock]:
+    if baseline.git is None:
+        return
+    for source in baseline.git.every_version_of(os.path.join(baseline.package.root, LOCK)):
+        if source.unreadable:
+            raise CannotCheck(f"An earlier {LOCK} cannot be read: {source.unreadable}")
+        # One that was committed with a merge conflict was never in force.
+        with suppress(LockError):
+            yield parse_lock(source.text)
+
+
+def _require_whole_history(analysis: ClassAnalysis, entry: Entry) -> None:
+    committed = analysis.baseline.committed(analysis.found)
+    if entry.versions or entry.retired:
+        return
+    lost = f"The lock would lack the earlier versions of `{analysis.name}`"
+    if committed.unreadable:
+        raise CannotCheck(f"{lost}: {committed.unreadable}")
+    if committed.is_cut_off and all(shape.version != 1 for shape in committed.last):
+        raise CannotCheck(f"{lost}, as this clone is shallow. Run `git fetch --unshallow`.")
 
 
 def retire(workspace: Workspace, package: Package, lock: Lock, name: str, version: int) -> bool:
     """Answers whether the lock knows that version of the class."""
-    entries = [
-        entry
-        for key, entry in lock.items()
-        if key[0] == name and version in (*entry.versions, *entry.retired)
-    ]
-    for source in workspace.project.classes.in_package(name, package) if entries else ():
-        if (declaration := source.outline.named(name)) and declaration.version == version:
-            raise CannotCheck(
-                f"`{name}` is at version {version} now, so that version cannot be retired."
-            )
+    named = (entry for key, entry in lock.items() if key.name == name)
+    entries = [entry for entry in named if version in entry.versions or version in entry.retired]
+    if entries and any(
+        each.version == version for each in workspace.classes.in_package(name, package)
+    ):
+        raise CannotCheck(
+            f"`{name}` is at version {version} now, so that version cannot be retired."
+        )
     for entry in entries:
         entry.versions.pop(version, None)
         entry.retired.add(version)
     return bool(entries)
 
 
-def with_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> Lock:
-    history = workspace.setup(package).history
+def add_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> None:
+    baseline = workspace.baseline(package)
     for analysis in _lockable(workspace, package):
-        shape = analysis.shape
+        shape, name = analysis.shape, analysis.name
         if not analysis.version or not _parses(shape):
-            raise CannotCheck(f"`{analysis.name}` does not parse, so its shape cannot be locked.")
-        entry = lock.setdefault(history.lock_key(analysis.found, analysis.classes), Entry())
+            raise CannotCheck(f"`{name}` does not parse, so its shape cannot be locked.")
+        entry = lock.setdefault(_key_of(baseline, analysis.found), Entry())
         before = entry.versions.get(analysis.version)
         if before and shape.missing_ancestor and not before.missing_ancestor:
-            missing = (
-                f"`{shape.missing_ancestor}`, an ancestor of `{analysis.name}`, cannot be found"
+            raise CannotCheck(
+                f"`{shape.missing_ancestor}`, an ancestor of `{name}`, cannot be found. "
+                "Fetch the dependencies first."
             )
-            raise CannotCheck(f"{missing}. Fetch the dependencies first.")
         entry.retired.discard(analysis.version)
         entry.versions[analysis.version] = extended(before, shape) if before else shape
-    return lock

@@ -1,43 +1,58 @@
 """The `[btshape]` table of `beamtalk.toml`."""
 
-import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from btshape.rules.catalog import RULES
+from btshape.rules.files import FAILURES
 from btshape.rules.rule import SEVERITIES
-from btshape.shapes.tree import read_manifest
 
 _LISTS = ("exclude", "surfaces", "removed")
-_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 
 class SettingsError(Exception):
     pass
 
 
+Matcher = Callable[[str], bool]
+
+
+def _matches_nothing(path: str) -> bool:
+    return False
+
+
 class Settings(NamedTuple):
     base: str | None = None
-    exclude: tuple[str, ...] = ()
-    surfaces: tuple[str, ...] = ()
+    exclude: Matcher = _matches_nothing
+    surfaces: Matcher = _matches_nothing
     removed: tuple[str, ...] = ()
     severity: Mapping[str, str] = {}
+
+    def excludes(self, path: str, root: str) -> bool:
+        return self.exclude(path[len(root) + 1 :])
+
+    def is_surface(self, path: str, root: str) -> bool:
+        return self.surfaces(path[len(root) + 1 :])
 
 
 def parse_settings(manifest: str) -> Settings:
     try:
-        table = read_manifest(manifest).get("btshape", {})
+        table = tomllib.loads(manifest).get("btshape", {})
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(f"it is not valid TOML: {error}") from None
     if not isinstance(table, dict):
         raise SettingsError("`btshape` must be a table")
     for key, value in table.items():
         _validate(key, value)
-    exclude, surfaces, removed = (tuple(table.get(key, ())) for key in _LISTS)
-    return Settings(table.get("base"), exclude, surfaces, removed, table.get("severity", {}))
+    return Settings(
+        table.get("base"),
+        _matcher(table.get("exclude", ())),
+        _matcher(table.get("surfaces", ())),
+        tuple(table.get("removed", ())),
+        table.get("severity", {}),
+    )
 
 
 def _validate(key: str, value: Any) -> None:
@@ -53,21 +68,27 @@ def _validate(key: str, value: Any) -> None:
         if not isinstance(value, dict):
             raise SettingsError("`severity` must be a table of codes")
         for code, severity in value.items():
-            if code not in RULES or code == "unreadable-file":
+            if code not in RULES or RULES[code] in FAILURES:
                 raise SettingsError(f"`{code}` is not a rule whose severity can be set")
             if severity not in (*SEVERITIES, "off"):
                 raise SettingsError(f"`{code}` must be one of {', '.join(SEVERITIES)} or off")
 
 
-@lru_cache(maxsize=256)
-def _glob(pattern: str) -> re.Pattern[str]:
-    parts = re.split(
-        r"(\*\*/|\*\*|\*|\?)", re.sub(r"\*{3,}", "**", pattern.removeprefix("./").rstrip("/"))
-    )
-    return re.compile("".join(_WILDCARDS.get(part, re.escape(part)) for part in parts) + "(?:/.*)?")
+def _matcher(patterns: Iterable[str]) -> Matcher:
+    """Patterns start at the package's root, and one that names a folder covers all in it."""
+    lines = [line for pattern in patterns for line in _in_git_syntax(pattern)]
+    if not lines:
+        return _matches_nothing
+    from pathspec import GitIgnoreSpec  # slow to import, and most projects have no patterns
+
+    try:
+        return GitIgnoreSpec.from_lines(lines).match_file
+    except (ValueError, re.error) as error:
+        raise SettingsError(f"a pattern is not valid: {error}") from None
 
 
-def matches(path: str, root: str, patterns: Iterable[str]) -> bool:
-    """Patterns are relative to the package, and one that names a folder covers all in it."""
-    relative = path[len(root) + 1 :].replace(os.sep, "/")
-    return any(_glob(pattern).fullmatch(relative) for pattern in patterns)
+def _in_git_syntax(pattern: str) -> list[str]:
+    """In git's, brackets are special, and `**` crosses folders only if it stands alone."""
+    escaped = re.sub(r"[\[\\]", r"\\\g<0>", pattern.removeprefix("./").strip("/"))
+    in_a_name = re.compile(r"(?<=[^/*])\*{2,}|\*{2,}(?=[^/*])")
+    return ["/" + in_a_name.sub(stars, escaped) for stars in ("*", "*/**/*")]

@@ -3,9 +3,9 @@
 import os
 import stat
 
-from btshape.history.git import CannotCheck
+from btshape.history.failures import CannotCheck
 from btshape.storage.terms import MOST_BYTES, TOO_LARGE, BadTerm, Terms
-from btshape.workspace.files import write_atomically
+from btshape.workspace.writing import write_atomically
 
 
 def stored_terms(path: str) -> Terms:

@@ -1,18 +1,27 @@
-"""The working tree: files on disk under unsaved buffers, indexed by their headers."""
+"""The working tree: files on disk under unsaved buffers, indexed by their headers.
+
+These are the graph's inputs. Whatever changes them goes through this class, which reports it.
+"""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from btshape.history.git import top_of_repository
-from btshape.shapes.tree import MANIFEST, Package, folders_above, is_under, package_from
+from btshape.shapes import stdlib
+from btshape.shapes.tree import (
+    MANIFEST,
+    Package,
+    file_stem,
+    folders_above,
+    is_fetched,
+    is_under,
+    package_from,
+)
 from btshape.syntax.source import Source
+from btshape.tracking.answers import Inputs, tracked
+from btshape.tracking.graph import Graph
 from btshape.workspace.files import Disk, Stamp
-
-
-def _stem(name: str) -> str:
-    """`OrderLine` and `order_line.bt` agree."""
-    return name.removesuffix(".bt").replace("_", "").lower()
+from btshape.workspace.listing import Listing, list_package
+from btshape.workspace.name_index import NameIndex
 
 
 def is_source(path: str) -> bool:
@@ -20,185 +29,251 @@ def is_source(path: str) -> bool:
     return path.endswith(".bt") or not os.path.isabs(path)
 
 
-class Listing:
-    """The files of one package."""
-
-    def __init__(self) -> None:
-        self.sources: set[str] = set()
-        self.others: set[str] = set()
-        self.nested: list[str] = []  # the roots of packages inside it
-        self.closed: dict[str, str] = {}  # folders that cannot be listed, and why
-        self.by_stem: dict[str, list[str]] = defaultdict(list)
-        self.unread: list[str] = []
-
-
 class WorkingTree:
     """`folders` are where packages without a manifest end, outside git."""
 
-    def __init__(self, disk: Disk, folders: Iterable[str]) -> None:
-        self.disk, self.folders = disk, list(folders)
+    def __init__(self, graph: Graph, disk: Disk, folders: Iterable[str]) -> None:
+        self.graph, self.disk = graph, disk
         self.buffers: dict[str, Source] = {}
         self.stamps: dict[str, Stamp] = {}
         self.listings: dict[str, Listing] = {}
+        self._folders = list(folders)
+        self._is_provisional = False
         self._on_disk: dict[str, Source] = {}
-        self._packages: dict[str, Package] = {}
-        self._package_of_folder: dict[str, Package] = {}
-        self._indexed: dict[str, Source] = {}
-        self._declaring: dict[str, set[str]] = defaultdict(set)
-        self._subclassing: dict[str, set[str]] = defaultdict(set)
+        self._has_git: dict[str, bool] = {}
+        self._members: set[str] = set()  # the source files that belong to a package
+        self._unread: dict[str, set[str]] = {}  # by root
+        self._index = NameIndex(graph)
+        self._texts: Inputs[str] = Inputs(graph)
+        self._disk_texts: Inputs[str] = Inputs(graph)
+        self._listed: Inputs[str] = Inputs(graph)
+        self._git_folders: Inputs[str] = Inputs(graph)
+        self._options: Inputs[str] = Inputs(graph)
 
-    def on_disk(self, path: str) -> Source | None:
+    # ---- Files ----
+
+    def peek(self, path: str) -> Source | None:
         if path not in self.stamps:
             self.stamps[path] = stamp = self.disk.stamp(path) if os.path.isabs(path) else None
             if stamp is not None:
                 self._on_disk[path] = self.disk.read(path)
-            self._index(path)
+            self._reindex(path)
         return self._on_disk.get(path)
 
+    def on_disk(self, path: str) -> Source | None:
+        self._disk_texts.read(path)
+        return self.peek(path)
+
     def source(self, path: str) -> Source | None:
-        return self.buffers.get(path) or self.on_disk(path)
+        self._texts.read(path)
+        return self.buffers.get(path) or self.peek(path)
 
     def is_open(self, path: str) -> bool:
+        self._texts.read(path)
         return path in self.buffers
 
     def set_buffer(self, path: str, source: Source | None) -> None:
-        self.buffers.pop(path, None)
+        was_open = self.buffers.pop(path, None) is not None
         if source:
             self.buffers[path] = source
-        self._index(path)
+        else:
+            self.peek(path)
+        self._texts.changed(path)
+        self._reindex(path)
+        if was_open != (source is not None) and path not in self._members:
+            self._listed.changed(self.package_of(path).root)
 
     def reload(self, path: str) -> None:
         self.stamps.pop(path, None)
-        self._on_disk.pop(path, None)
-        self.on_disk(path)
+        before = self._on_disk.pop(path, None)
+        after = self.peek(path)
+        if before and after and (before.text, before.unreadable) == (after.text, after.unreadable):
+            self._on_disk[path] = before
+            self._reindex(path)
+        elif before or after:
+            self._disk_texts.changed(path)
+            if path not in self.buffers:
+                self._texts.changed(path)
 
-    def forget_packages(self) -> None:
-        self._packages.clear()
-        self._package_of_folder.clear()
-        self.listings.clear()
+    def is_stale(self, path: str) -> bool:
+        """Whether the file has changed on disk since it was read."""
+        is_read = path in self.stamps and os.path.isabs(path)
+        return is_read and self.disk.stamp(path) != self.stamps[path]
 
-    def _index(self, path: str) -> None:
-        old = self._indexed.pop(path, None)
-        new = (self.buffers.get(path) or self._on_disk.get(path)) if is_source(path) else None
-        for source, update in ((old, set.discard), (new, set.add)):
-            for name in source.headers.names if source else ():
-                update(self._declaring[name], path)
-                if not self._declaring[name]:
-                    del self._declaring[name]
-            for name in source.headers.superclasses if source else ():
-                update(self._subclassing[name], path)
-        if new:
-            self._indexed[path] = new
+    def is_member(self, path: str) -> bool:
+        """Whether the compiler would find this source file."""
+        self._texts.read(path)
+        return path in self._members
 
+    def include(self, path: str) -> None:
+        """Counts a file as part of its package, although the compiler would not find it."""
+        self._members.add(path)
+        self.peek(path)
+        self._reindex(path)
+
+    def _reindex(self, path: str) -> None:
+        if is_source(path):
+            on_disk = self._on_disk.get(path) if path in self._members else None
+            self._index.put(path, self.buffers.get(path) or on_disk)
+
+    def is_left_out(self, path: str) -> bool:
+        return path in self.disk.left_out(os.path.dirname(path))
+
+    def left_out_of(self, package: Package) -> list[str]:
+        paths = (path for path in self.disk.left_out(package.root) if path.endswith(".bt"))
+        return sorted(path for path in paths if self.package_of(path) == package)
+
+    # ---- Packages ----
+
+    @property
+    def folders(self) -> list[str]:
+        self._options.read("folders")
+        return self._folders
+
+    def set_folders(self, folders: Iterable[str]) -> None:
+        self._folders = list(folders)
+        self._options.changed("folders")
+
+    def _holds_git(self, folder: str) -> bool:
+        self._git_folders.read(folder)
+        if folder not in self._has_git:
+            self._has_git[folder] = os.path.exists(os.path.join(folder, ".git"))
+        return self._has_git[folder]
+
+    def refresh_git_folders(self) -> None:
+        for folder, had_git in [*self._has_git.items()]:
+            self._has_git[folder] = os.path.exists(os.path.join(folder, ".git"))
+            if self._has_git[folder] != had_git:
+                self._git_folders.changed(folder)
+
+    def checkout_of(self, path: str) -> str | None:
+        return self._checkout_around(path.rpartition(os.sep)[0])
+
+    @tracked
+    def _checkout_around(self, folder: str) -> str | None:
+        if not os.path.isabs(folder + os.sep):
+            return None
+        for above in folders_above(os.path.join(folder, MANIFEST)):
+            is_fetched_root = is_fetched(above) and not is_fetched(os.path.dirname(above))
+            if is_fetched_root or self._holds_git(above):
+                return above
+        return None
+
+    @tracked
     def package_at(self, root: str) -> Package:
-        if root not in self._packages:
-            manifest = self.on_disk(os.path.join(root, MANIFEST))
-            self._packages[root] = (
-                package_from(root, manifest.text) if manifest else Package(root, "")
-            )
-        return self._packages[root]
+        manifest = self.on_disk(os.path.join(root, MANIFEST))
+        return package_from(root, manifest.text) if manifest else Package(root, "")
 
     def package_of(self, path: str) -> Package:
-        folder = path.rpartition(os.sep)[0]
-        if folder not in self._package_of_folder:
-            self._package_of_folder[folder] = self.package_at(self._root_of(path))
-        return self._package_of_folder[folder]
-
-    def _root_of(self, path: str) -> str:
         if not os.path.isabs(path):
-            return ""
-        top = top_of_repository(os.path.dirname(path))
-        for folder in folders_above(path):
-            if self.on_disk(os.path.join(folder, MANIFEST)):
-                return folder
-            if folder == top:
-                return folder
-        holders = [folder for folder in self.folders if is_under(path, folder)]
-        return min(holders, key=len, default=os.path.dirname(path))
+            return Package("", "")
+        return self.package_around(path.rpartition(os.sep)[0] or os.sep)
+
+    @tracked
+    def package_around(self, folder: str) -> Package:
+        top = self._checkout_around(folder)
+        for above in folders_above(os.path.join(folder, MANIFEST)):
+            if above == top or self.on_disk(os.path.join(above, MANIFEST)):
+                return self.package_at(above)
+        holders = [each for each in self.folders if is_under(folder, each)]
+        return self.package_at(min(holders, key=len, default=folder))
+
+    def packages_under(self, folder: str) -> list[Package]:
+        """The package that the folder belongs to, and those inside the folder."""
+        roots = [self.package_around(folder).root]
+        for root in roots:
+            roots += [nested for nested in self._nested(root) if is_under(nested, folder)]
+        return [self.package_at(root) for root in roots]
+
+    @tracked
+    def _nested(self, root: str) -> list[str]:
+        return self.listing(root).nested
+
+    # ---- Listings ----
 
     def listing(self, root: str) -> Listing:
+        self._listed.read(root)
+        return self._listing(root)
+
+    def _listing(self, root: str) -> Listing:
         if root not in self.listings:
             for _ in self.list_afresh(root):
                 pass
         return self.listings[root]
 
     def list_afresh(self, root: str) -> Iterator[None]:
-        """Yields after each folder, so that the server can answer in between."""
-        listing = Listing()
         # A stray file outside any project must not have the whole home folder searched.
-        deep = self.package_at(root).name or root in self.folders or top_of_repository(root) == root
-        folders = [root] if root else []
-        for folder in folders:
-            try:
-                entries = dict(self.disk.entries(folder))
-            except OSError as error:
-                listing.closed[folder] = f"the folder cannot be read ({error.strerror})"
-                continue
-            if folder != root and (
-                MANIFEST in entries or os.path.exists(os.path.join(folder, ".git"))
-            ):
-                listing.nested.append(folder)
-                continue
-            prefix = os.path.join(folder, "")
-            for name, is_folder in entries.items():
-                if is_folder:
-                    folders += [prefix + name] if deep else []
-                elif name.endswith(".bt"):
-                    listing.sources.add(prefix + name)
-                    listing.by_stem[_stem(name)].append(prefix + name)
-                else:
-                    listing.others.add(prefix + name)
-            yield
-        listing.unread = [path for path in listing.sources if path not in self.stamps]
+        is_deep = bool(self.package_at(root).name) or root in self.folders or self._holds_git(root)
+        listing = yield from list_package(self.disk, root, is_deep)
+        before = self.listings.get(root)
+        if before and vars(before) == vars(listing):
+            return
         self.listings[root] = listing
+        if before:
+            self._listed.changed(root)
+        old = before.sources if before else set()
+        gone = {
+            path
+            for path in old - listing.sources
+            if not any(path in other.sources for other in self.listings.values())
+        }
+        self._members = (self._members - gone) | listing.sources
+        self._unread[root] = listing.sources - self.stamps.keys()
+        for path in gone | (listing.sources - old - self._unread[root]):
+            self._reindex(path)
+            self._texts.changed(path)
 
-    def packages_under(self, folder: str) -> list[Package]:
-        """The package that the folder belongs to, and those inside the folder."""
-        roots = [self.package_of(os.path.join(folder, MANIFEST)).root]
-        for root in roots:
-            roots += [nested for nested in self.listing(root).nested if is_under(nested, folder)]
-        return [self.package_at(root) for root in roots]
+    def paths_of(self, package: Package) -> list[str]:
+        """Of its source files, saved or not."""
+        listed = self.listing(package.root).sources
+        opened = (p for p in self.buffers if is_source(p) and self.package_of(p) == package)
+        return sorted({*listed, *opened})
 
     def sources_of(self, package: Package) -> Sequence[Source]:
-        opened = (
-            path for path in self.buffers if is_source(path) and self.package_of(path) == package
-        )
-        paths = sorted({*self.listing(package.root).sources, *opened})
-        return [source for source in map(self.source, paths) if source]
+        return [source for source in map(self.source, self.paths_of(package)) if source]
 
-    def _read_all(self, listings: Iterable[Listing]) -> None:
-        for listing in listings:
-            while listing.unread:
-                self.on_disk(listing.unread.pop())
+    def read_package(self, root: str) -> None:
+        self._listing(root)
+        unread = self._unread[root]
+        while unread:
+            self.peek(unread.pop())
 
-    def _at(self, paths: Iterable[str]) -> list[Source]:
-        return [self._indexed[path] for path in sorted(paths)]
+    # ---- Searching ----
 
-    def declaring(self, name: str, package: Package, thorough: bool) -> Sequence[Source]:
-        listing = self.listing(package.root)
-        if thorough:
-            self._read_all([listing])
-        for path in listing.by_stem.get(_stem(name), ()) if listing.unread else ():
-            self.on_disk(path)
-        paths = self._declaring.get(name, ())
-        return self._at(path for path in paths if self.package_of(path).root == package.root)
+    @property
+    def is_provisional(self) -> bool:
+        self._options.read("provisional")
+        return self._is_provisional
 
-    def declares_anywhere(self, name: str) -> bool:
-        self._read_all(self.listings.values())
-        return name in self._declaring
+    def set_provisional(self, is_provisional: bool) -> None:
+        if is_provisional != self._is_provisional:
+            self._is_provisional = is_provisional
+            self._options.changed("provisional")
 
-    def subclassing(self, name: str) -> Sequence[Source]:
+    def likely_declaring(self, name: str) -> Sequence[str]:
+        for listing in self.listings.values():
+            for path in listing.by_stem.get(file_stem(name), ()):
+                self.peek(path)
+        return self._index.declaring(name)
+
+    def declaring(self, name: str, package: Package) -> Sequence[str]:
+        def own(paths: Sequence[str]) -> list[str]:
+            return [path for path in paths if self.package_of(path).root == package.root]
+
+        if self.is_provisional:
+            self._listing(package.root)
+            likely = own(self.likely_declaring(name))
+            if likely or stdlib.is_standard(name):
+                return likely
+        self.read_package(package.root)
+        return own(self._index.declaring(name))
+
+    def subclassing(self, name: str) -> Sequence[str]:
         """Among the files read so far."""
-        return self._at(self._subclassing.get(name, ()))
+        return self._index.subclassing(name)
 
-    def naming(self, names: Iterable[str]) -> Sequence[Source]:
-        self._read_all(self.listings.values())
-        wanted = set(names)
-        return self._at(path for path, source in self._indexed.items() if source.names_any(wanted))
-
-    def containing(self, words: Iterable[str]) -> Sequence[Source]:
-        sources = self._indexed.items()
-        return self._at({path for word in words for path, source in sources if word in source.text})
-
-    def aliasing(self) -> list[Source]:
-        return [source for source in self._indexed.values() if source.headers.has_aliases]
+    def containing(self, word: str) -> Sequence[str]:
+        """In every package that has been listed."""
+        for root in [*self.listings]:
+            self.read_package(root)
+        return self._index.containing(word)

@@ -1,207 +1,170 @@
-"""The packages that are open, their histories, and the one check that both front ends call."""
+"""The packages that are open, and the one check that both front ends call."""
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from enum import Enum, auto
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from btshape.analysis.classes import ProjectAnalysis
-from btshape.history.git import CannotCheck, Repository, top_of_repository
-from btshape.history.lock import LockError, parse_lock
-from btshape.history.records import GitHistory, History
-from btshape.history.release import read_release
-from btshape.history.revision import Blobs
+from btshape.analysis.omissions import class_omissions, package_omissions
+from btshape.analysis.project import ProjectAnalysis
+from btshape.history.baseline import Baseline
+from btshape.history.checkout import Checkouts
+from btshape.history.failures import CannotCheck, Omission
 from btshape.history.saves import Saves
 from btshape.rules.catalog import check_class
-from btshape.rules.files import check_syntax, unreadable
+from btshape.rules.files import check_syntax, internal_error, unreadable
 from btshape.rules.references import check_fences, check_references, check_surface
 from btshape.rules.removed import check_removed
 from btshape.rules.rule import Finding
-from btshape.shapes.classes import classes_in
-from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
-from btshape.syntax.nodes import Span
+from btshape.shapes.classes import Classes
+from btshape.shapes.tree import MANIFEST, Package, is_under
+from btshape.syntax.declarations import SyntaxFault
 from btshape.syntax.source import Source
-from btshape.workspace.files import Disk
-from btshape.workspace.settings import Settings, SettingsError, matches, parse_settings
+from btshape.tracking.answers import never_same, tracked, tracked_by
+from btshape.tracking.graph import Graph
+from btshape.workspace.files import Disk, Staged
+from btshape.workspace.selection import Selection
+from btshape.workspace.setup import Setup, Setups
 from btshape.workspace.tree import WorkingTree, is_source
 
 
-class Depth(Enum):
-    """How much of a source file is examined. Each includes those before it."""
-
-    REFERENCES = auto()
-    SHAPES = auto()
-    BODIES = auto()
-
-
-class Setup(NamedTuple):
-    """What is read once for each package."""
-
-    settings: Settings
-    history: History
-    problems: list[Finding]
+class Checked(NamedTuple):
+    findings: list[Finding]
+    omissions: list[Omission]
 
 
 class Workspace:
-    """`against` is a ref or a release's shapes.json, and overrides the base in the settings."""
+    """`against` is a ref or a release's shapes.json, and overrides the base in the settings.
+
+    `staged_in` is the top of a repository whose index stands in for the disk. With `all_bodies`,
+    the methods of unchanged files are parsed too.
+    """
 
     def __init__(
-        self, folders: Iterable[str], against: str | None = None, disk: Disk | None = None
+        self,
+        folders: Iterable[str],
+        against: str | None = None,
+        *,
+        staged_in: str | None = None,
+        all_bodies: bool = False,
+        in_editor: bool = False,
     ) -> None:
-        self.tree = WorkingTree(disk or Disk(), folders)
-        self.against = against
-        self.saves: Saves | None = None
-        self.repositories: dict[str, Blobs] = {}
-        self.git: dict[str, GitHistory | None] = {}
-        self.setups: dict[str, Setup] = {}
-        self.project = ProjectAnalysis(self.tree, self.history_of)
+        self.graph = Graph()
+        self.all_bodies = all_bodies
+        self.checkouts = Checkouts(self.graph)
+        disk = Staged(self.checkouts, staged_in) if staged_in else Disk(self.checkouts)
+        self.tree = WorkingTree(self.graph, disk, folders)
+        self.classes = Classes(self.tree)
+        self.saves = Saves(self.tree) if in_editor else None
+        self._setups = Setups(self.tree, self.classes, self.checkouts, against, self.saves)
+        self.selection = Selection(self.tree, self.baseline, self._fields_to_watch)
+        self.project = ProjectAnalysis(self.tree, self.classes, self.baseline, self.selection)
 
-    def invalidate(self) -> None:
-        self.project.release()
-        self.project = ProjectAnalysis(self.tree, self.history_of)
+    def close(self) -> None:
+        self.checkouts.close()
 
     @contextmanager
     def supposing(self, source: Source) -> Iterator[None]:
         """Puts other text in a buffer's place for a moment."""
-        project, actual = self.project, self.tree.buffers.get(source.path)
+        actual = self.tree.buffers.get(source.path)
         self.tree.set_buffer(source.path, source)
-        self.invalidate()
         try:
             yield
         finally:
             self.tree.set_buffer(source.path, actual)
-            self.project.release()
-            self.project = project
-
-    def close(self) -> None:
-        for blobs in self.repositories.values():
-            blobs.repository.close()
-
-    def history_of(self, path: str) -> History:
-        return self.setup(self.tree.package_of(path)).history
 
     def setup(self, package: Package) -> Setup:
-        if package.root not in self.setups:
-            self.setups[package.root] = self._set_up(package)
-        return self.setups[package.root]
+        return self._setups.of(package)
 
-    def _set_up(self, package: Package) -> Setup:
-        settings, problems = Settings(), []
-        manifest = self.tree.on_disk(os.path.join(package.root, MANIFEST))
-        try:
-            if manifest and manifest.unreadable:
-                raise SettingsError(manifest.unreadable)
-            settings = parse_settings(manifest.text if manifest else "")
-        except SettingsError as error:
-            problems += [unreadable(manifest, str(error))] if manifest else []
-        fetched = is_fetched(package.root)
-        git = None if fetched or not package.root else self._git_at(top_of_repository(package.root))
-        history = History(package, git, git.head if git else None, saves=self.saves)
-        if lock := self.tree.on_disk(os.path.join(package.root, LOCK)):
-            try:
-                if lock.unreadable:
-                    raise LockError(lock.unreadable, 0)
-                history.lock = parse_lock(lock.text)
-            except LockError as error:
-                start = lock.lines.starts[error.line]
-                problems.append(
-                    unreadable(lock, str(error), Span(start, lock.lines.end_of_line(start)))
-                )
-        against = self.against or settings.base
-        if against and against.endswith(".json") and not self.against:
-            against = os.path.join(package.root, against)
-        try:
-            if against and not fetched:
-                self._compare_with(history, against)
-        except CannotCheck as error:
-            # A dependency in another repository need not have the branch.
-            if self.against and not self._is_elsewhere(package):
-                raise
-            problems += [unreadable(manifest, str(error))] if manifest and not self.against else []
-        return Setup(settings, history, problems)
-
-    def _is_elsewhere(self, package: Package) -> bool:
-        return top_of_repository(package.root) not in map(top_of_repository, self.tree.folders)
-
-    def _compare_with(self, history: History, against: str) -> None:
-        if against.endswith(".json"):
-            history.base, history.release = None, read_release(against)
-        elif history.git:
-            history.tip, history.base = history.git.fork(against)
-        else:
-            raise CannotCheck(
-                f"`{against}` cannot be compared with: {self.why_no_git(history.package)}."
-            )
-
-    def why_no_git(self, package: Package) -> str:
-        blobs = self.repositories.get(top_of_repository(package.root) or "")
-        if blobs is None:
-            return "this is not a git repository"
-        return blobs.repository.trouble or "the repository has no commits"
-
-    def _git_at(self, top: str | None) -> GitHistory | None:
-        if top is None:
-            return None
-        if top not in self.git:
-            blobs = self.repositories.setdefault(top, Blobs(Repository(top), self.tree))
-            head = blobs.repository.commit("HEAD")
-            self.git[top] = GitHistory(blobs, head) if head else None
-        return self.git[top]
+    def baseline(self, package: Package) -> Baseline:
+        return self.setup(package).baseline
 
     def is_excluded(self, path: str) -> bool:
         package = self.tree.package_of(path)
-        return matches(path, package.root, self.setup(package).settings.exclude)
+        return self.setup(package).settings.excludes(path, package.root)
 
+    @tracked
     def documents_of(self, package: Package) -> list[str]:
         """The Markdown files and the surfaces."""
-        surfaces = self.setup(package).settings.surfaces
+        settings = self.setup(package).settings
         others = self.tree.listing(package.root).others
         return sorted(
-            path for path in others if path.endswith(".md") or matches(path, package.root, surfaces)
+            path
+            for path in others
+            if path.endswith(".md") or settings.is_surface(path, package.root)
         )
 
-    def check(self, path: str, depth: Depth = Depth.BODIES) -> list[Finding]:
-        """The findings in one file."""
+    def _fields_to_watch(self, path: str) -> set[str]:
+        names: set[str] = set()
+        # Checking the file meets the same failure, and reports it.
+        with suppress(Exception):
+            for analysis in self.project.classes_in(path):
+                names |= analysis.retired.keys() | analysis.deprecations.keys()
+        return names
+
+    @tracked_by(never_same)
+    def check(self, path: str) -> Checked:
+        """One file. Uses of other files' fields are all found once the selection is settled."""
         source = self.tree.source(path)
         if source is None or self.is_excluded(path):
-            return []
+            return Checked([], [])
         package = self.tree.package_of(path)
-        if is_source(path):
-            return self._graded(self._check_source(source, depth), package)
-        return self._graded(self._check_document(source, package), package)
+        checked = Checked([], [])
+        with _reporting_failure(source, checked.findings):
+            if is_source(path):
+                self._check_source(source, package, checked)
+            else:
+                checked.findings.extend(self._check_document(source, package))
+        return checked._replace(findings=self._graded(checked.findings, package))
 
-    def check_package(self, package: Package) -> list[Finding]:
-        """The findings that belong to no one source file."""
-        settings, history, problems = self.setup(package)
+    def _check_source(self, source: Source, package: Package, checked: Checked) -> None:
+        self.selection.watch_fields_of(source.path)
+        checked.findings.extend(check_syntax(source, self._syntax_faults(source, package)))
+        for analysis in self.project.classes_in(source.path):
+            checked.findings.extend(check_class(analysis))
+            checked.omissions.extend(class_omissions(analysis))
+        checked.findings.extend(check_references(self.project, source))
+
+    def _syntax_faults(self, source: Source, package: Package) -> list[SyntaxFault]:
+        baseline = self.baseline(package)
+        is_in_hand = self.all_bodies or self.tree.is_open(source.path)
+        if is_in_hand or baseline.base is None or baseline.base.differs(source):
+            return source.faults
+        # In an unchanged file, an error matters only where it may hide part of a chain.
+        declarations = source.outline.classes
+        if baseline.lies_outside_git or any(each.clauses for each in declarations):
+            return source.outline.faults
+        return []
+
+    def _check_document(self, document: Source, package: Package) -> list[Finding]:
+        findings: list[Finding] = []
+        if document.path.endswith(".md"):
+            findings += check_fences(self.project, document)
+        if self.setup(package).settings.is_surface(document.path, package.root):
+            findings += check_syntax(document, [])
+            places = {finding.span for finding in findings}
+            mentions = check_surface(self.project, document)
+            findings += [each for each in mentions if each.span not in places]
+        return findings
+
+    def check_package(self, package: Package) -> Checked:
+        """What belongs to no one source file."""
+        settings, baseline, problems, omissions = self.setup(package)
+        listing = self.tree.listing(package.root)
         # Elsewhere, a folder that cannot be read is more likely someone else's than source.
-        closed = [
+        findings = [
             unreadable(Source(folder, ""), cause)
-            for folder, cause in self.tree.listing(package.root).closed.items()
+            for folder, cause in listing.closed.items()
             if is_under(folder, os.path.join(package.root, "src"))
         ]
-        removals = closed or check_removed(self.project, history, settings.removed)
-        return self._graded(
-            [*problems, *(each for each in removals if not self.is_excluded(each.source.path))],
-            package,
-        )
-
-    def _check_source(self, source: Source, depth: Depth) -> Iterator[Finding]:
-        if depth is not Depth.REFERENCES:
-            faults = source.faults if depth is Depth.BODIES else source.outline.faults
-            yield from check_syntax(source, faults)
-            for found in classes_in(source):
-                yield from check_class(self.project.of(found))
-        yield from check_references(self.project, source)
-
-    def _check_document(self, document: Source, package: Package) -> Iterator[Finding]:
-        found = list(check_fences(self.project, document)) if document.path.endswith(".md") else []
-        yield from found
-        if matches(document.path, package.root, self.setup(package).settings.surfaces):
-            yield from check_syntax(document, [])
-            places = {finding.span for finding in found}
-            mentions = check_surface(self.project, document, self.tree.sources_of(package))
-            yield from (each for each in mentions if each.span not in places)
+        omissions = [each for each in omissions if listing.sources or each.is_failure]
+        with _reporting_failure(Source(os.path.join(package.root, MANIFEST), ""), findings):
+            left_out = self.tree.left_out_of(package)
+            omissions += package_omissions(self.project, baseline, left_out)
+            if not findings and not left_out:
+                findings += check_removed(self.project, baseline, settings.removed)
+        findings = [each for each in findings if not self.is_excluded(each.source.path)]
+        return Checked(self._graded([*problems, *findings], package), omissions)
 
     def _graded(self, findings: Iterable[Finding], package: Package) -> list[Finding]:
         chosen = self.setup(package).settings.severity
@@ -211,3 +174,14 @@ class Workspace:
         return sorted(
             (each for each in graded if each.severity != "off"), key=lambda each: each.span
         )
+
+
+@contextmanager
+def _reporting_failure(source: Source, findings: list[Finding]) -> Iterator[None]:
+    """A fault of btshape's own ends the check of this file and of no other."""
+    try:
+        yield
+    except CannotCheck as error:
+        findings.append(unreadable(source, str(error)))
+    except Exception as error:
+        findings.append(internal_error(source, error))

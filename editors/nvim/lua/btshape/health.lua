@@ -2,6 +2,7 @@ local install = require('btshape.install')
 local options = require('btshape.options')
 local paths = require('btshape.paths')
 local server = require('btshape.server')
+local status = require('btshape.status')
 
 local M = {}
 
@@ -62,6 +63,11 @@ local function report_clients()
   local clients = vim.lsp.get_clients({ name = 'btshape' })
   for _, client in ipairs(clients) do
     vim.health.ok('Running for ' .. (client.root_dir or 'files outside any project'))
+    local reported = status.of(client)
+    for _, sentence in ipairs(reported.unchecked) do
+      local report = vim.list_contains(reported.failures, sentence) and vim.health.error or vim.health.warn
+      report(sentence)
+    end
   end
   if #clients == 0 then
     vim.health.info('Not running. It starts with the first Beamtalk file')

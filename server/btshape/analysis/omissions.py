@@ -1,0 +1,100 @@
+"""What a check could not compare, with the cause and the remedy."""
+
+import os
+from collections.abc import Iterator
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.project import ProjectAnalysis
+from btshape.history.baseline import Baseline
+from btshape.history.blobs import MissingBlob
+from btshape.history.failures import Omission
+from btshape.history.records import Origin, Record
+from btshape.history.snapshot import Snapshot
+from btshape.shapes.model import Shape
+from btshape.shapes.tree import Package, is_fetched, reachable_packages
+
+_FETCH = "Run `beamtalk build` to fetch it."
+
+
+def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
+    baseline, shape = analysis.baseline, analysis.shape
+    yield from baseline.omissions(analysis.found)
+    for record in _latest(baseline.records(analysis.found)):
+        if record.shape.has_instances and record.shape != shape:
+            if reason := _why_not_compared(record.shape, shape):
+                yield Omission("Not every field of ", analysis.name, f" was compared: {reason}")
+
+
+def _latest(records: list[Record]) -> list[Record]:
+    """The lasting records that the present shape is compared with, rather than chained from."""
+    lasting = [
+        each for each in records if not each.is_from_editor and each.origin is not Origin.LOG
+    ]
+    newest = max((each.version for each in lasting), default=0)
+    return [each for each in lasting if each.version == newest]
+
+
+def _why_not_compared(before: Shape, now: Shape) -> str | None:
+    if not now.has_instances:
+        return "it has become abstract, `native:` or a TestCase, so no hook reaches old instances."
+    if now.missing_ancestor and now.missing_ancestor != before.missing_ancestor:
+        return (
+            f"its ancestor `{now.missing_ancestor}` cannot be found. "
+            "Fetch the dependencies, or correct the name."
+        )
+    if before.missing_ancestor and before.missing_ancestor != now.missing_ancestor:
+        return f"its ancestor `{before.missing_ancestor}` is not known as it was."
+    if now.version is None or not now.is_whole:
+        return "part of it or of an ancestor does not parse."
+    if not before.is_whole:
+        return "part of it or of an ancestor did not parse before."
+    return None
+
+
+def package_omissions(
+    project: ProjectAnalysis, baseline: Baseline, left_out: list[str]
+) -> Iterator[Omission]:
+    package = baseline.package
+    if left_out:
+        after = (
+            " lies outside the sparse checkout of a partial clone, and was not read. "
+            "Run `git sparse-checkout disable`."
+        )
+        yield Omission("Part of ", package.name or os.path.basename(package.root), after)
+    for dependency in reachable_packages(project.index, [package])[1:]:
+        yield from _dependency_omissions(project, baseline, dependency)
+    if baseline.base:
+        yield from _unreadable_in(project, baseline.base, package)
+
+
+def _dependency_omissions(
+    project: ProjectAnalysis, baseline: Baseline, dependency: Package
+) -> Iterator[Omission]:
+    name = dependency.name or os.path.basename(dependency.root)
+    if not dependency.name:
+        remedy = _FETCH if is_fetched(dependency.root) else "Check it out, or correct its path."
+        after = f" is not here, so what is inherited or held from it was not compared. {remedy}"
+        yield Omission("The dependency ", name, after)
+        return
+    base = baseline.base
+    if base is None:
+        return
+    was_used = reachable_packages(base, [base.same_package(baseline.package)])
+    if all(each.root != dependency.root for each in was_used):
+        return
+    if advice := base.why_not_had(dependency):
+        after = f" cannot be had as it was, so its fields were not compared. {advice}"
+        yield Omission("The dependency ", name, after)
+    else:
+        yield from _unreadable_in(project, base, dependency)
+
+
+def _unreadable_in(
+    project: ProjectAnalysis, base: Snapshot, package: Package
+) -> Iterator[Omission]:
+    root = base.same_package(package).root
+    for path in project.candidates.changed_files():
+        source = base.source(path) if base.package_of(path).root == root else None
+        if source and source.unreadable:
+            after = f" cannot be read as it was in the base: {source.unreadable.rstrip('.')}."
+            yield Omission("", os.path.basename(path), after, isinstance(source, MissingBlob))

@@ -1,0 +1,45 @@
+"""The project as the rules and features see it."""
+
+from collections.abc import Callable
+from typing import Protocol
+from weakref import WeakValueDictionary
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.history.baseline import Baseline
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.tree import Index, Package
+from btshape.syntax.source import Source
+
+
+class Candidates(Protocol):
+    """Where it is worth looking. Each answer may hold too much, and never too little."""
+
+    def may_have_changed(self, name: str) -> bool: ...
+
+    def changed_files(self) -> list[str]: ...
+
+    def watched_fields_in(self, source: Source) -> set[str]: ...
+
+    def files_watching(self, field: str) -> list[str]: ...
+
+
+class ProjectAnalysis:
+    def __init__(
+        self,
+        index: Index,
+        classes: Classes,
+        baseline_of: Callable[[Package], Baseline],
+        candidates: Candidates,
+    ) -> None:
+        self.index, self.classes = index, classes
+        self.baseline_of, self.candidates = baseline_of, candidates
+        self._analyses: WeakValueDictionary[Class, ClassAnalysis] = WeakValueDictionary()
+
+    def of(self, found: Class) -> ClassAnalysis:
+        analysis = self._analyses.get(found)
+        if analysis is None:
+            analysis = self._analyses[found] = ClassAnalysis(self, found)
+        return analysis
+
+    def classes_in(self, path: str) -> list[ClassAnalysis]:
+        return [*map(self.of, self.classes.declared_in(path))]

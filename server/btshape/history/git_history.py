@@ -1,0 +1,163 @@
+"""A repository's past as seen from where HEAD and the other branch stand now."""
+
+import shlex
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import NamedTuple
+
+from btshape.history.checkout import Checkout
+from btshape.history.class_log import ClassLog, Place
+from btshape.history.failures import CannotCheck
+from btshape.history.git import GitError
+from btshape.history.log import Listing, Log, list_history
+from btshape.history.snapshot import Snapshot, Snapshots
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Shape
+from btshape.syntax.source import Source
+from btshape.tracking.answers import never_same, tracked, tracked_by
+
+
+class Committed(NamedTuple):
+    """The shapes that git has of one class. Of one version, the newest comes first."""
+
+    last: tuple[Shape, ...] = ()  # each line's last shape at each version
+    rivals: tuple[Shape, ...] = ()  # of a version that lines took apart and that are now merged
+    unmerged: tuple[Shape, ...] = ()  # like `last`, on the branch that is compared against
+    took_version_alone: frozenset[int] = frozenset()  # rival versions that that branch lacks
+    is_cut_off: bool = False  # by a shallow clone
+    unreadable: str | None = None  # why part of the history cannot be read
+
+
+class GitHistory:
+    """Raises CannotCheck. `against` names the branch whose merge-base with HEAD is the base."""
+
+    def __init__(self, snapshots: Snapshots, checkout: Checkout, against: str | None) -> None:
+        self.graph, self._snapshots = snapshots.graph, snapshots
+        self.repository, self._position = checkout.repository, checkout.position
+        assert self._position.head
+        top = self.repository.top
+        self.head = self.base = snapshots.of(top, self._position.head.id)
+        self.merging = [snapshots.of(top, commit) for commit in self._position.merging]
+        self.tip: Snapshot | None = None
+        if against:
+            tip, base = self._fork(checkout, against)
+            self.tip, self.base = snapshots.of(top, tip), snapshots.of(top, base)
+        self._listing: Future[Listing] | None = None
+
+    def _fork(self, checkout: Checkout, ref: str) -> tuple[str, str]:
+        """The tip of `ref` and its merge-base with HEAD."""
+        name = shlex.quote(ref.removeprefix("origin/"))
+        command = "git fetch --unshallow" if self._position.cut_off else "git fetch"
+        fetch = f"`{command} origin {name}:refs/remotes/origin/{name}`"
+        tip = checkout.ref(ref) or checkout.ref(f"origin/{ref}")
+        if tip is None:
+            raise CannotCheck(
+                f"`{ref}` is not a branch, tag or commit here. "
+                f"If it is a branch on the remote, run {fetch}."
+            )
+        base = self.repository.merge_base(tip.id, self.head.commit)
+        if base is None:
+            remedy = "Name another base."
+            if self._position.cut_off:
+                remedy = f"This clone is shallow: run {fetch}."
+            raise CannotCheck(f"`{ref}` and HEAD have no commit in common here. {remedy}")
+        return tip.id, base
+
+    def start_log(self) -> Future[Listing]:
+        """Lets git walk the history while the files are being read."""
+        if self._listing is None:
+            heads = [each.commit for each in (self.head, *self.merging, self.tip) if each]
+            worker = ThreadPoolExecutor(max_workers=1)
+            self._listing = worker.submit(list_history, self.repository, heads)
+            worker.shutdown(wait=False)
+        return self._listing
+
+    @cached_property
+    def log(self) -> Log:
+        """Raises GitError."""
+        head = self._snapshots.listed(self.repository.top, self.head.commit)
+        return Log(head, self.start_log().result())
+
+    def at_last_change(self, path: str) -> Snapshot:
+        """The commit that last changed the file; HEAD if none has it. Raises GitError."""
+        change = self.log.last_change(self.head.commit, path)
+        return self._snapshots.of(self.repository.top, change.commit.id) if change else self.head
+
+    def every_version_of(self, path: str) -> list[Source]:
+        """Newest first. Raises GitError."""
+        changes = (each for each in self.log.changes_to(path) if self._is_merged(each.commit.id))
+        blob_ids = dict.fromkeys(change.new for change in changes)
+        return [self.log.blobs.source(path, blob_id) for blob_id in blob_ids if blob_id]
+
+    def _places(self, found: Class, now: Classes, *snapshots: Snapshot | None) -> list[Place]:
+        counterparts = ((each, each.counterpart(found, now)) for each in snapshots if each)
+        return [Place(snapshot.commit, then.path) for snapshot, then in counterparts if then]
+
+    def _class_log(self, found: Class, now: Classes) -> ClassLog:
+        heads = self._places(found, now, self.head, *self.merging, self.tip)
+        return ClassLog(self._snapshots, self.log, found.name, heads)
+
+    def _shapes(
+        self, log: ClassLog, found: Class, now: Classes, places: list[Place]
+    ) -> list[Shape]:
+        listed = {each.commit: each for each in (self.head, *self.merging, self.tip) if each}
+        shapes: list[Shape] = []
+        for place in places:
+            snapshot = listed.get(place.commit)
+            then = snapshot.counterpart(found, now) if snapshot else None
+            shape = snapshot.classes.shape(then) if snapshot and then else log.shape_at(place)
+            if shape and shape not in shapes:
+                shapes.append(shape)
+        return shapes
+
+    @tracked_by(never_same)
+    def committed(self, found: Class, now: Classes) -> Committed:
+        own_heads = self._places(found, now, self.head, *self.merging)
+        other_head = self._places(found, now, self.tip)
+        if not own_heads and not other_head:
+            return Committed()
+        try:
+            log = self._class_log(found, now)
+        except GitError as error:
+            return Committed(unreadable=str(error))
+
+        def shapes(by_version: dict[int, list[Place]]) -> tuple[Shape, ...]:
+            places = [place for each in by_version.values() for place in each]
+            return tuple(self._shapes(log, found, now, places))
+
+        last, rivals = log.last_places(own_heads), log.rival_places(own_heads)
+        unmerged = {
+            version: [place for place in places if not self._is_merged(place.commit)]
+            for version, places in log.last_places(other_head).items()
+        }
+        alone = (v for v, places in rivals.items() if not all(map(self._is_on_tip, places)))
+        return Committed(
+            shapes(last),
+            shapes(rivals),
+            shapes(unmerged),
+            frozenset(alone),
+            log.reaches(self._position.cut_off),
+            log.unreadable,
+        )
+
+    def _is_merged(self, commit: str) -> bool:
+        heads = (self.head, *self.merging)
+        return any(self.log.descends_from(head.commit, commit) for head in heads)
+
+    def _is_on_tip(self, place: Place) -> bool:
+        return self.tip is None or self.log.descends_from(self.tip.commit, place.commit)
+
+    @tracked
+    def names_always_there(self, found: Class, now: Classes, version: int) -> set[str] | None:
+        """The fields that every committed shape of the version has; None if none is known."""
+        then = self.head.counterpart(found, now)
+        if then is None:
+            return None
+        try:
+            log = self._class_log(found, now)
+        except GitError:
+            return None  # `committed` names the cause
+        ancestors = {each.name: each.path for each in self.head.classes.ancestry(then)[1:]}
+        shapes = self._shapes(log, found, now, log.earlier_places(version, ancestors))
+        names = [set(shape.fields) for shape in shapes if shape.complete and shape.has_instances]
+        return set.intersection(*names) if names else None

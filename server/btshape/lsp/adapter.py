@@ -1,0 +1,43 @@
+"""The only module that uses pygls' private names. pyproject.toml pins the minor version for it."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from pygls import io_
+from pygls.exceptions import JsonRpcException
+from pygls.protocol import LanguageServerProtocol
+
+
+class _Framing:
+    """Stands in for the protocol in pygls' reader, which then only frames the messages."""
+
+    def __init__(self, deliver: Callable[[Any], None]) -> None:
+        self.handle_message = deliver
+
+    @staticmethod
+    def structure_message(data: object) -> object:
+        return data
+
+
+def read_messages(stream: BinaryIO, deliver: Callable[[Any], None]) -> None:
+    """Delivers each as plain JSON data, until the stream ends."""
+    io_.run(threading.Event(), stream, _Framing(deliver))  # type: ignore[arg-type]
+
+
+def write_to(protocol: LanguageServerProtocol, stream: BinaryIO) -> None:
+    protocol.set_writer(io_.StdoutWriter(stream))
+
+
+def is_shut_down(protocol: LanguageServerProtocol) -> bool:
+    return protocol._shutdown
+
+
+def refuse(protocol: LanguageServerProtocol, request_id: Any, error: JsonRpcException) -> None:
+    protocol._send_response(request_id, error=error.to_response_error())
+
+
+def forget_finished(protocol: LanguageServerProtocol) -> None:
+    """pygls keeps a finished future for every notification that it handles itself."""
+    for key in [key for key, future in protocol._request_futures.items() if future.done()]:
+        del protocol._request_futures[key]

@@ -1,0 +1,80 @@
+"""Quick looks at text that tell what need not be parsed. No other module skips work by guessing.
+
+Each answer errs on the generous side, and what it lets through is then parsed. So nothing here
+decides a finding, as tests/syntax/test_prefilter.py and tests/differential/ verify. Callers write
+`prefilter.name(...)`, so that those tests can put the most generous answer in its place.
+"""
+
+import re
+from typing import NamedTuple
+
+from btshape.syntax.layout import Piece
+from btshape.syntax.lookahead import ALIAS_NAME, declaration_at, has_shallow_line, may_declare
+
+_WORD = re.compile(r"\w+", re.ASCII)
+_SUBCLASS = re.compile(r"subclass:\s*+(\w+|/)", re.ASCII)
+_PLAIN_SUPERCLASS = re.compile(r"[ \t]*+(?:\w++[ \t@]++)*?(\w++)[ \t]++", re.ASCII)
+_LONGEST_HEADER = 200
+_SEPARATORS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
+_MOST_SINGLE_SEARCHES = 12
+
+
+class Headers(NamedTuple):
+    """What a file may declare."""
+
+    classes: tuple[str, ...]
+    aliases: tuple[str, ...]
+    superclasses: tuple[str, ...]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.classes + self.aliases
+
+
+def headers(text: str) -> Headers:
+    classes, superclasses = [], []
+    is_unusual = False
+    for found in _SUBCLASS.finditer(text):
+        reach = max(0, found.start() - _LONGEST_HEADER)
+        line_start = text.rfind("\n", reach, found.start()) + 1
+        before = text[max(line_start, reach) : found.start()]
+        if (line_start or not reach) and _is_comment(before):
+            is_unusual = is_unusual or "\n" in found[0] or found[1] == "/"
+        elif (superclass := _PLAIN_SUPERCLASS.fullmatch(before)) and found[1] != "/":
+            classes.append(found[1])
+            superclasses.append(superclass[1])
+        else:
+            is_unusual = True
+    if is_unusual:
+        classes = superclasses = [*dict.fromkeys(_WORD.findall(text))]
+    return Headers(tuple(classes), tuple(ALIAS_NAME.findall(text)), tuple(superclasses))
+
+
+def _is_comment(line_so_far: str) -> bool:
+    """The `//` may itself be in a string or comment, which would have to end on this line."""
+    ends_something = any(mark in line_so_far for mark in ('"', "'", "*/", "}"))
+    return line_so_far.lstrip().startswith("//") and not ends_something
+
+
+def is_plain_method(piece: Piece) -> bool:
+    """True only for a piece of which `members.is_ordinary_method` is true."""
+    text = piece.text
+    if piece.context != "class" or may_declare(text):
+        return False
+    indent = len(text) - len(text.lstrip(" \t"))
+    return declaration_at(text, indent)[0] == "method" and not has_shallow_line(text, indent)
+
+
+def may_have_a_past(text: str) -> bool:
+    """False if no class in it has a version, anything like a hook, or a deprecated field."""
+    return "shapeVersion" in text or "Deprecated" in text or "migratefrom" in text.lower()
+
+
+def words_in(text: str, wanted: set[str]) -> set[str]:
+    """Those of the wanted words that the text may hold."""
+    if len(wanted) <= _MOST_SINGLE_SEARCHES:
+        wanted = {word for word in wanted if word in text}
+    if not wanted:
+        return wanted
+    spaced = text.encode(errors="replace").translate(_SEPARATORS).decode()
+    return wanted.intersection(spaced.split())

@@ -1,0 +1,1 @@
+"""Records what each answer has read, so that a change is followed along those edges."""

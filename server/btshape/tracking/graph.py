@@ -1,0 +1,183 @@
+"""Remembers answers together with what each one read.
+
+An input is something outside the graph, such as a file's text. An answer is the result of a
+`@tracked` method, and a watch is an action that is repeated when what it read has changed. While an
+answer or a watch is worked out, every input and answer that it asks for is noted. Nothing else may
+influence it.
+
+When an input changes, the revision rises. An answer that is asked for in a new revision first
+brings what it read up to date, in order, and is worked out again only if one of those has really
+changed. So an answer is right whenever it is asked for, and the cost of an edit does not depend on
+how much else is remembered. `step` follows the edges the other way, from a change to the watches.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from typing import Any
+
+# A function and its arguments.
+Key = tuple[Any, ...]
+Sameness = Callable[[Any, Any], object]
+
+_NO_VALUE: Any = object()
+_NEVER = -1
+
+
+class _Node:
+    __slots__ = ("changed_at", "checked_at", "is_same", "key", "readers", "reads", "value")
+
+    def __init__(self, key: Key, is_same: Sameness | None) -> None:
+        self.key = key
+        self.is_same = is_same  # None for an input
+        self.value = _NO_VALUE
+        self.reads: tuple[_Node, ...] = ()
+        self.readers: dict[_Node, None] = {}
+        self.checked_at = self.changed_at = _NEVER
+
+
+class Graph:
+    def __init__(self) -> None:
+        self._revision = 0
+        self._nodes: dict[Key, _Node] = {}
+        self._watches: set[_Node] = set()
+        self._reads: dict[_Node, None] | None = None  # of the answer being worked out
+        self._postponed: list[Key] = []
+        self._changed: deque[_Node] = deque()  # their readers have yet to be looked at
+        self._doubted: deque[_Node] = deque()
+        self._unread: deque[_Node] = deque()
+
+    def __len__(self) -> int:
+        return len(self._nodes)
+
+    def answer(self, key: Key, is_same: Sameness) -> Any:
+        node = self._nodes.get(key)
+        if node is None:
+            node = self._nodes[key] = _Node(key, is_same)
+        if self._reads is not None:
+            self._reads[node] = None
+        if node.checked_at != self._revision:
+            self._update(node)
+        return node.value
+
+    def note_input(self, key: Key) -> bool:
+        if self._reads is None:
+            return False
+        node = self._nodes.get(key)
+        if node is None:
+            node = self._nodes[key] = _Node(key, None)
+        self._reads[node] = None
+        return True
+
+    def change_input(self, key: Key) -> None:
+        node = self._nodes.get(key)
+        if node is None:
+            return
+        if self._reads is not None:
+            # What is being worked out must not see an answer change under it.
+            self._postponed.append(key)
+            return
+        self._revision += 1
+        node.changed_at = self._revision
+        self._changed.append(node)
+
+    def watch(self, action: Callable[..., None], *arguments: Hashable) -> None:
+        """Runs the action now, unless nothing that it read last time has changed."""
+        key = (action, *arguments)
+        if key not in self._nodes:
+            self._nodes[key] = _Node(key, lambda old, new: True)
+        node = self._nodes[key]
+        self._watches.add(node)
+        self._update(node)
+
+    def stop_watching(self, action: Callable[..., None], *arguments: Hashable) -> None:
+        if node := self._nodes.get((action, *arguments)):
+            self._watches.discard(node)
+            self._forget(node)
+
+    def step(self) -> bool:
+        """Follows a change one edge further. False once every watch is up to date."""
+        if self._doubted:
+            node = self._doubted.popleft()
+            if node in self._watches:
+                self._update(node)
+            elif node.readers:
+                self._try_update(node)
+            else:
+                self._forget(node)
+        elif self._changed:
+            self._doubted.extend(self._changed.popleft().readers)
+        elif self._unread:
+            self._forget(self._unread.popleft())
+        else:
+            return False
+        return True
+
+    def _update(self, node: _Node) -> None:
+        if node.checked_at == self._revision:
+            return
+        is_outermost = self._reads is None
+        if is_outermost:
+            self._reads = {}
+        try:
+            if node.value is _NO_VALUE or self._has_stale_read(node):
+                self._work_out(node)
+            node.checked_at = self._revision
+        finally:
+            if is_outermost:
+                self._reads = None
+                while self._postponed:
+                    self.change_input(self._postponed.pop())
+
+    def _try_update(self, node: _Node) -> None:
+        """A failure counts as a change. Whoever still needs the answer will meet it again."""
+        with suppress(Exception):
+            self._update(node)
+
+    def _has_stale_read(self, node: _Node) -> bool:
+        for read in node.reads:
+            if read.is_same and read.checked_at != self._revision:
+                self._try_update(read)
+            if read.changed_at > node.checked_at:
+                return True
+        return False
+
+    def _work_out(self, node: _Node) -> None:
+        function, *arguments = node.key
+        outer, before = self._reads, node.value
+        reads: dict[_Node, None] = {}
+        self._reads, node.value = reads, _NO_VALUE
+        try:
+            node.value = function(*arguments)
+        finally:
+            self._reads = outer
+            self._set_reads(node, reads)
+            assert node.is_same
+            if _NO_VALUE is before or _NO_VALUE is node.value:
+                self._note_change(node)
+            elif node.is_same(before, node.value):
+                node.value = before
+            else:
+                self._note_change(node)
+
+    def _note_change(self, node: _Node) -> None:
+        if node.readers and node.changed_at != self._revision:
+            self._changed.append(node)
+        node.changed_at = self._revision
+
+    def _set_reads(self, node: _Node, reads: dict[_Node, None]) -> None:
+        for read in node.reads:
+            if read not in reads:
+                del read.readers[node]
+                if not read.readers:
+                    self._unread.append(read)
+        for read in reads:
+            read.readers[node] = None
+        node.reads = tuple(reads)
+
+    def _forget(self, node: _Node) -> None:
+        if not node.readers and self._nodes.get(node.key) is node:
+            del self._nodes[node.key]
+            self._set_reads(node, {})

@@ -1,0 +1,60 @@
+"""From a name to the source files that may declare it, extend it or hold it."""
+
+from collections.abc import Iterable
+
+from btshape.syntax.prefilter import Headers
+from btshape.syntax.source import Source
+from btshape.tracking.answers import Inputs
+from btshape.tracking.graph import Graph
+
+_NOTHING = Headers((), (), ())
+
+
+class _PathsByName:
+    def __init__(self, graph: Graph) -> None:
+        self._paths: dict[str, set[str]] = {}
+        self._inputs: Inputs[str] = Inputs(graph)
+
+    def get(self, name: str) -> list[str]:
+        self._inputs.read(name)
+        return sorted(self._paths.get(name, ()))
+
+    def move(self, path: str, old: Iterable[str], new: Iterable[str]) -> None:
+        for name in set(old).symmetric_difference(new):
+            paths = self._paths.setdefault(name, set())
+            paths.symmetric_difference_update([path])
+            if not paths:
+                del self._paths[name]
+            self._inputs.changed(name)
+
+
+class NameIndex:
+    def __init__(self, graph: Graph) -> None:
+        self._sources: dict[str, Source] = {}
+        self._declaring = _PathsByName(graph)
+        self._subclassing = _PathsByName(graph)
+        self._words: Inputs[str] = Inputs(graph)
+        self._sought_words: set[str] = set()
+        self.declaring, self.subclassing = self._declaring.get, self._subclassing.get
+
+    def put(self, path: str, source: Source | None) -> None:
+        before = self._sources.pop(path, None)
+        if source:
+            self._sources[path] = source
+        old = before.headers if before else _NOTHING
+        new = source.headers if source else _NOTHING
+        if old != new:
+            self._declaring.move(path, old.names, new.names)
+            self._subclassing.move(path, old.superclasses, new.superclasses)
+        for word in self._sought_words:
+            if _holds(before, word) != _holds(source, word):
+                self._words.changed(word)
+
+    def containing(self, word: str) -> list[str]:
+        if self._words.read(word):
+            self._sought_words.add(word)
+        return sorted(path for path, source in self._sources.items() if word in source.text)
+
+
+def _holds(source: Source | None, word: str) -> bool:
+    return source is not None and word in source.text

@@ -1,0 +1,238 @@
+"""Picks the files that can have findings, so that the rest are never parsed.
+
+A file can have findings if it differs from the base, if it has a past of its own, or if it names
+something that has changed: a class, an alias, a retired or deprecated field. The prefilter tells
+all of that from the text.
+
+The selection only grows, and selecting a file that has no findings costs only time. Once a file is
+selected, the graph keeps its findings current; nothing here says when to check it again.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+
+from btshape.history.baseline import Baseline
+from btshape.history.snapshot import Snapshot
+from btshape.shapes.naming import wither
+from btshape.shapes.tree import Package, reachable_packages
+from btshape.syntax import prefilter
+from btshape.syntax.source import Source
+from btshape.tracking.answers import Inputs
+from btshape.workspace.tree import WorkingTree, is_source
+
+_ALL_DOCUMENTS = ""
+
+
+class Selection:
+    """`fields_to_watch` gives the retired and deprecated fields of the classes in a file."""
+
+    def __init__(
+        self,
+        tree: WorkingTree,
+        baseline_of: Callable[[Package], Baseline],
+        fields_to_watch: Callable[[str], Iterable[str]],
+    ) -> None:
+        self._tree, self._baseline_of, self._fields_to_watch = tree, baseline_of, fields_to_watch
+        self.paths: set[str] = set()
+        self.newly_selected: deque[str] = deque()  # for the caller to take
+        self._unvisited: deque[str] = deque()  # their fields are not watched yet
+        self._scanned: dict[str, None] = {}
+        self._changed_names: set[str] = set()
+        self._changed_aliases: set[str] = set()
+        self._watchers: dict[str, set[str]] = {}  # by field, the files of its classes
+        self._field_by_word: dict[str, set[str]] = {}
+        self._field_words: set[str] = set()
+        self._new_names: deque[str] = deque()
+        self._new_words: set[str] = set()
+        self._changed_files: set[str] = set()  # deleted ones too
+        self._name_inputs: Inputs[str] = Inputs(tree.graph)
+        self._field_inputs: Inputs[str] = Inputs(tree.graph)
+        self._mention_inputs: Inputs[str] = Inputs(tree.graph)
+        self._file_inputs: Inputs[None] = Inputs(tree.graph)
+
+    # ---- What the rules ask ----
+
+    def may_have_changed(self, name: str) -> bool:
+        """False only for a class whose shape is that of the base."""
+        self._name_inputs.read(name)
+        return name in self._changed_names
+
+    def changed_files(self) -> list[str]:
+        """Includes every source file that differs from the base, or is gone."""
+        self._file_inputs.read(None)
+        return sorted(self._changed_files)
+
+    def watched_fields_in(self, source: Source) -> set[str]:
+        """Includes every retired or deprecated field that the text names."""
+        self._mention_inputs.read(source.path if is_source(source.path) else _ALL_DOCUMENTS)
+        words = prefilter.words_in(source.text, self._field_words)
+        return {field for word in words for field in self._field_by_word[word]}
+
+    def files_watching(self, field: str) -> list[str]:
+        """Includes the file of every class that has retired the field."""
+        self._field_inputs.read(field)
+        return sorted(self._watchers.get(field, ()))
+
+    # ---- What makes it grow ----
+
+    def scan(self, packages: list[Package]) -> Iterator[None]:
+        """Looks at every file of the packages and their dependencies, with pauses."""
+        compared: set[tuple[Snapshot, Package]] = set()
+        for package in reachable_packages(self._tree, packages):
+            baseline = self._baseline_of(package)
+            yield from self._scan_package(package, baseline, is_checked=package in packages)
+            snapshots = [baseline.base, *baseline.git.merging] if baseline.git else []
+            for snapshot in filter(None, snapshots):
+                for seen in reachable_packages(self._tree, [package]):
+                    if (snapshot, seen) not in compared:
+                        compared.add((snapshot, seen))
+                        yield from self._compare(snapshot, seen)
+        sources = filter(None, map(self._tree.source, self._scanned))
+        self.select_descendants(_in_cycles(sources))
+        self._new_names.extend(self._changed_names)
+        self._new_words |= self._changed_names | self._field_words
+
+    def _scan_package(
+        self, package: Package, baseline: Baseline, is_checked: bool
+    ) -> Iterator[None]:
+        has_nothing_to_differ_from = is_checked and baseline.base is None
+        for path in self._tree.paths_of(package):
+            self._scanned[path] = None
+            source = self._tree.source(path)
+            if source is None:
+                continue
+            if has_nothing_to_differ_from or baseline.release is not None:
+                self.note_change(source)
+            elif baseline.lies_outside_git or prefilter.may_have_a_past(source.text):
+                self._select(path)
+            if baseline.git and "shapeVersion" in source.text:
+                baseline.git.start_log()
+            yield
+
+    def _compare(self, snapshot: Snapshot, package: Package) -> Iterator[None]:
+        then = snapshot.same_package(package)
+        # With other dependencies, any name may mean another class.
+        has_new_setting = then.root != package.root or then.dependencies != package.dependencies
+        same = set()
+        for path in self._tree.paths_of(package):
+            if source := self._tree.source(path):
+                if has_new_setting or snapshot.differs(source):
+                    self.note_change(source)
+                else:
+                    same.add(path)
+            yield
+        for path in snapshot.paths_of(then):
+            if path not in same and not self._tree.is_left_out(path):
+                self.note_change(snapshot.source(path))
+                yield
+
+    def note_change(self, source: Source | None) -> None:
+        """Takes either side of a change."""
+        if source is None or not is_source(source.path):
+            return
+        self._scanned[source.path] = None
+        if source.path not in self._changed_files:
+            self._changed_files.add(source.path)
+            self._file_inputs.changed(None)
+        self._note_new_shapes(source)
+
+    def _note_new_shapes(self, source: Source) -> None:
+        self._select(source.path)
+        self._note_aliases(source.headers.aliases)
+        for name in source.headers.names:
+            if name not in self._changed_names:
+                self._changed_names.add(name)
+                self._new_names.append(name)
+                self._new_words.add(name)
+                self._name_inputs.changed(name)
+
+    def _note_aliases(self, aliases: Iterable[str]) -> None:
+        new = set(aliases) - self._changed_aliases
+        self._changed_aliases |= new
+        self._new_words |= new
+
+    def watch_fields_of(self, path: str) -> None:
+        for field in self._fields_to_watch(path):
+            watchers = self._watchers.setdefault(field, set())
+            if not watchers:
+                self._watch(field)
+            if path not in watchers:
+                watchers.add(path)
+                self._field_inputs.changed(field)
+
+    def _watch(self, field: str) -> None:
+        for word in (field, wither(field).removesuffix(":")):
+            self._field_by_word.setdefault(word, set()).add(field)
+            self._field_words.add(word)
+            self._new_words.add(word)
+        self._mention_inputs.changed(_ALL_DOCUMENTS)
+
+    def _select(self, path: str) -> None:
+        if path not in self.paths:
+            self.paths.add(path)
+            self.newly_selected.append(path)
+            self._unvisited.append(path)
+
+    # ---- Following it up ----
+
+    @property
+    def is_settled(self) -> bool:
+        return not (self._new_names or self._unvisited or self._new_words)
+
+    def settle(self) -> Iterator[None]:
+        """Selects whatever the changes noted so far can reach, with pauses."""
+        while not self.is_settled:
+            if self._new_names:
+                for path in self._tree.subclassing(self._new_names.popleft()):
+                    if source := self._tree.source(path):
+                        self._note_new_shapes(source)
+            elif self._unvisited:
+                self.watch_fields_of(self._unvisited.popleft())
+            else:
+                yield from self._search_new_words()
+            yield
+
+    def _search_new_words(self) -> Iterator[None]:
+        words, self._new_words = self._new_words, set()
+        for path in [*self._scanned]:
+            source = self._tree.source(path)
+            if source and (found := prefilter.words_in(source.text, words)):
+                self._note_mention(source, found)
+            yield
+
+    def _note_mention(self, source: Source, words: set[str]) -> None:
+        self._select(source.path)
+        if not words.isdisjoint(self._field_words):
+            self._mention_inputs.changed(source.path)
+        if not words.isdisjoint(self._changed_aliases):
+            self._note_new_shapes(source)
+        elif not words.isdisjoint(self._changed_names):
+            # It may hold a changed Value, as may whatever inherits its fields or uses its aliases.
+            self._note_aliases(source.headers.aliases)
+            self.select_descendants(source.headers.classes)
+
+    def select_descendants(self, ancestors: Iterable[str]) -> None:
+        seen = set(ancestors)
+        names = sorted(seen)
+        for each in names:
+            for path in self._tree.subclassing(each):
+                self._select(path)
+                if source := self._tree.source(path):
+                    names += set(source.headers.classes) - seen
+                    seen.update(source.headers.classes)
+
+
+def _in_cycles(sources: Iterable[Source]) -> set[str]:
+    """The names that remain when classes without subclasses are taken away again and again."""
+    parents: dict[str, set[str]] = {}
+    for source in sources:
+        for name in source.headers.classes:
+            parents.setdefault(name, set()).update(source.headers.superclasses)
+    children = Counter(parent for each in parents.values() for parent in each)
+    leaves = [name for name in parents if not children[name]]
+    for leaf in leaves:
+        for parent in parents.pop(leaf, ()):
+            children[parent] -= 1
+            if not children[parent]:
+                leaves.append(parent)
+    return set(parents)

@@ -1,0 +1,213 @@
+"""What is read once for each package: its settings, its lock, and what it is compared with."""
+
+import os
+from typing import NamedTuple
+
+from btshape.history.baseline import Baseline
+from btshape.history.blobs import MissingBlob
+from btshape.history.checkout import Checkouts
+from btshape.history.failures import CannotCheck, Omission
+from btshape.history.git import GitError
+from btshape.history.git_history import GitHistory
+from btshape.history.lock import Lock, LockError, parse_lock
+from btshape.history.release import read_release
+from btshape.history.saves import Saves
+from btshape.history.snapshot import Snapshots
+from btshape.rules.files import unreadable
+from btshape.rules.rule import Finding
+from btshape.shapes.classes import Classes
+from btshape.shapes.model import Shape
+from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
+from btshape.syntax.nodes import Span
+from btshape.syntax.source import Source
+from btshape.tracking.answers import never_same, tracked, tracked_by
+from btshape.workspace.settings import Settings, SettingsError, parse_settings
+from btshape.workspace.tree import WorkingTree
+
+
+class Setup(NamedTuple):
+    settings: Settings
+    baseline: Baseline
+    problems: list[Finding]
+    omissions: list[Omission]
+
+
+class NoBaseline(Exception):
+    """git has nothing to compare with. The argument says why."""
+
+
+class Setups:
+    """`against` is a ref or a release's shapes.json, and overrides the base in the settings."""
+
+    def __init__(
+        self,
+        tree: WorkingTree,
+        classes: Classes,
+        checkouts: Checkouts,
+        against: str | None,
+        saves: Saves | None,
+    ) -> None:
+        self.graph, self._tree, self._classes = tree.graph, tree, classes
+        self._checkouts, self._against, self._saves = checkouts, against, saves
+        self._snapshots = Snapshots(tree, checkouts)
+
+    @tracked_by(never_same)
+    def of(self, package: Package) -> Setup:
+        """Raises CannotCheck if `against` cannot be compared with."""
+        problems: list[Finding] = []
+        omissions: list[Omission] = []
+        settings = self._settings(package, problems)
+        lock = self._lock(package, problems)
+        git = release = None
+        if not is_fetched(package.root):
+            try:
+                git, release = self._named_base(package, settings)
+            except CannotCheck as error:
+                self._report_named_base(package, error, problems, omissions)
+            has_other_records = lock is not None or release is not None
+            git = git or self._head(package, has_other_records, omissions)
+        locks = self._committed_locks(package, git, lock, omissions) if git else []
+        baseline = Baseline(package, self._classes, git, release, lock, locks, self._saves)
+        return Setup(settings, baseline, problems, omissions)
+
+    def _manifest(self, package: Package) -> Source | None:
+        return self._tree.on_disk(os.path.join(package.root, MANIFEST))
+
+    def _settings(self, package: Package, problems: list[Finding]) -> Settings:
+        manifest = self._manifest(package)
+        if manifest is None:
+            return Settings()
+        try:
+            if manifest.unreadable:
+                raise SettingsError(manifest.unreadable)
+            return parse_settings(manifest.text)
+        except SettingsError as error:
+            problems.append(unreadable(manifest, str(error)))
+            return Settings()
+
+    @tracked
+    def _parsed_lock(self, source: Source) -> Lock:
+        if source.unreadable:
+            raise LockError(source.unreadable, 0)
+        return parse_lock(source.text)
+
+    def _lock(self, package: Package, problems: list[Finding]) -> Lock | None:
+        source = self._tree.on_disk(os.path.join(package.root, LOCK))
+        if source is None:
+            return None
+        try:
+            return self._parsed_lock(source)
+        except LockError as error:
+            start = source.lines.starts[error.line]
+            line = Span(start, source.lines.end_of_line(start))
+            problems.append(unreadable(source, str(error), line))
+            return None
+
+    def _committed_locks(
+        self, package: Package, git: GitHistory, current: Lock | None, omissions: list[Omission]
+    ) -> list[Lock]:
+        locks = []
+        for snapshot in (git.base, git.head, *git.merging):
+            source = snapshot.source(os.path.join(snapshot.same_package(package).root, LOCK))
+            try:
+                lock = self._parsed_lock(source) if source else None
+            except LockError as error:
+                after = f" was left out: {str(error).partition('. Restore')[0].rstrip('.')}."
+                is_missing = isinstance(source, MissingBlob)
+                omissions.append(
+                    Omission("The committed lock of ", package.name, after, is_missing)
+                )
+                continue
+            if lock is not None and lock != current and lock not in locks:
+                locks.append(lock)
+        return locks
+
+    # ---- git ----
+
+    def _git(self, package: Package, against: str | None) -> GitHistory:
+        """Raises NoBaseline and CannotCheck."""
+        top = self._tree.checkout_of(os.path.join(package.root, MANIFEST))
+        if top is None:
+            raise NoBaseline("this is not a git repository")
+        git = self._history(top, against)
+        is_new = package.root != top and not self._is_committed(package, git)
+        if is_new and git.repository.ignores(package.root):
+            raise NoBaseline("the repository around it ignores it; run `git init` in it")
+        return git
+
+    @tracked
+    def _history(self, top: str, against: str | None) -> GitHistory:
+        checkout = self._checkouts.at(top)
+        checkout.depend_on_objects()
+        if checkout.position.trouble:
+            raise GitError(checkout.position.trouble)
+        if checkout.position.head is None:
+            raise NoBaseline("the repository has no commits")
+        return GitHistory(self._snapshots, checkout, against)
+
+    def _is_committed(self, package: Package, git: GitHistory) -> bool:
+        for snapshot in (git.head, git.base, *git.merging):
+            root = snapshot.same_package(package).root
+            files = self._snapshots.listed(snapshot.top, snapshot.commit).files
+            if any(is_under(path, root) for path in files):
+                return True
+        return False
+
+    def _head(
+        self, package: Package, has_other_records: bool, omissions: list[Omission]
+    ) -> GitHistory | None:
+        before = "No baseline for " if package.name else "No baseline"
+        try:
+            git = self._git(package, None)
+            # Classes that were moved here from a committed package are still compared.
+            if not has_other_records and not self._is_committed(package, git):
+                after = " (nothing of it is committed), so changes were not checked."
+                omissions.append(Omission(before, package.name, after))
+            return git
+        except NoBaseline as absence:
+            if not has_other_records:
+                after = f" ({absence}), so changes were not checked."
+                omissions.append(Omission(before, package.name, after))
+        except GitError as error:
+            if has_other_records:
+                before = "No git history for " if package.name else "No git history"
+            omissions.append(Omission(before, package.name, f": {error}", not has_other_records))
+        return None
+
+    def _named_base(
+        self, package: Package, settings: Settings
+    ) -> tuple[GitHistory | None, dict[str, Shape] | None]:
+        """The branch or the release that `against` or the settings name."""
+        against = self._against or settings.base
+        if not against:
+            return None, None
+        path = os.path.abspath(against) if self._against else os.path.join(package.root, against)
+        is_json = against.endswith(".json")
+        if is_json and self._tree.on_disk(path):
+            return None, read_release(path)
+        try:
+            return self._git(package, against), None
+        except (NoBaseline, CannotCheck) as error:
+            if is_json:
+                raise CannotCheck(f"`{against}` is neither a file nor a branch here.") from None
+            if isinstance(error, CannotCheck):
+                raise
+            raise CannotCheck(f"`{against}` cannot be compared with: {error}.") from None
+
+    def _report_named_base(
+        self,
+        package: Package,
+        error: CannotCheck,
+        problems: list[Finding],
+        omissions: list[Omission],
+    ) -> None:
+        if not self._against:
+            manifest = self._manifest(package)
+            assert manifest  # the settings came from it
+            problems.append(unreadable(manifest, str(error)))
+            return
+        tops = (self._tree.checkout_of(os.path.join(each, MANIFEST)) for each in self._tree.folders)
+        if self._tree.checkout_of(os.path.join(package.root, MANIFEST)) in tops:
+            raise error
+        after = f" is in a repository without `{self._against}`, so its own HEAD was the base."
+        omissions.append(Omission("", package.name or package.root, after))

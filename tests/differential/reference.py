@@ -1,0 +1,50 @@
+"""The plainest way to the findings: nothing is remembered, and nothing is skipped."""
+
+import re
+from contextlib import contextmanager
+
+import pytest
+
+from btshape.history.blobs import Blobs
+from btshape.syntax import prefilter
+from btshape.syntax.source import Source
+from btshape.tracking.graph import Graph
+from btshape.workspace.selection import Selection
+
+# Objects that stand for something, such as a commit, and are told apart by identity.
+_IDENTITIES = {"Snapshots.of", "Snapshots.listed", "Setups.of", "Setups._history"}
+
+
+def _every_word(text):
+    return set(re.findall(r"\w+", text, re.ASCII))
+
+
+def _generous_headers(text):
+    words = tuple(sorted(_every_word(text)))
+    return prefilter.Headers(words, words, words)
+
+
+@contextmanager
+def without_shortcuts():
+    remembered, read_blob = Graph.answer, Blobs._read_afresh
+
+    def answer(graph, key, is_same):
+        function, *arguments = key
+        if function.__qualname__ in _IDENTITIES:
+            return remembered(graph, key, is_same)
+        return function(*arguments)
+
+    def read_unrelated(blobs, path, blob_id):
+        blobs._last_read = None
+        return read_blob(blobs, path, blob_id)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Graph, "answer", answer)
+        patch.setattr(Blobs, "_read_afresh", read_unrelated)
+        patch.setattr(Source, "is_blob", lambda source, blob_id: False)
+        patch.setattr(prefilter, "headers", _generous_headers)
+        patch.setattr(prefilter, "is_plain_method", lambda piece: False)
+        patch.setattr(prefilter, "may_have_a_past", lambda text: True)
+        patch.setattr(prefilter, "words_in", lambda text, wanted: set(wanted))
+        patch.setattr(Selection, "may_have_changed", lambda selection, name: True)
+        yield
