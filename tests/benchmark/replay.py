@@ -13,8 +13,9 @@ import time
 from argparse import ArgumentParser
 from pathlib import Path
 
-from btshape.evaluator.values import Dict, Sequence, symbol
-from btshape.storage.terms import Terms, encode
+from btshape.evaluator.values import Dict, SequenceValue, symbol
+from btshape.storage.decoding import Terms
+from btshape.storage.encoding import encode
 from tests.benchmark.sampling import WrongAnswer
 
 TARGET = 20_000
@@ -35,14 +36,16 @@ Value subclass: Cart
 def _stored(count: int) -> bytes:
     """No two are alike. Half pass through both hooks, and half through the second."""
 
-    def envelope(index: int) -> Sequence:
+    def envelope(index: int) -> SequenceValue:
         version = 1 + index % 2
         fields = {
             symbol("user" if version == 1 else "owner"): f"customer {index}",
             symbol("total"): index,
             symbol("items"): (symbol("tea"), symbol("cup")),
         }
-        return Sequence("Tuple", (symbol("beamtalk_shape"), symbol("Cart"), version, Dict(fields)))
+        return SequenceValue(
+            "Tuple", (symbol("beamtalk_shape"), symbol("Cart"), version, Dict(fields))
+        )
 
     return encode(tuple(map(envelope, range(count))))
 

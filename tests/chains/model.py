@@ -10,18 +10,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import evaluate
-from btshape.evaluator.run import Raised, Run
-from btshape.evaluator.values import (
-    Dict,
-    Float,
-    NotFollowed,
-    Symbol,
-    derived,
-    elements_of,
-    is_known,
-    spell,
-)
+from btshape.evaluator.run import Run
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import derived, is_known
+from btshape.evaluator.values import Dict, Float, Symbol, elements_of
 from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import Assign, ParseError, bound_names, walk
 from tests.support import Project
@@ -77,12 +71,12 @@ def outcome(classes, near, text, variables):
     except (Raised, NotFollowed) as error:
         result = error
     sure = isinstance(result, Raised) or (not isinstance(result, Exception) and is_known(result))
-    if run.gap or run.chosen or isinstance(result, Exception):
+    if not run.is_certain or isinstance(result, Exception):
         for node in walk(expression):
             for name in bound_names(node.target) if isinstance(node, Assign) else ():
                 variables[name] = derived(None, name, text)
-        if run.gap or run.chosen:
-            return NotFollowed(run.gap[0] if run.gap else "it depends on an unknown value")
+        if not run.is_certain:
+            return NotFollowed(run.gap.reason if run.gap else "it depends on an unknown value")
     return result if sure or isinstance(result, Exception) else NotFollowed("it is not known")
 
 

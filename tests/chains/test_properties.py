@@ -118,7 +118,7 @@ def test_safe_data_arrives_whole(trials):
 def test_each_fault_has_an_input_that_shows_it(trials):
     shows = {
         "missing-key": lambda trial, fault, run: (
-            (run.step, run.missing_key) == (fault.step, fault.value)
+            (run.step, run.missing_key) == (fault.step, fault.key)
         ),
         "bad-migration-result": lambda trial, fault, run: (
             run.outcome == "failed" and run.step == fault.step
@@ -128,7 +128,7 @@ def test_each_fault_has_an_input_that_shows_it(trials):
             fault.field in trial.misfits(run) or (run.outcome == "failed" and run.step is None)
         ),
         "undeclared-key": lambda trial, fault, run: bool(
-            run.steps and fault.value in run.steps[-1][1].items
+            run.steps and fault.key in run.steps[-1][1].items
         ),
     }
     for trial in trials:
@@ -145,15 +145,18 @@ def test_each_fault_has_an_input_that_shows_it(trials):
                 is_shown = any(shows[fault.code](trial, fault, run) for run in runs)
                 all_fail = all(run.outcome == "failed" for run in runs)
                 is_hidden |= fault.code == "bad-migration-result" and all_fail
-                assert is_shown or is_hidden, f"{fault[:4]}\n{trial.story}"
+                assert is_shown or is_hidden, f"{fault}\n{trial.story}"
 
 
 def test_stopping_at_a_safe_version_changes_no_finding(trials, monkeypatch):
+    def cause(fault):
+        return fault.code, fault.field, getattr(fault, "step", None)
+
     def outcomes(traces):
-        return [(verdict(t), {(f.code, f.field, f.step) for f in t.faults}) for t in traces]
+        return [(verdict(trace), {*map(cause, trace.faults)}) for trace in traces]
 
     short = [trial.traces() for trial in trials]
-    assert sum(bool(trace.joint) for traces in short for trace in traces) >= 10
-    monkeypatch.setattr(tracing, "join", lambda *_: None)
+    assert sum(bool(trace.shortcut) for traces in short for trace in traces) >= 10
+    monkeypatch.setattr(tracing, "shortcut_to", lambda *_: None)
     for trial, traces in zip(trials, short, strict=True):
         assert outcomes(traces) == outcomes(trial.traces()), trial.story

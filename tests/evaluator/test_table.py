@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from btshape.evaluator.messages.dictionaries import GATEWAY
+from btshape.evaluator.messages.erlang_maps import MAPS_FUNCTIONS
 from btshape.evaluator.messages.table import TABLE
 from tests.chains.model import judge
 
@@ -13,7 +13,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "evaluator.md"
 def test_the_docs_list_exactly_the_messages_of_the_table():
     rows = re.findall(r"^\| ([\w ]+) \| `(.*)` \|$", PAGE.read_text(), re.MULTILINE)
     table = {owner.replace("-", " "): set(selectors) for owner, selectors in TABLE.items()}
-    table["Erlang maps"] = {"new/0", *(f"{name}/{arity}" for name, arity in GATEWAY)}
+    table["Erlang maps"] = {"new/0", *(f"{name}/{arity}" for name, arity in MAPS_FUNCTIONS)}
     assert {owner: set(selectors.split()) for owner, selectors in rows} == table
 
 

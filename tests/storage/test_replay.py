@@ -7,9 +7,10 @@ import pytest
 import tqdm
 
 from btshape.cli.main import main
-from btshape.evaluator.values import Dict, Sequence, symbol
+from btshape.evaluator.values import Dict, SequenceValue, symbol
+from btshape.storage.encoding import encode
 from btshape.storage.envelopes import not_serialisable
-from btshape.storage.terms import MOST_BYTES, encode
+from btshape.storage.terms import MOST_BYTES
 from tests.benchmark.replay import envelopes_a_second
 from tests.storage.erlang import erl, read_back, written
 
@@ -76,7 +77,7 @@ def reasons(entry):
 def made_here(name, version, **fields):
     """For more terms than are worth spelling out to `erl`."""
     data = Dict({symbol(key): value for key, value in fields.items()})
-    return Sequence("Tuple", (symbol("beamtalk_shape"), symbol(name), version, data))
+    return SequenceValue("Tuple", (symbol("beamtalk_shape"), symbol(name), version, data))
 
 
 def test_current_data_is_clean(project):

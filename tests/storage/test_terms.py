@@ -13,11 +13,13 @@ from btshape.evaluator.values import (
     Dict,
     Float,
     Instance,
-    Sequence,
+    SequenceValue,
     Unknown,
     symbol,
 )
-from btshape.storage.terms import MOST_BYTES, MOST_LEVELS, MOST_PARTS, BadTerm, Terms, encode
+from btshape.storage.decoding import Terms
+from btshape.storage.encoding import encode
+from btshape.storage.terms import MOST_BYTES, MOST_LEVELS, MOST_PARTS, BadTerm
 from tests.storage.erlang import erl, read_back, written
 
 A, B, C = map(symbol, "abc")
@@ -44,14 +46,14 @@ KNOWN = {
     "[]": (),
     '"ab"': (97, 98),
     "[a, [b], 300]": (A, (B,), 300),
-    "{}": Sequence("Tuple", ()),
-    "list_to_tuple(lists:seq(1, 300))": Sequence("Tuple", tuple(range(1, 301))),
+    "{}": SequenceValue("Tuple", ()),
+    "list_to_tuple(lists:seq(1, 300))": SequenceValue("Tuple", tuple(range(1, 301))),
     "#{1 => a, 1.0 => b, true => c}": Dict({1: A, Float(1): B, TRUE: C}),
     '#{a => 1, <<"a">> => 2, [a] => 3, #{} => 4}': Dict({A: 1, "a": 2, (A,): 3, Dict({}): 4}),
     "#{'$beamtalk_class' => 'Money', a => 1}": Instance("Money", Dict({A: 1})),
-    "#{'$beamtalk_class' => 'Set', elements => [a, b]}": Sequence("Set", (A, B)),
+    "#{'$beamtalk_class' => 'Set', elements => [a, b]}": SequenceValue("Set", (A, B)),
     "#{'$beamtalk_class' => 'Array', data => maps:from_list([{I, -I} || I <- lists:seq(0, 49)])}": (
-        Sequence("Array", tuple(range(0, -50, -1)))
+        SequenceValue("Array", tuple(range(0, -50, -1)))
     ),
 }
 OPAQUE = {
@@ -108,7 +110,7 @@ def test_erl_reads_what_is_written(tmp_path):
 
 def test_a_list_at_the_top_is_its_elements(tmp_path):
     files = written(tmp_path, ["[]", "[a, [b]]", "{a}"])
-    assert [list(Terms(data)) for data in files] == [[], [A, (B,)], [Sequence("Tuple", (A,))]]
+    assert [list(Terms(data)) for data in files] == [[], [A, (B,)], [SequenceValue("Tuple", (A,))]]
     assert [Terms(data).count for data in files] == [0, 2, 1]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from btshape.chains.arrival import Fault
+from btshape.chains.faults import Fault
 from btshape.chains.tracing import Chain, keys_with
 from btshape.edits.operations import Drafter
 from btshape.history.records import History, starting_shapes

@@ -1,37 +1,46 @@
 """Runs a chain and reconcile on data that is known."""
 
+from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
 
-from btshape.chains.stages import judge_result
+from btshape.chains.hook_results import require_dictionary
+from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import default_value, evaluate, hooks_between, run_hook
-from btshape.evaluator.reconcile import Reconciled, reconcile, when_absent
-from btshape.evaluator.run import Raised, Run
-from btshape.evaluator.values import Dict, NotFollowed, Value, is_known, symbol
+from btshape.evaluator.reconcile import Reconciled, WhenAbsent, reconcile, when_absent
+from btshape.evaluator.run import Run, Unchecked
+from btshape.evaluator.unknowns import is_known
+from btshape.evaluator.values import Dict, Symbol, Value, symbol
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field, Shape
-from btshape.syntax.declarations import Method
 from btshape.syntax.members import parse_expression
+from btshape.syntax.nodes import MethodNode
 
 _FUEL = 1_000_000
 
 
+class Outcome(StrEnum):
+    MIGRATED = "migrated"
+    FAILED = "failed"
+    UNKNOWN = "unknown"
+
+
 class Migration(NamedTuple):
-    outcome: str  # migrated, failed or unknown
+    outcome: Outcome
     steps: list[tuple[int, Dict]]  # each hook's step and result
     reconciled: Reconciled | None = None
     reason: str | None = None
     step: int | None = None  # where it stopped; None for reconcile
     offset: int | None = None  # of the expression at fault, in the class's file
-    missing_key: Value = None
+    missing_key: Value | None = None
 
 
 def known_value(classes: Classes, near: str, text: str) -> Value:
     """Evaluates an expression. Raises ParseError, Raised or NotFollowed."""
     run = Run(classes, near)
     value = evaluate(run, parse_expression(text))
-    if run.gap or run.chosen or not is_known(value):
-        raise NotFollowed(run.gap[0] if run.gap else "part of the result is not known")
+    if not run.is_certain or not is_known(value):
+        raise NotFollowed(run.gap.reason if run.gap else "part of the result is not known")
     return value
 
 
@@ -39,53 +48,59 @@ class Migrator:
     """Works out once what all migrations of one class share."""
 
     def __init__(self, classes: Classes, found: Class) -> None:
-        self.classes, self.found, self.shape = classes, found, classes.shape(found)
-        is_legible = self.shape.version and self.shape.complete
+        self.classes = classes
+        self.found = found
+        self.shape = classes.shape(found)
         # Why nothing can be said about any instance, if that is so.
-        self.obstacle = (
-            None
-            if is_legible and not found.declaration.has_unsure_hook
-            else f"`{found.name}` or an ancestor does not parse or cannot be found"
-        )
+        self.obstacle: str | None = None
+        if not self.shape.version or not self.shape.complete or found.declaration.has_unsure_hook:
+            self.obstacle = f"`{found.name}` or an ancestor does not parse or cannot be found"
         self._path = found.path
-        self._hooks: dict[int, list[tuple[int, Method]]] = {}
+        self._hooks: dict[int, list[tuple[int, MethodNode]]] = {}  # by starting version
         self._defaults: dict[str, Value] = {}
 
     def migrate(self, start: int, data: Dict) -> Migration:
         steps: list[tuple[int, Dict]] = []
         if self.obstacle:
-            return Migration("unknown", steps, None, self.obstacle)
+            return Migration(Outcome.UNKNOWN, steps, reason=self.obstacle)
         if start not in self._hooks:
-            self._hooks[start] = [
-                (step, self.found.declaration.hooks[step])
-                for step, _ in hooks_between(self.found, start, self.shape.version or 1)
-            ]
+            self._hooks[start] = hooks_between(self.found, start, self.shape.version or 1)
         run = Run(self.classes, self._path, _FUEL)
-        step = hook = None
-        try:
-            for step, hook in self._hooks[start]:
-                run.site = None
-                result = run_hook(run, self.found, hook.node, data)
-                data = result if type(result) is Dict else judge_result(run, result)
+        for step, hook in self._hooks[start]:
+            run.site = None
+            try:
+                result = run_hook(run, self.found, hook, data)
+                data = result if type(result) is Dict else require_dictionary(run, result)
                 _require_certainty(run)
-                steps.append((step, data))
-            step = hook = None
+            except (Raised, NotFollowed) as error:
+                return self._stopped_in_hook(run, error, steps, step)
+            steps.append((step, data))
+        try:
             reconciled = reconcile(self.shape, data, partial(self._default, run))
             _require_certainty(run)
-            return Migration("migrated", steps, reconciled)
         except (Raised, NotFollowed) as error:
-            reason, site = run.gap or (str(error), run.site)
-            offset = hook and hook.place(site or hook.node.selector_span).start
-            if isinstance(error, Raised) and not run.gap and not run.chosen:
-                key = error.key if hook else _unfilled(self.shape, data)
-                return Migration("failed", steps, None, reason, step, offset, key)
-            return Migration("unknown", steps, None, reason, step, offset)
+            reason = run.gap.reason if run.gap else str(error)
+            if isinstance(error, Raised) and run.is_certain:
+                key = _first_unfilled(self.shape, data)
+                return Migration(Outcome.FAILED, steps, reason=reason, missing_key=key)
+            return Migration(Outcome.UNKNOWN, steps, reason=reason)
+        return Migration(Outcome.MIGRATED, steps, reconciled)
+
+    def _stopped_in_hook(
+        self, run: Run, error: Raised | NotFollowed, steps: list[tuple[int, Dict]], step: int
+    ) -> Migration:
+        reason, site = run.gap or Unchecked(str(error), run.site)
+        hook = self.found.declaration.hooks[step]
+        offset = hook.place(site or hook.node.selector_span).start
+        if isinstance(error, Raised) and run.is_certain:
+            return Migration(Outcome.FAILED, steps, None, reason, step, offset, error.missing_key)
+        return Migration(Outcome.UNKNOWN, steps, None, reason, step, offset)
 
     def _default(self, run: Run, field: Field) -> Value:
         if field.name in self._defaults:
             return self._defaults[field.name]
         value = default_value(run, self.found, field)
-        if not run.gap and not run.chosen:
+        if run.is_certain:
             self._defaults[field.name] = value
         return value
 
@@ -94,11 +109,14 @@ def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration
     return Migrator(classes, found).migrate(start, data)
 
 
-def _unfilled(shape: Shape, data: Dict) -> Value:
-    needed = (name for name, field in shape.fields.items() if when_absent(shape, field) == "fail")
-    return next((key for key in map(symbol, needed) if key not in data.items), None)
+def _first_unfilled(shape: Shape, data: Dict) -> Symbol | None:
+    """The field on which reconcile fails."""
+    for name, field in shape.fields.items():
+        if when_absent(shape, field) is WhenAbsent.FAILS and symbol(name) not in data.items:
+            return symbol(name)
+    return None
 
 
 def _require_certainty(run: Run) -> None:
-    if run.gap or run.chosen:
+    if not run.is_certain:
         raise NotFollowed("a condition depends on a value that is not known")

@@ -1,57 +1,77 @@
 """Turns what goes wrong inside one step into faults, and the rest into a gap."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
-from btshape.chains.arrival import Fault
-from btshape.chains.stages import Failure, Gap, NoDictionary, Stage
-from btshape.evaluator.certainty import Facts, is_unavoidable
-from btshape.evaluator.run import Raised
-from btshape.evaluator.values import key_name
+from btshape.chains.faults import BadResult, DiscardedUpdate, Fault, MissingKey
+from btshape.chains.hook_results import NoDictionary
+from btshape.chains.steps import Failure, Gap, StepResult
+from btshape.evaluator.facts import Facts
+from btshape.shapes.model import Shape
 
 
-def faults_in(stages: list[Stage], start: int, recorded: bool) -> Iterator[Fault]:
-    """Of the last of the stages."""
-    *earlier, stage = stages
-    step = stage.step
-    for node in stage.discarded.values():
-        yield Fault("discarded-update", start, None, step, node)
-    if not stage.failures:
+def faults_in_last_step(
+    results: list[StepResult], start: int, stored: Shape | None
+) -> Iterator[Fault]:
+    *earlier, last = results
+    for update in last.discarded_updates:
+        yield DiscardedUpdate(start, stored, last.step, update)
+    if not last.failures:
         return
-    inevitable = not stage.states and not any(each.abandoned for each in stages)
-    others = [facts for each in earlier for facts in each.dead_ends] + stage.abandoned
-    others += [state.facts for state in stage.states]
-    explained = any(failure.explained for failure in stage.failures)
-    causes: dict[object, list[Failure]] = {}
-    for failure in stage.failures:
-        key = failure.error.key
-        causes.setdefault(type(failure.error) if key is None else key, []).append(failure)
-    for cause, failures in causes.items():
-        unlike = [f.facts for other, group in causes.items() if other != cause for f in group]
-        for failure in _certain(failures, others + unlike) if cause is not Raised else ():
-            error, site, explained = failure.error, failure.site, True
-            if isinstance(error, NoDictionary):
-                yield Fault("bad-migration-result", start, None, step, site, error.reason)
-            else:
-                some_have_it = any(error.key in state.data.items for state in earlier[-1].states)
-                detail = "may lack" if some_have_it and not inevitable else "has no"
-                name = key_name(error.key)
-                yield Fault("missing-key", start, name, step, site, detail, error.key)
-    if inevitable and not explained and (recorded or len(stage.failures) == 1):
-        reason = f"every path raises: {stage.failures[0].error.reason}"
-        yield Fault("bad-migration-result", start, None, step, stage.failures[0].site, reason)
+    every_path_raises = not last.states and not any(each.abandoned for each in results)
+    certain = [*_certain_failures(earlier, last)]
+    for failure in certain:
+        key = failure.error.missing_key
+        if key is None:
+            yield BadResult(start, stored, last.step, failure.site, failure.error.reason)
+        else:
+            some_have_it = any(key in state.data.items for state in earlier[-1].states)
+            always = every_path_raises or not some_have_it
+            yield MissingKey(start, stored, key, last.step, failure.site, always)
+    is_explained = certain or any(failure.has_discarded for failure in last.failures)
+    # With no record, several failures may be guards against data that never existed.
+    is_real = stored is not None or len(last.failures) == 1
+    if every_path_raises and is_real and not is_explained:
+        first = last.failures[0]
+        reason = f"every path raises: {first.error.reason}"
+        yield BadResult(start, stored, last.step, first.site, reason)
 
 
-def _certain(alike: list[Failure], others: list[Facts]) -> list[Failure]:
-    """Those failures of one cause that real data meets, one for each place."""
-    alike = [failure for failure in alike if not failure.explained]
-    trusted = {id(failure.site): failure for failure in alike[::-1] if not failure.doubtful}
+def _certain_failures(earlier: list[StepResult], last: StepResult) -> Iterator[Failure]:
+    """The missing keys and wrong results that real data meets."""
+    other_paths = [facts for each in earlier for facts in each.dead_ends]
+    other_paths += last.abandoned
+    other_paths += [state.facts for state in last.states]
+    by_cause: dict[Hashable, list[Failure]] = {}
+    for failure in last.failures:
+        by_cause.setdefault(_cause(failure), []).append(failure)
+    for cause, alike in by_cause.items():
+        if cause is None:
+            continue
+        unlike = [failure.facts for failure in last.failures if _cause(failure) != cause]
+        yield from _met_by_real_data(alike, other_paths + unlike)
+
+
+def _cause(failure: Failure) -> Hashable:
+    """The missing key, NoDictionary, or None for an error that is no fault by itself."""
+    if isinstance(failure.error, NoDictionary):
+        return NoDictionary
+    return failure.error.missing_key
+
+
+def _met_by_real_data(alike: list[Failure], other_paths: list[Facts]) -> list[Failure]:
+    """Of failures with one cause, one for each place."""
+    alike = [failure for failure in alike if not failure.has_discarded]
+    trusted = {id(failure.site): failure for failure in reversed(alike) if not failure.doubtful}
     if trusted:
-        return [*trusted.values()][::-1]
-    return next(([failure] for failure in alike if is_unavoidable(failure.facts, others)), [])
+        return [*reversed(trusted.values())]
+    for failure in alike:
+        if failure.facts.is_unavoidable(other_paths):
+            return [failure]
+    return []
 
 
-def gap_in(stage: Stage) -> Gap | None:
-    if stage.failures and not stage.gap:
-        failure = stage.failures[0]
-        return Gap(f"for some data {failure.error.reason}", stage.step, failure.site)
-    return stage.gap
+def gap_in(result: StepResult) -> Gap | None:
+    if result.failures and not result.gap:
+        failure = result.failures[0]
+        return Gap(f"for some data {failure.error.reason}", result.step, failure.site)
+    return result.gap

@@ -3,26 +3,26 @@
 import json
 from argparse import Namespace
 
-from btshape.chains.dry_run import Migration, known_value, migrate
+from btshape.chains.dry_run import Migration, Outcome, known_value, migrate
 from btshape.cli.context import class_named, opened
 from btshape.cli.terminal import printable, shown_path, styled
-from btshape.evaluator.run import Raised
-from btshape.evaluator.values import Dict, NotFollowed, key_name, spell
+from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.spelling import key_name, spell
+from btshape.evaluator.values import Dict
 from btshape.history.git import CannotCheck
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.nodes import ParseError
 
-_STATUS = {"migrated": 0, "failed": 1, "unknown": 2}
+_STATUS = {Outcome.MIGRATED: 0, Outcome.FAILED: 1, Outcome.UNKNOWN: 2}
 
 
 def dictionary_argument(classes: Classes, found: Class, text: str) -> Dict:
     try:
         value = known_value(classes, found.path, text)
     except (ParseError, Raised, NotFollowed) as error:
-        raise CannotCheck(
-            f"The dictionary cannot be read: {str(error).replace('{line}', '1')}"
-        ) from None
+        reason = str(error).replace("{line}", "1")
+        raise CannotCheck(f"The dictionary cannot be read: {reason}") from None
     if type(value) is not Dict:
         raise CannotCheck("Give the fields as a Dictionary, such as '#{#total => 3}'.")
     return value
@@ -32,10 +32,8 @@ def run(options: Namespace) -> int:
     if options.start < 1:
         raise CannotCheck("Versions start at 1.")
     with opened() as (workspace, packages):
-        found, classes = (
-            class_named(workspace, packages, options.class_name),
-            workspace.project.classes,
-        )
+        found = class_named(workspace, packages, options.class_name)
+        classes = workspace.project.classes
         data = dictionary_argument(classes, found, options.dictionary)
         migration = migrate(classes, found, options.start, data)
     if options.format == "json":
@@ -76,8 +74,10 @@ def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
     rows += [(hook_selector(step), spell(after)) for step, after in migration.steps]
     if result := migration.reconciled:
         rows.append((f"reconciled, v{found.declaration.version}", spell(result.fields)))
-        rows += [("defaulted", ", ".join(result.defaulted))] * bool(result.defaulted)
-        rows += [("dropped", ", ".join(map(spell, result.dropped)))] * bool(result.dropped)
+        if result.defaulted:
+            rows.append(("defaulted", ", ".join(result.defaulted)))
+        if result.dropped:
+            rows.append(("dropped", ", ".join(map(spell, result.dropped))))
     else:
         rows.append((migration.outcome, reason_for(found, migration) or ""))
     width = max(len(label) for label, _ in rows)

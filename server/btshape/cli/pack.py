@@ -3,15 +3,19 @@
 import sys
 from argparse import Namespace
 
-from btshape.chains.dry_run import migrate
+from btshape.chains.dry_run import Outcome, migrate
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import dictionary_argument
 from btshape.cli.terminal import printable
-from btshape.evaluator.values import NotFollowed, Value, is_known, spell
+from btshape.evaluator.errors import NotFollowed
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import is_known
+from btshape.evaluator.values import Value
 from btshape.history.git import CannotCheck
 from btshape.shapes.classes import Class, Classes
+from btshape.storage.encoding import encode
 from btshape.storage.envelopes import NotSerialisable, pack, require_storable
-from btshape.storage.terms import BadTerm, encode
+from btshape.storage.terms import BadTerm
 from btshape.workspace.stored import write_term
 
 
@@ -41,7 +45,7 @@ def _instance(classes: Classes, found: Class, dictionary: str) -> dict[Value, Va
             require_storable(classes, found, field)
     given = dictionary_argument(classes, found, dictionary)
     migration = migrate(classes, found, shape.version or 1, given)
-    if migration.outcome == "failed":
+    if migration.outcome is Outcome.FAILED:
         raise NotSerialisable(migration.reason)
     if not migration.reconciled or not is_known(migration.reconciled.fields):
         reason = migration.reason or "a default is not known"

@@ -7,19 +7,20 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
+from btshape.chains.dry_run import Outcome
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import reason_for
 from btshape.cli.replay_report import Versions, as_data, as_text
 from btshape.cli.terminal import printable, shown_path, with_progress
-from btshape.evaluator.run import Raised
-from btshape.evaluator.values import NotFollowed, Sequence, Value
+from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.values import SequenceValue, Value
 from btshape.history.git import CannotCheck
 from btshape.history.revision import Revision
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Package
 from btshape.storage.comparison import compare
 from btshape.storage.replay import Replay
-from btshape.storage.tally import Tally
+from btshape.storage.tally import Fate, Tally
 from btshape.storage.terms import BadTerm
 from btshape.workspace.stored import stored_terms
 from btshape.workspace.workspace import Workspace
@@ -41,9 +42,9 @@ def run(options: Namespace) -> int:
         print(json.dumps(as_data(now.tally, versions, options.against), indent=2))
     else:
         print(as_text(now.tally, versions, options.against))
-    if now.tally.totals["failed"] or now.tally.stale:
+    if now.tally.totals[Outcome.FAILED] or now.tally.stale:
         return 1
-    return 2 if any(group.outcomes["unknown"] for group in now.tally.groups.values()) else 0
+    return 2 if any(group.fates[Fate.UNKNOWN] for group in now.tally.groups.values()) else 0
 
 
 def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
@@ -66,7 +67,7 @@ def _top_level_terms(path: str) -> Iterator[Value]:
     terms = stored_terms(path)
     is_long = terms.count >= _TERMS_WORTH_A_BAR
     for term in with_progress(terms, "term", terms.count) if is_long else terms:
-        if type(term) is Sequence and term.kind != "Tuple":
+        if type(term) is SequenceValue and term.kind != "Tuple":
             yield from term.elements
         else:
             yield term

@@ -3,17 +3,25 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from btshape.chains.dry_run import Outcome
 from btshape.cli.terminal import counted, printable, styled
-from btshape.storage.tally import Group, Keys, Note, Tally
+from btshape.storage.tally import Agreement, Fate, Group, KeyCounts, Note, Tally
 
-_OUTCOMES = {
-    "migrated": ("migrated", "good"),
-    "failed": ("failed", "error"),
-    "suspended": ("left suspended", "error"),
-    "stale": ("stale", "warning"),
-    "unknown": ("not evaluated", "warning"),
+_WORDS = {
+    Fate.MIGRATED: "migrated",
+    Fate.FAILED: "failed",
+    Fate.SUSPENDED: "left suspended",
+    Fate.STALE: "stale",
+    Fate.UNKNOWN: "not evaluated",
 }
-_BARE_WORDS = {"migrated": "matching", "failed": "no longer matching"}
+_WORDS_FOR_BARE = _WORDS | {Fate.MIGRATED: "matching", Fate.FAILED: "no longer matching"}
+_STYLES = {
+    Fate.MIGRATED: "good",
+    Fate.FAILED: "error",
+    Fate.SUSPENDED: "error",
+    Fate.STALE: "warning",
+    Fate.UNKNOWN: "warning",
+}
 
 
 class Versions(NamedTuple):
@@ -26,7 +34,7 @@ def _groups(tally: Tally) -> list[tuple[str, int | None, Group]]:
     return sorted(rows, key=lambda row: (row[0], row[1] is None, row[1] or 0))
 
 
-def _keys(group: Group) -> dict[str, Keys]:
+def _keys(group: Group) -> dict[str, KeyCounts]:
     return {
         "dropped": group.dropped,
         "missed": group.missed,
@@ -36,21 +44,22 @@ def _keys(group: Group) -> dict[str, Keys]:
 
 
 def _note_data(note: Note) -> dict[str, object]:
-    return {"count": note.count, "file": note.place[0], "term": note.place[1]}
+    path, position = note.place
+    return {"count": note.count, "file": path, "term": position}
 
 
 def _group_data(name: str, version: int | None, group: Group) -> dict[str, object]:
     return {
         "name": name,
         "version": version,
-        "count": group.outcomes.total(),
+        "count": group.fates.total(),
         "nested": group.nested,
-        **{outcome: group.outcomes[outcome] for outcome in _OUTCOMES},
-        "failed": group.outcomes["failed"] + group.outcomes["suspended"],
+        **{fate.value: group.fates[fate] for fate in Fate},
+        "failed": group.fates[Fate.FAILED] + group.fates[Fate.SUSPENDED],
         **{label: dict(keys.most_common()) for label, keys in _keys(group).items()},
         "reasons": [
-            {"outcome": outcome, "reason": note.text, **_note_data(note)}
-            for outcome, notes in group.reasons.items()
+            {"outcome": fate, "reason": note.text, **_note_data(note)}
+            for fate, notes in group.reasons.items()
             for note in notes.by_frequency()
         ],
         "differences": [
@@ -61,9 +70,9 @@ def _group_data(name: str, version: int | None, group: Group) -> dict[str, objec
 
 
 def as_data(tally: Tally, versions: dict[str, Versions], against: str | None) -> dict[str, object]:
-    compared = {each: tally.comparison[each] for each in ("same", "different", "unknown")}
+    compared = {each.value: tally.comparison[each] for each in Agreement}
     return {
-        **{outcome: tally.totals[outcome] for outcome in ("migrated", "failed", "unknown")},
+        **{outcome.value: tally.totals[outcome] for outcome in Outcome},
         "stale": tally.stale,
         "classes": [_group_data(*row) for row in _groups(tally)],
         "unseen": {name: each.unseen for name, each in sorted(versions.items()) if each.unseen},
@@ -77,34 +86,66 @@ def _noted(label: str, note: Note) -> str:
     return printable(f"  {label} {note.count}x: {note.text}{example} ({path}, term {position})")
 
 
+def _title(name: str, version: int | None, versions: Versions | None) -> str:
+    if version is None:
+        return f"{name}, bare"
+    if versions is None or version == versions.current:
+        return f"{name} v{version}"
+    title = f"{name} v{version} -> v{versions.current}"
+    if version > versions.current:
+        title += " (downgrade)"
+    return title
+
+
 def _group_lines(
     name: str, version: int | None, group: Group, versions: Versions | None
 ) -> Iterator[str]:
     is_bare = version is None
-    words = {outcome: word for outcome, (word, _) in _OUTCOMES.items()}
-    words |= _BARE_WORDS if is_bare else {}
-    title = f"{name}, bare" if is_bare else f"{name} v{version}"
-    if version and versions and version != versions.current:
-        title += f" -> v{versions.current}" + " (downgrade)" * (version > versions.current)
+    words = _WORDS_FOR_BARE if is_bare else _WORDS
     counts = ", ".join(
-        styled(f"{group.outcomes[outcome]} {words[outcome]}", style)
-        for outcome, (_, style) in _OUTCOMES.items()
-        if group.outcomes[outcome]
+        styled(f"{group.fates[fate]} {words[fate]}", _STYLES[fate])
+        for fate in Fate
+        if group.fates[fate]
     )
-    yield f"{styled(title, 'bold')}: {counts}" + f" ({group.nested} nested)" * bool(group.nested)
-    for outcome, notes in group.reasons.items():
-        yield from (_noted(words[outcome], note) for note in notes.by_frequency())
+    if group.nested:
+        counts += f" ({group.nested} nested)"
+    yield f"{styled(_title(name, version, versions), 'bold')}: {counts}"
+    for fate, notes in group.reasons.items():
+        yield from (_noted(words[fate], note) for note in notes.by_frequency())
     # A bare Value's reasons have named its keys already.
-    for label, keys in () if is_bare else _keys(group).items():
-        if keys:
-            listed = ", ".join(f"{key} {count}x" for key, count in keys.most_common())
-            yield printable(f"  {label}: {listed}")
+    if not is_bare:
+        for label, keys in _keys(group).items():
+            if keys:
+                listed = ", ".join(f"{key} {count}x" for key, count in keys.most_common())
+                yield printable(f"  {label}: {listed}")
     yield from (_noted("changed", note) for note in group.differences.by_frequency())
 
 
+def _comparison_line(tally: Tally, against: str) -> str:
+    compared = tally.comparison
+    counts = f"{compared[Agreement.SAME]} the same, {compared[Agreement.DIFFERENT]} different"
+    if compared[Agreement.UNKNOWN]:
+        counts += f", {compared[Agreement.UNKNOWN]} not compared"
+    return printable(f"Against {against}: {counts}.")
+
+
+def _totals_line(tally: Tally) -> str:
+    totals = tally.totals
+    line = (
+        f"{counted(totals.total(), 'term')}: {totals[Outcome.MIGRATED]} migrated, "
+        f"{totals[Outcome.FAILED]} failed, {totals[Outcome.UNKNOWN]} not evaluated."
+    )
+    if tally.stale:
+        line += f" Left in an old shape: {counted(tally.stale, 'nested Value')}."
+    return line
+
+
 def as_text(tally: Tally, versions: dict[str, Versions], against: str | None) -> str:
-    lines = [line for row in _groups(tally) for line in _group_lines(*row, versions.get(row[0]))]
-    lines += [""] * bool(lines)
+    lines: list[str] = []
+    for name, version, group in _groups(tally):
+        lines += _group_lines(name, version, group, versions.get(name))
+    if lines:
+        lines.append("")
     unseen = [f"{name}@{n}" for name, each in sorted(versions.items()) for n in each.unseen]
     if unseen:
         lines.append(
@@ -112,18 +153,6 @@ def as_text(tally: Tally, versions: dict[str, Versions], against: str | None) ->
             f"If no other store holds them: btshape lock --retire {' --retire '.join(unseen)}"
         )
     if against:
-        compared = tally.comparison
-        lines.append(
-            printable(f"Against {against}: ")
-            + f"{compared['same']} the same, {compared['different']} different"
-            + f", {compared['unknown']} not compared" * bool(compared["unknown"])
-            + "."
-        )
-    totals = tally.totals
-    lines.append(
-        f"{counted(totals.total(), 'term')}: {totals['migrated']} migrated, "
-        f"{totals['failed']} failed, {totals['unknown']} not evaluated."
-        + f" Left in an old shape: {counted(tally.stale, 'nested Value')}."
-        * bool(tally.stale)
-    )
+        lines.append(_comparison_line(tally, against))
+    lines.append(_totals_line(tally))
     return "\n".join(lines)

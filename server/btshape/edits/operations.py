@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from btshape.chains.arrival import unset_outcome
+from btshape.chains.reconcile_check import unset_outcome
 from btshape.chains.tracing import Key
 from btshape.edits.conversions import converted
 from btshape.shapes import types

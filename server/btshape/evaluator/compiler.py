@@ -2,44 +2,45 @@
 
 from collections.abc import Callable, Sequence
 
-from btshape.evaluator.messages.dictionaries import GATEWAY_UPDATES, UPDATES
+from btshape.evaluator.errors import NonLocalReturn, NotFollowed, Raised
+from btshape.evaluator.messages.dictionaries import UPDATES
+from btshape.evaluator.messages.erlang_maps import MAPS_UPDATES
 from btshape.evaluator.messages.strings import interpolate
 from btshape.evaluator.patterns import literal_value, matches
-from btshape.evaluator.run import Raised, Run
+from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Closure, Code, CompiledBlock, Scope
+from btshape.evaluator.unknowns import derived, is_known
 from btshape.evaluator.unused import unused_sends
 from btshape.evaluator.values import (
     CONSTANTS,
     NIL,
-    Answer,
     ClassValue,
     Dict,
+    Elements,
     ErlangModule,
-    NotFollowed,
+    SequenceValue,
     Unknown,
     Value,
-    derived,
-    is_known,
 )
-from btshape.evaluator.values import Sequence as SequenceValue
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.syntax import nodes
 from btshape.syntax.nodes import Name, Node, Pattern, Send, Type
 
 # The last argument is the class above which the search for a method starts, for `super`.
-Sender = Callable[[Run, Value, str, tuple[Value, ...], Class | None], Value]
+Sender = Callable[[Run, Value, str, Elements, Class | None], Value]
 
 
 class Compiler:
     def __init__(self, body: Sequence[Node], send: Sender) -> None:
-        self.unused, self.send = unused_sends(body), send
+        self.unused = unused_sends(body)
+        self.send = send
 
     def statements(self, body: Sequence[Node]) -> Code:
         codes = [(node, self.compile(node)) for node in body if not _is_expectation(node)]
 
         def run_all(scope: Scope) -> Value:
-            result = NIL
+            result: Value = NIL
             for node, code in codes:
                 if scope.is_outermost:
                     scope.run.site = node
@@ -56,14 +57,15 @@ class Compiler:
             case Name():
                 return self._name(node)
             case Send():
-                receiver, deliver = self._operand(node.receiver), self._message(node)
+                receiver = self._operand(node.receiver)
+                deliver = self._message(node)
                 return lambda scope: deliver(scope, receiver(scope))
             case nodes.Cascade():
                 return self._cascade(node)
             case nodes.Assign():
                 return self._assignment(node)
             case nodes.Return():
-                return self._answer(node)
+                return self._return(node)
             case nodes.Block():
                 return self._block(node, inline=False)
             case nodes.Match():
@@ -73,9 +75,9 @@ class Compiler:
         return lambda scope: scope.run.opaque("it reads a field of the class")
 
     def _operand(self, node: Node) -> Code:
-        return (
-            self._block(node, inline=True) if isinstance(node, nodes.Block) else self.compile(node)
-        )
+        if isinstance(node, nodes.Block):
+            return self._block(node, inline=True)
+        return self.compile(node)
 
     def _name(self, node: Name) -> Code:
         name = "self" if node.name == "super" else node.name
@@ -94,30 +96,34 @@ class Compiler:
         return variable
 
     def _message(self, node: Send) -> Callable[[Scope, Value], Value]:
-        selector, send = node.selector, self.send
+        selector = node.selector
+        send = self.send
         codes = [self._operand(argument) for argument in node.arguments]
         to_super = isinstance(node.receiver, Name) and node.receiver.name == "super"
         unused = id(node) in self.unused
 
         def deliver(scope: Scope, receiver: Value) -> Value:
             run = scope.run
-            arguments: tuple[Value, ...] = ()
+            arguments: Elements = ()
             for code in codes:
                 arguments += (code(scope),)
             if scope.is_outermost:
                 run.site = node
             above = scope.method.holder if to_super else None
             result = send(run, receiver, selector, arguments, above)
-            if unused and _is_update(receiver, selector, arguments, result):
-                # In a helper, the place to point at is the hook's call of it.
-                if scope.is_outermost or (result.is_state and isinstance(run.site, Send)):
-                    run.discarded.append(run.site if run.site and not scope.is_outermost else node)
+            if (
+                unused
+                and type(result) is Dict
+                and _is_update(receiver, selector, arguments, result)
+            ):
+                _note_discarded(scope, node, result)
             return run.resolve(result) if type(result) is Unknown else result
 
         return deliver
 
     def _cascade(self, node: nodes.Cascade) -> Code:
-        first, sends = self.compile(node.receiver), [self._message(sent) for sent in node.messages]
+        first = self.compile(node.receiver)
+        sends = [self._message(sent) for sent in node.messages]
 
         def cascade(scope: Scope) -> Value:
             receiver = first(scope)
@@ -126,10 +132,12 @@ class Compiler:
         return cascade
 
     def _assignment(self, node: nodes.Assign) -> Code:
-        target, code = node.target, self.compile(node.value)
+        target = node.target
+        code = self.compile(node.value)
 
         def assign(scope: Scope) -> Value:
-            value, bindings = code(scope), {}
+            value = code(scope)
+            bindings: dict[str, Value] = {}
             if isinstance(target, Name):
                 bindings[target.name] = value
             elif not isinstance(target, Pattern):
@@ -142,16 +150,16 @@ class Compiler:
 
         return assign
 
-    def _answer(self, node: nodes.Return) -> Code:
+    def _return(self, node: nodes.Return) -> Code:
         code = self.compile(node.value)
 
-        def answer(scope: Scope) -> Value:
+        def leave(scope: Scope) -> Value:
             value = code(scope)
             if scope.is_outermost:
                 scope.run.site = node
-            raise Answer(scope.method, value)
+            raise NonLocalReturn(scope.method, value)
 
-        return answer
+        return leave
 
     def _block(self, node: nodes.Block, inline: bool) -> Code:
         block = CompiledBlock(node, self.statements(node.body))
@@ -176,12 +184,13 @@ class Compiler:
         ]
 
         def match(scope: Scope) -> Value:
-            value, run = subject(scope), scope.run
+            value = subject(scope)
+            run = scope.run
             for arm, guard, body in arms:
                 inner = Scope(run, {}, scope)
-                if matches(run, arm.pattern, value, inner.variables) and (
-                    guard is None or _guard_holds(guard, inner)
-                ):
+                if not matches(run, arm.pattern, value, inner.variables):
+                    continue
+                if guard is None or _guard_holds(guard, inner):
                     return body(inner)
             if scope.is_outermost:
                 run.site = node
@@ -190,28 +199,30 @@ class Compiler:
         return match
 
     def _compound(self, node: nodes.Compound) -> Code:
-        kind, codes = node.kind, [self.compile(item) for item in node.items]
-        if kind == "group":
+        codes = [self.compile(item) for item in node.items]
+        if node.kind == "group":
             return codes[0]
+        return lambda scope: _build(scope.run, node.kind, [code(scope) for code in codes])
 
-        def build(scope: Scope) -> Value:
-            items = [code(scope) for code in codes]
-            if kind == "list":
-                return tuple(items)
-            if kind in ("array", "tuple"):
-                return SequenceValue(kind.capitalize(), tuple(items))
-            if kind == "interpolation":
-                return interpolate(scope.run, items)
-            if kind == "map":
-                scope.run.weigh(*items[::2])
-                if all(map(is_known, items[::2])):
-                    return Dict(dict(zip(items[::2], items[1::2], strict=True)))
-            if kind == "cons" and type(items[-1]) is tuple:
-                scope.run.spend(len(items[-1]) >> 4)
-                return (*items[:-1], *items[-1])
-            return scope.run.opaque("it holds an expression that cannot be followed", *items)
 
-        return build
+def _build(run: Run, kind: str, items: list[Value]) -> Value:
+    if kind == "list":
+        return tuple(items)
+    if kind == "array":
+        return SequenceValue("Array", tuple(items))
+    if kind == "tuple":
+        return SequenceValue("Tuple", tuple(items))
+    if kind == "interpolation":
+        return interpolate(run, items)
+    if kind == "map":
+        keys = items[::2]
+        run.weigh(*keys)
+        if all(map(is_known, keys)):
+            return Dict(dict(zip(keys, items[1::2], strict=True)))
+    if kind == "cons" and type(tail := items[-1]) is tuple:
+        run.spend(len(tail) >> 4)
+        return (*items[:-1], *tail)
+    return run.opaque("it holds an expression that cannot be followed", *items)
 
 
 def _is_expectation(node: Node) -> bool:
@@ -225,15 +236,22 @@ def _guard_holds(guard: Code, scope: Scope) -> bool:
         return False
 
 
-def _is_update(receiver: Value, selector: str, arguments: tuple[Value, ...], result: Value) -> bool:
-    if type(result) is not Dict:
-        return False
+def _is_update(receiver: Value, selector: str, arguments: Elements, result: Dict) -> bool:
     if type(receiver) is ErlangModule:
-        return selector.partition(":")[0] in GATEWAY_UPDATES
+        return selector.partition(":")[0] in MAPS_UPDATES
     if type(receiver) is ClassValue:
         given = [argument for argument in arguments if type(argument) is Dict]
         return result.is_state and bool(given) and all(result is not each for each in given)
     return selector in UPDATES
+
+
+def _note_discarded(scope: Scope, update: Send, result: Dict) -> None:
+    run = scope.run
+    if scope.is_outermost:
+        run.discarded_updates.append(update)
+    elif result.is_state and isinstance(run.site, Send):
+        # In a helper, the place to point at is the hook's call of it.
+        run.discarded_updates.append(run.site)
 
 
 def _class_named(scope: Scope, node: Name) -> Value:
@@ -242,4 +260,6 @@ def _class_named(scope: Scope, node: Name) -> Value:
     if node.name == "UndefinedObject":
         return ClassValue("Nil")
     found = scope.run.classes.find(node.name, scope.path, node.package)
-    return ClassValue(node.name, found) if found else derived(Type("class", node.name), node.name)
+    if found is None:
+        return derived(Type("class", node.name), node.name)
+    return ClassValue(node.name, found)

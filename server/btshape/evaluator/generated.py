@@ -4,30 +4,40 @@ from collections.abc import Callable
 
 from btshape.evaluator.messages.table import TABLE
 from btshape.evaluator.run import Run
-from btshape.evaluator.values import NIL, Dict, Instance, Unknown, Value, derived, symbol
+from btshape.evaluator.unknowns import derived
+from btshape.evaluator.values import NIL, Dict, Elements, Instance, Unknown, Value, symbol
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Field
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.types import members
+from btshape.syntax.nodes import Type
 
 
 def accessor(
-    run: Run, receiver: Instance | Unknown, selector: str, arguments: tuple[Value, ...]
-) -> Value:
+    run: Run, receiver: Instance | Unknown, selector: str, arguments: Elements
+) -> Value | None:
+    """None if the message is no generated accessor."""
     if isinstance(receiver, Instance):
-        name = receiver.class_name
-    else:
-        kinds = members(receiver.type) if receiver.type else ()
-        if all(kind.kind != "name" or kind.name in stdlib.SUPERCLASS for kind in kinds):
-            return NotImplemented
-        receiver = run.narrow(receiver) if selector not in TABLE["Object"] else receiver
-        if type(receiver) is not Unknown or not receiver.type:
-            return NotImplemented
-        name = receiver.type.name
-    found = run.classes.find(name, run.near)
+        return _access(run, receiver, receiver.class_name, selector, arguments)
+    if receiver.type is None or not any(map(_is_project_class, members(receiver.type))):
+        return None
+    narrowed = receiver if selector in TABLE["Object"] else run.narrow(receiver)
+    if type(narrowed) is not Unknown or narrowed.type is None:
+        return None
+    return _access(run, narrowed, narrowed.type.name, selector, arguments)
+
+
+def _is_project_class(kind: Type) -> bool:
+    return kind.kind == "name" and kind.name not in stdlib.SUPERCLASS
+
+
+def _access(
+    run: Run, receiver: Instance | Unknown, class_name: str, selector: str, arguments: Elements
+) -> Value | None:
+    found = run.classes.find(class_name, run.near)
     if found is None or not (shape := run.classes.shape(found)).is_value:
-        return NotImplemented
+        return None
     if any(holder.method(selector, False) for holder in run.classes.ancestry(found)):
         return run.opaque(f"`{selector}` cannot be followed", receiver, *arguments)
     for field in shape.fields.values():
@@ -35,47 +45,54 @@ def accessor(
         if selector == field.name:
             if isinstance(receiver, Unknown):
                 return derived(field.meaning, selector, receiver)
-            return receiver.fields.items.get(key, NotImplemented)
+            return receiver.fields.items.get(key)
         if selector == wither(field.name):
             if isinstance(receiver, Unknown):
                 return derived(receiver.type, selector, receiver, *arguments)
-            return Instance(name, Dict({**receiver.fields.items, key: arguments[0]}))
-    return NotImplemented
+            return Instance(class_name, Dict({**receiver.fields.items, key: arguments[0]}))
+    return None
 
 
 def constructor(
     run: Run,
     found: Class,
     selector: str,
-    arguments: tuple[Value, ...],
+    arguments: Elements,
     default_value: Callable[[Run, Class, Field], Value],
-) -> Value:
+) -> Instance | None:
+    """None if the message is no generated constructor, or its result is not sure."""
     shape = run.classes.shape(found)
     if not shape.is_value or not shape.complete or shape.abstract or shape.native:
-        return NotImplemented
-    own = found.own_field_names
-    if selector == constructor_selector(own):
-        given = dict(zip(map(symbol, own), arguments, strict=True))
-    elif selector == "new":
-        given = {}
-    elif selector == "new:" and type(arguments[0]) is Dict and not arguments[0].rest:
-        run.weigh(arguments[0])
-        given = {key: item for key, item in arguments[0].items.items() if run.is_present(item)}
-    else:
-        return NotImplemented
+        return None
+    given = _given_fields(run, found, selector, arguments)
+    if given is None:
+        return None
     run.use(*given.values())
-    fields = {}
+    fields: dict[Value, Value] = {}
     for field in shape.fields.values():
         key = symbol(field.name)
-        if key not in given and field.default is None and field.type:
-            run.unchecked(f"`{found.name} {selector}` is not given `#{field.name}`")
-        fields[key] = (
-            given[key]
-            if key in given
-            else default_value(run, found, field)
-            if field.default
-            else NIL
-        )
+        if key in given:
+            fields[key] = given[key]
+        elif field.default:
+            fields[key] = default_value(run, found, field)
+        else:
+            fields[key] = NIL
+            if field.default is None and field.type:
+                run.unchecked(f"`{found.name} {selector}` is not given `#{field.name}`")
     if not given.keys() <= fields.keys():
-        return NotImplemented
+        return None
     return Instance(found.name, Dict(fields))
+
+
+def _given_fields(
+    run: Run, found: Class, selector: str, arguments: Elements
+) -> dict[Value, Value] | None:
+    own = found.own_field_names
+    if selector == constructor_selector(own):
+        return dict(zip(map(symbol, own), arguments, strict=True))
+    if selector == "new":
+        return {}
+    if selector == "new:" and type(given := arguments[0]) is Dict and not given.rest:
+        run.weigh(given)
+        return {key: item for key, item in given.items.items() if run.is_present(item)}
+    return None

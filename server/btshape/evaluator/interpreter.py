@@ -7,26 +7,24 @@ from functools import lru_cache
 
 from btshape.evaluator import generated
 from btshape.evaluator.compiler import Compiler
+from btshape.evaluator.errors import NonLocalReturn, NotFollowed, OutOfBounds
 from btshape.evaluator.messages.objects import raise_error
 from btshape.evaluator.messages.table import class_side, handler_for
 from btshape.evaluator.reconcile import reconcile
 from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Code, Scope
 from btshape.evaluator.sending import send_builtin
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import comes_from_nowhere, parts
 from btshape.evaluator.values import (
     SCALARS,
-    Answer,
     ClassValue,
     Dict,
+    Elements,
     ErlangModule,
     Instance,
-    NotFollowed,
-    OutOfBounds,
     Unknown,
     Value,
-    comes_from_nowhere,
-    parts,
-    spell,
     symbol,
 )
 from btshape.shapes.classes import Class
@@ -43,20 +41,20 @@ def send(
     run: Run,
     receiver: Value,
     selector: str,
-    arguments: tuple[Value, ...],
+    arguments: Elements,
     above: Class | None = None,
 ) -> Value:
     run.spend()
-    kind, result = type(receiver), NotImplemented
-    if kind is ClassValue:
+    result: Value | None = None
+    if type(receiver) is ClassValue:
         if receiver.name == "Erlang" and not arguments:
             return ErlangModule(selector)
         result = _send_to_class(run, receiver, selector, arguments, above)
-    elif kind is Instance or kind is Unknown:
+    elif type(receiver) is Instance or type(receiver) is Unknown:
         result = generated.accessor(run, receiver, selector, arguments)
-    if result is NotImplemented:
+    if result is None:
         result = send_builtin(run, receiver, selector, arguments)
-    if result is NotImplemented:
+    if result is None:
         answers = named("String") if selector in _PRINTING else None
         return run.opaque(_why_opaque(receiver, selector), receiver, *arguments, answers=answers)
     return result
@@ -77,13 +75,14 @@ def _why_opaque(receiver: Value, selector: str) -> str:
 
 
 def _send_to_class(
-    run: Run, receiver: ClassValue, selector: str, arguments: tuple[Value, ...], above: Class | None
-) -> Value:
+    run: Run, receiver: ClassValue, selector: str, arguments: Elements, above: Class | None
+) -> Value | None:
     found = receiver.found
     if found is None:
         handler = handler_for(class_side(receiver.name), selector)
-        return handler(run, receiver, *arguments) if handler else NotImplemented
-    for holder in run.classes.ancestry(above)[1:] if above else run.classes.ancestry(found):
+        return handler(run, receiver, *arguments) if handler else None
+    holders = run.classes.ancestry(above)[1:] if above else run.classes.ancestry(found)
+    for holder in holders:
         if method := holder.method(selector, True):
             return call_method(run, receiver, holder, method, arguments)
     version = found.version
@@ -96,10 +95,11 @@ def _send_to_class(
     return generated.constructor(run, found, selector, arguments, default_value)
 
 
-def _migrate_shape(run: Run, found: Class, data: Value, start: Value) -> Value:
-    version, shape = found.version, run.classes.shape(found)
+def _migrate_shape(run: Run, found: Class, data: Value, start: Value) -> Dict | None:
+    version = found.version
+    shape = run.classes.shape(found)
     if type(data) is not Dict or type(start) is not int or not version or not shape.complete:
-        return NotImplemented
+        return None
     run.weigh(data)
     run.depth += 1
     try:
@@ -122,7 +122,8 @@ class _ByIdentity:
     """Lets a tree be a cache key without hashing all of it."""
 
     def __init__(self, body: Sequence[Node], key: object) -> None:
-        self.body, self.key = body, key
+        self.body = body
+        self.key = key
 
     def __hash__(self) -> int:
         return id(self.key)
@@ -146,9 +147,9 @@ def _activate(
     run.depth += 1
     try:
         return _compiled(code)(scope)
-    except Answer as answer:
-        if answer.method is scope:
-            return answer.value
+    except NonLocalReturn as leaving:
+        if leaving.method is scope:
+            return leaving.value
         if scope.is_outermost:
             raise NotFollowed("a `^` outlives its method") from None
         raise
@@ -159,7 +160,7 @@ def _activate(
 
 
 def call_method(
-    run: Run, receiver: Value, holder: Class, method: MethodNode, arguments: tuple[Value, ...]
+    run: Run, receiver: Value, holder: Class, method: MethodNode, arguments: Elements
 ) -> Value:
     if method.body is None:
         raise NotFollowed(f"`{method.selector}` does not parse")
@@ -186,7 +187,8 @@ def _inspect_written(run: Run, key: Value, value: Value) -> None:
     run.weigh(value)
     if run.sees_all_keys and type(value) is not Unknown:
         run.use(value)  # it may hold the old data as a whole
-    if any(map(comes_from_nowhere, (value,) if type(value) is Unknown else parts(value))):
+    inside = (value,) if type(value) is Unknown else parts(value)
+    if any(map(comes_from_nowhere, inside)):
         run.unchecked(f"what it puts under `{spell(key)}` is not known")
 
 

@@ -1,9 +1,10 @@
-"""The last stage of every migration: fitting the data to the current shape."""
+"""The last part of every migration: fitting the data to the current shape."""
 
 from collections.abc import Callable
+from enum import Enum, auto
 from typing import NamedTuple
 
-from btshape.evaluator.run import Raised
+from btshape.evaluator.errors import Raised
 from btshape.evaluator.values import NIL, Dict, Value, symbol
 from btshape.shapes.model import Field, Shape
 
@@ -14,33 +15,47 @@ class Reconciled(NamedTuple):
     dropped: list[Value]
 
 
-def when_absent(shape: Shape, field: Field) -> str:
-    """What reconcile does about a field that the data lacks: absent, default, fail or nil."""
+class WhenAbsent(Enum):
+    """What reconcile does about a field that the data lacks."""
+
+    STAYS_ABSENT = auto()
+    GETS_DEFAULT = auto()
+    GETS_NIL = auto()
+    FAILS = auto()
+
+
+def when_absent(shape: Shape, field: Field) -> WhenAbsent:
     if field.late:
-        return "absent"
-    return "default" if field.default is not None else "fail" if shape.typed else "nil"
+        return WhenAbsent.STAYS_ABSENT
+    if field.default is not None:
+        return WhenAbsent.GETS_DEFAULT
+    if shape.typed:
+        return WhenAbsent.FAILS
+    return WhenAbsent.GETS_NIL
 
 
 def reconcile(shape: Shape, data: Dict, default_value: Callable[[Field], Value]) -> Reconciled:
     items = data.items
     fields: dict[Value, Value] = {}
-    defaulted, wanted = [], []
+    defaulted: list[str] = []
+    with_default: list[tuple[Value, Field]] = []
     for name, field in shape.fields.items():
         key = symbol(name)
         if key in items:
             fields[key] = items[key]
             continue
         outcome = when_absent(shape, field)
-        if outcome == "fail":
+        if outcome is WhenAbsent.GETS_DEFAULT:
+            with_default.append((key, field))
+        elif outcome is WhenAbsent.STAYS_ABSENT:
+            continue
+        elif outcome is WhenAbsent.FAILS:
             raise Raised(f"reconcile fails: `{shape.name}` is typed and `{name}` has no default")
-        if outcome != "absent":
-            fields[key] = NIL
-            defaulted.append(name)
-        if outcome == "default":
-            wanted.append((key, field))
+        fields[key] = NIL
+        defaulted.append(name)
     try:
-        if wanted:
-            fields |= {key: default_value(field) for key, field in wanted}
+        if with_default:
+            fields |= {key: default_value(field) for key, field in with_default}
     except Raised as error:
         # One default that raises loses all of them.
         if shape.typed:

@@ -5,77 +5,81 @@ An unknown condition takes both ways by running the code again with another list
 
 from __future__ import annotations
 
-import math
-import operator
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from btshape.evaluator.certainty import Decision, Facts
+from btshape.evaluator.constraints import Constraint, can_all_hold
+from btshape.evaluator.errors import OutOfBounds, Raised
+from btshape.evaluator.facts import Aspect, Facts
+from btshape.evaluator.origins import Identity, Origins
+from btshape.evaluator.unknowns import derived, entangled, parts
 from btshape.evaluator.values import (
-    ENTANGLED,
     FALSE,
     NIL,
-    OPAQUE,
     SCALARS,
     TRUE,
     BlockValue,
     Dict,
     Float,
-    OutOfBounds,
     Unknown,
     Value,
-    derived,
-    entangled,
-    parts,
+    boolean,
     symbol,
     type_of,
 )
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Classes
 from btshape.shapes.types import admits, cases, class_name, named, overlaps, says_nothing, union
-from btshape.syntax.nodes import Node, Type
+from btshape.syntax.nodes import Node, Send, Type
 
 MOST_PATHS = 128
 FUEL = 30_000  # a message costs 1
-ROUND = 10  # of a loop
+LOOP_ROUND_COST = 10
 
-COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=:=": operator.eq,
-}
 _SINGLETONS = {"Nil": NIL, "True": TRUE, "False": FALSE}
-_Constraint = tuple[str, Value, bool]
 
 
-class Raised(Exception):
-    """The code raises. `key` is set when a stored key is missing."""
+class Unchecked(NamedTuple):
+    reason: str
+    site: Node | None
 
-    def __init__(self, reason: str, key: Value = None) -> None:
-        super().__init__(reason)
-        self.reason, self.key = reason, key
+
+@dataclass(slots=True)
+class Choice:
+    option: int  # the one that this path takes
+    options: int
 
 
 class Run:
-    def __init__(self, classes: Classes, near: str, fuel: int = FUEL) -> None:
-        self.classes, self.near, self.fuel = classes, near, fuel
-        self.choices: list[list[int]] = []
-        self.chosen = 0
-        self.questioned: set[object] = set()  # the terms that choices were about
-        self.depth = 0
+    def __init__(
+        self, classes: Classes, near: str, fuel: int = FUEL, facts: Facts | None = None
+    ) -> None:
+        self.classes = classes
+        self.near = near  # the file from which names are looked up
+        self.fuel = fuel
+        self.depth = 0  # of calls
         self.site: Node | None = None  # the expression of the outermost method being evaluated
-        self.facts: Facts = {}
+        self.is_catching = False  # inside a block whose errors are handled
+        self.gap: Unchecked | None = None  # the first thing that went unchecked
+
+        self.choices: list[Choice] = []
+        self.choices_made = 0
+        self.questioned: set[Identity] = set()  # the values that choices were about
+        self.facts = facts or Facts.empty()
         self.doubtful = False  # the choices may contradict each other
-        self.gap: tuple[str, Node | None] | None = None  # the first thing that went unchecked
-        self.read: set[str] = set()  # stored fields
-        self.removed: set[str] = set()
+
+        self.fields_read: set[str] = set()
+        self.fields_removed: set[str] = set()
         self.keys_read: set[Value] = set()
         self.keys_touched: set[Value] = set()  # looked up, put or removed
         self.sees_all_keys = False  # of the data, so that any other key may matter too
-        self.discarded: list[Node] = []
-        self.is_catching = False  # inside a block whose errors are handled
+        self.discarded_updates: list[Send] = []
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether everything so far was followed, and no other path is possible."""
+        return not self.gap and not self.choices_made
 
     def spend(self, amount: int = 1) -> None:
         self.fuel -= amount
@@ -91,16 +95,20 @@ class Run:
                 self.sees_all_keys |= any(type(part) is Dict and part.is_state for part in inside)
 
     def unchecked(self, reason: str) -> None:
-        self.gap = self.gap or (reason, self.site)
+        if self.gap is None:
+            self.gap = Unchecked(reason, self.site)
 
     def may_raise(self, reason: str, result: Unknown) -> None:
         """Working out the result raises for some values: a handler sees both outcomes."""
         if not self.is_catching:
             self.unchecked(reason)
             # Only some values get past it, so the fields behind it are no longer free.
-            for origin in result.origins:
-                self.facts.setdefault(("subject", ("value", origin)), result.term)
-        elif self.decide("raises", entangled(result)):
+            self.facts.make_subject(result, Aspect.VALUE)
+            return
+        raises = self.facts.raises
+        if result.identity not in raises:
+            raises[result.identity] = self._either_way(entangled(result), "raises", Aspect.VALUE)
+        if raises[result.identity]:
             raise Raised(reason)
 
     def lineage(self, name: str) -> Sequence[str]:
@@ -114,7 +122,7 @@ class Run:
         for value in values:
             for part in parts(value):
                 if type(part) is Unknown and part.stored:
-                    self.read.add(part.stored)
+                    self.fields_read.add(part.stored)
                 elif type(part) is Dict and part.is_state:
                     self.keys_read.update(part.items)
                 elif isinstance(part, BlockValue):
@@ -128,66 +136,57 @@ class Run:
         result = derived(answers, reason, *inputs)
         # A block brings along whatever it can reach.
         has_block = any(isinstance(each, BlockValue) for each in inputs)
-        result.origins |= {OPAQUE, ENTANGLED} if has_block else {OPAQUE}
-        return result
+        origins = result.origins.union(Origins(is_entangled=has_block, is_opaque=True))
+        return Unknown(result.type, result.identity, origins)
 
-    def choose(self, count: int, about: Unknown, question: object, aspect: str = "value") -> int:
-        # A field's presence, its type and its value can each be chosen freely. Two choices about
-        # different values that come from one field cannot, and are not trusted together.
-        trusted = ENTANGLED not in about.origins
-        for origin in about.origins:
-            key = (aspect if about.stored else "value", origin)
-            trusted &= self.facts.setdefault(("subject", key), about.term) == about.term
-            if OPAQUE in about.origins:
-                # Code out of sight may have tested the field's type.
-                self.facts["subject", ("type", origin)] = about.term
-                self.facts["tested", origin] = True
-        self.doubtful |= not trusted
-        if self.chosen == len(self.choices):
-            self.choices.append([0, count])
-        option = self.choices[self.chosen][0]
-        self.chosen += 1
-        self.questioned.add(about.term)
-        self.facts["decided", (about.term, question)] = Decision(option, trusted)
+    def _choose(self, options: int, about: Unknown, question: Hashable, aspect: Aspect) -> int:
+        """The option that this path takes. `question` tells choices about one value apart."""
+        if self.choices_made == len(self.choices):
+            self.choices.append(Choice(0, options))
+        option = self.choices[self.choices_made].option
+        self.choices_made += 1
+        self.questioned.add(about.identity)
+        if not self.facts.decide(about, question, aspect, option).trusted:
+            self.doubtful = True
         return option
 
-    def decide(self, question: str, about: Unknown, aspect: str = "value") -> bool:
-        key = (question, about.term)
-        if key not in self.facts:
-            self.facts[key] = self.choose(2, about, question, aspect) == 0
-        return bool(self.facts[key])
+    def _either_way(self, about: Unknown, question: Hashable, aspect: Aspect) -> bool:
+        """True on one path and False on another."""
+        return self._choose(2, about, question, aspect) == 0
 
     def is_present(self, value: Value) -> bool:
         """Whether the key that holds this value is really there."""
-        if type(value) is Unknown and value.optional:
-            return self.decide("present", value, "presence")
-        return True
+        if type(value) is not Unknown or not value.optional:
+            return True
+        present = self.facts.present
+        if value.identity not in present:
+            present[value.identity] = self._either_way(value, "present", Aspect.PRESENCE)
+        return present[value.identity]
 
     def resolve(self, value: Value) -> Value:
         """The value with all that this path has learnt about it."""
         if type(value) is not Unknown:
             return value
-        for test, constant, holds in self.facts.get(("bounds", value.term), ()):
+        for test, constant, holds in self.facts.constraints.get(value.identity, ()):
             if test == "=:=" and holds:
                 return constant
-        if ("type", value.term) in self.facts:
-            narrowed = self.facts["type", value.term]
-            assumed = value.assumed and narrowed is None
-            kind = value.type if assumed else narrowed
-            value = Unknown(kind, value.term, value.origins, value.stored, value.optional, assumed)
+        if value.identity in self.facts.types:
+            value = _narrowed(value, self.facts.types[value.identity])
         if value.type is None or value.assumed or value.optional:
             return value
         if value.type.kind == "symbol":
             return symbol(value.type.name)
-        return _SINGLETONS.get(value.type.name, value) if value.type.kind == "name" else value
+        if value.type.kind == "name":
+            return _SINGLETONS.get(value.type.name, value)
+        return value
 
     def narrow(self, value: Value) -> Value:
         """Resolves the value and picks one member of a union."""
         value = self.resolve(value)
         if type(value) is Unknown and value.type and value.type.kind == "union":
-            options = value.type.arguments
-            option = self.choose(len(options), value, options, "type")
-            self.facts["type", value.term] = options[option]
+            members = value.type.arguments
+            option = self._choose(len(members), value, members, Aspect.TYPE)
+            self.facts.types[value.identity] = members[option]
             return self.resolve(value)
         return value
 
@@ -196,54 +195,63 @@ class Run:
         current = type_of(value)
         if type(value) is not Unknown:
             return current is not None and admits(wanted, current, self.lineage)
-        if says_nothing(wanted) or self.excludes(value, wanted):
-            return says_nothing(wanted)
-        yes: Type | None = wanted
-        no = None
+        if says_nothing(wanted):
+            return True
+        if self.excludes(value, wanted):
+            return False
+        type_if_so = wanted
+        type_if_not = None
         if current and not value.assumed and not says_nothing(current):
-            inside = [case for case in cases(current) if admits(wanted, case, self.lineage)]
-            outside = [case for case in cases(current) if case not in inside]
-            if any(overlaps(case, wanted, self.lineage) for case in outside):
-                inside.append(wanted)
-            elif wanted.name != "Nil" and any(map(self._is_out_of_sight, outside)):
-                self.unchecked(f"what `{current}` stands for is not known")
-            if not inside or not outside:
-                return not outside
-            yes, no = union(inside), union(outside)
-        holds = self.choose(2, value, wanted, "type") == 0
-        self.facts["type", value.term] = yes if holds else no
-        if not holds:
-            self.facts["not", value.term] = (*self.facts.get(("not", value.term), ()), wanted)
-            if value.assumed and current and admits(wanted, current, self.lineage):
-                self.facts["type", value.term] = named("Object")
-        return holds
+            inside, outside = self._split(current, wanted)
+            if not outside:
+                return True
+            if not inside:
+                return False
+            type_if_so = union(inside)
+            type_if_not = union(outside)
+        if self._either_way(value, wanted, Aspect.TYPE):
+            self.facts.types[value.identity] = type_if_so
+            return True
+        if value.assumed and current and admits(wanted, current, self.lineage):
+            type_if_not = named("Object")  # what was assumed from the default is wrong here
+        self.facts.types[value.identity] = type_if_not
+        self.facts.exclude_type(value, wanted)
+        return False
+
+    def _split(self, current: Type, wanted: Type) -> tuple[list[Type], list[Type]]:
+        """The cases of `current` that pass a test for `wanted`, and those that may fail it."""
+        inside = [case for case in cases(current) if admits(wanted, case, self.lineage)]
+        outside = [case for case in cases(current) if case not in inside]
+        if any(overlaps(case, wanted, self.lineage) for case in outside):
+            inside.append(wanted)
+        elif wanted.name != "Nil" and any(map(self._is_out_of_sight, outside)):
+            self.unchecked(f"what `{current}` stands for is not known")
+        return inside, outside
 
     def _is_out_of_sight(self, kind: Type) -> bool:
         name = class_name(kind)
         return name is None or self.lineage(name)[-1] != "ProtoObject"
 
     def excludes(self, value: Unknown, kind: Type) -> bool:
-        return any(admits(no, kind, self.lineage) for no in self.facts.get(("not", value.term), ()))
+        excluded = self.facts.excluded_types.get(value.identity, ())
+        return any(admits(each, kind, self.lineage) for each in excluded)
 
-    def allows(self, value: Unknown, *constraints: _Constraint) -> bool:
+    def allows(self, value: Unknown, *constraints: Constraint) -> bool:
         """Whether the constraints agree with earlier comparisons of the value."""
-        constraints += self.facts.get(("bounds", value.term), ())
+        constraints += self.facts.constraints.get(value.identity, ())
         self.spend(len(constraints) ** 2 >> 3)
-        is_number = type(constraints[0][1]) in (int, Float)
-        return _solvable(constraints, whole=is_number and value.type == named("Integer"))
+        is_number = isinstance(constraints[0].constant, (int, Float))
+        return can_all_hold(constraints, integers_only=is_number and value.type == named("Integer"))
 
     def compare(self, value: Unknown, test: str, constant: Value) -> bool:
         """Decides `value test constant` in line with earlier comparisons of the value."""
-        can_hold, can_fail = (self.allows(value, (test, constant, each)) for each in (True, False))
-        is_open = can_hold == can_fail
-        holds = self.choose(2, value, (test, constant)) == 0 if is_open else can_hold
-        self.assume(value, test, constant, holds)
+        can_hold = self.allows(value, Constraint(test, constant))
+        can_fail = self.allows(value, Constraint(test, constant, holds=False))
+        holds = can_hold
+        if can_hold == can_fail:
+            holds = self._either_way(value, (test, constant), Aspect.VALUE)
+        self.facts.constrain(value, Constraint(test, constant, holds))
         return holds
-
-    def assume(self, value: Unknown, test: str, constant: Value, holds: bool = True) -> None:
-        known = self.facts.get(("bounds", value.term), ())
-        if (test, constant, holds) not in known:
-            self.facts["bounds", value.term] = (*known, (test, constant, holds))
 
     def is_true(self, value: Value) -> bool:
         value = self.resolve(value)
@@ -251,46 +259,33 @@ class Run:
             return value is TRUE
         if type(value) is not Unknown:
             raise Raised("a condition is no Boolean")
-        if (
-            value.assumed
-            or not value.type
-            or not admits(named("Boolean"), value.type, self.lineage)
-        ):
+        is_boolean = value.type and admits(named("Boolean"), value.type, self.lineage)
+        if value.assumed or not is_boolean:
             self.unchecked("a condition may be no Boolean")
-        holds = self.choose(2, value, TRUE) == 0
-        self.assume(value, "=:=", TRUE if holds else FALSE)
+        holds = self._either_way(value, TRUE, Aspect.VALUE)
+        self.facts.constrain(value, Constraint("=:=", boolean(holds)))
         return holds
 
 
-def _solvable(constraints: tuple[_Constraint, ...], whole: bool) -> bool:
-    numbers = [c for _, c, _ in constraints if type(c) in (int, Float)]
-    candidates: list[Value] = [constant for _, constant, _ in constraints] + [object()]
-    for number in numbers:
-        candidates += [math.floor(number) - 1, math.floor(number), math.floor(number) + 1]
-        if not whole and abs(number) < 1e300:
-            candidates += [Float(math.nextafter(number, end)) for end in (-math.inf, math.inf)]
-    return any(
-        all(
-            (test == "=:=" or type(candidate) in (int, Float))
-            and COMPARISONS[test](candidate, constant) == holds
-            for test, constant, holds in constraints
-        )
-        for candidate in candidates
-        if not whole or type(candidate) is int
-    )
+def _narrowed(value: Unknown, narrowed_type: Type | None) -> Unknown:
+    """An assumed type stands until a test gives a better one."""
+    assumed = value.assumed and narrowed_type is None
+    kind = value.type if assumed else narrowed_type
+    return Unknown(kind, value.identity, value.origins, value.stored, value.optional, assumed)
 
 
 def every_path(new_run: Callable[[], Run]) -> Iterator[Run]:
     """Yields a run for each path; the caller evaluates the same code in each before the next."""
-    choices: list[list[int]] = []
+    choices: list[Choice] = []
     for _ in range(MOST_PATHS):
         run = new_run()
         run.choices = choices
         yield run
-        del choices[run.chosen :]
-        while choices and choices[-1][0] + 1 == choices[-1][1]:
+        # The next path takes the next option at the last choice that has one left.
+        del choices[run.choices_made :]
+        while choices and choices[-1].option + 1 == choices[-1].options:
             choices.pop()
         if not choices:
             return
-        choices[-1][0] += 1
+        choices[-1].option += 1
     raise OutOfBounds(f"it has more than {MOST_PATHS} paths")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from btshape.evaluator.errors import NotFollowed
 from btshape.evaluator.run import Run
-from btshape.evaluator.values import BlockValue, NotFollowed, Value, entangled
+from btshape.evaluator.unknowns import entangled
+from btshape.evaluator.values import BlockValue, Value
 from btshape.shapes.classes import Class
 from btshape.syntax import nodes
 from btshape.syntax.nodes import Name, bound_names, walk
@@ -17,7 +19,9 @@ class Scope:
     __slots__ = ("holder", "is_outermost", "method", "outer", "run", "variables")
 
     def __init__(self, run: Run, variables: dict[str, Value], outer: Scope | None) -> None:
-        self.run, self.variables, self.outer = run, variables, outer
+        self.run = run
+        self.variables = variables
+        self.outer = outer
         self.method: Scope = outer.method if outer else self
         self.is_outermost: bool = outer.is_outermost if outer else run.depth == 0
         self.holder: Class | None = None  # of the method; set on its own scope
@@ -43,15 +47,16 @@ class Closure(BlockValue):
     __slots__ = ("block", "scope")
 
     def __init__(self, block: CompiledBlock, scope: Scope) -> None:
-        self.block, self.scope = block, scope
+        self.block = block
+        self.scope = scope
 
     @property
-    def arity(self) -> int:  # type: ignore[override]
+    def arity(self) -> int:
         return len(self.block.parameters)
 
     @property
-    def is_pure(self) -> bool:  # type: ignore[override]
-        return not self.block.answers and not self.outer_values()
+    def is_pure(self) -> bool:
+        return not self.block.has_return and not self.outer_values()
 
     def call(self, *arguments: Value) -> Value:
         self.scope.run.spend()
@@ -67,7 +72,7 @@ class Closure(BlockValue):
             self.scope.assign(name, value)
 
     def release(self) -> list[Value]:
-        if self.block.answers:
+        if self.block.has_return:
             raise NotFollowed("a block with `^` is given to code that cannot be followed")
         scopes = {name: scope for name in self.block.mentioned if (scope := self.scope.find(name))}
         reached = [scope.variables[name] for name, scope in scopes.items()]
@@ -87,7 +92,7 @@ class CompiledBlock:
         self.parameters = [parameter.name for parameter in node.parameters]
         self.body = body
         inside = list(walk(*node.body))
-        self.answers = any(isinstance(each, nodes.Return) for each in inside)
+        self.has_return = any(isinstance(each, nodes.Return) for each in inside)
         names = {each.name for each in inside if isinstance(each, Name)}
         self.mentioned = names.difference(self.parameters)
         targets = [each.target for each in inside if isinstance(each, nodes.Assign)]

@@ -28,7 +28,7 @@ _DROP = frozenset(
 
 def unused_sends(body: Sequence[Node]) -> set[int]:
     """The ids of those nodes."""
-    found = set()
+    found: set[int] = set()
     targets = {id(node.target) for node in walk(*body) if isinstance(node, Assign)}
     reads = {n.name for n in walk(*body) if isinstance(n, Name) and id(n) not in targets}
     pending = _statements(body, True, reads, outermost=True)
@@ -36,28 +36,30 @@ def unused_sends(body: Sequence[Node]) -> set[int]:
         node, used = pending.pop()
         node = ungrouped(node)
         if isinstance(node, Cascade):
-            found |= {id(sent) for sent in node.messages[: -1 if used else None]}
-        elif isinstance(node, Match):
-            pending += [(node.subject, True), *((arm.body, used) for arm in node.arms)]
-            continue
-        elif isinstance(node, Send):
-            if not used:
-                found.add(id(node))
-            inner = used if node.selector in _PASS_ON else node.selector not in _DROP
-            pending.append((node.receiver, True))
-            for argument in node.arguments:
-                is_block = isinstance(argument, Block)
-                pending += (
-                    _statements(children(argument), inner, reads)
-                    if is_block
-                    else [(argument, True)]
-                )
-            continue
-        elif isinstance(node, Block):
-            pending += _statements(node.body, True, reads)
-            continue
-        pending += [(child, True) for child in children(node)]
+            unused = node.messages[:-1] if used else node.messages
+            found.update(map(id, unused))
+        elif isinstance(node, Send) and not used:
+            found.add(id(node))
+        pending += _inner_expressions(node, used, reads)
     return found
+
+
+def _inner_expressions(node: Node, used: bool, reads: set[str]) -> list[tuple[Node, bool]]:
+    """Each with whether its result is used."""
+    if isinstance(node, Match):
+        return [(node.subject, True), *((arm.body, used) for arm in node.arms)]
+    if isinstance(node, Block):
+        return _statements(node.body, True, reads)
+    if not isinstance(node, Send):
+        return [(child, True) for child in children(node)]
+    uses_blocks = used if node.selector in _PASS_ON else node.selector not in _DROP
+    inner = [(node.receiver, True)]
+    for argument in node.arguments:
+        if isinstance(argument, Block):
+            inner += _statements(argument.body, uses_blocks, reads)
+        else:
+            inner.append((argument, True))
+    return inner
 
 
 def _statements(
@@ -69,7 +71,8 @@ def _statements(
     for index, statement in enumerate(reversed(body)):
         used = last_is_used and index == 0
         if isinstance(statement, Assign) and isinstance(statement.target, Name):
-            name, statement = statement.target.name, statement.value
+            name = statement.target.name
+            statement = statement.value
             used = used or name in live or name.startswith("_")
             live.discard(name)
         result.append((statement, used))

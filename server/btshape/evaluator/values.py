@@ -1,33 +1,20 @@
-"""Values that are known, known by type, or unknown. Python's `==` on them is Beamtalk's `=:=`."""
+"""Values that are known, known by type, or unknown. Python's `==` on them is Beamtalk's `=:=`.
+
+The classes are final so that `type(value) is Dict`, the cheapest test, also narrows the type.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from decimal import Decimal
-from itertools import count
-from typing import Any, TypeAlias
+from typing import Literal, TypeAlias, final
 
+from btshape.evaluator.origins import NO_ORIGINS, Identity, Origins
 from btshape.shapes.classes import Class
 from btshape.shapes.types import named, union
-from btshape.syntax.nodes import Type, spell_symbol
-
-# An int, Float, str (a String), bytes (a Binary), tuple (a List) or one of the classes below.
-Value: TypeAlias = Any
-
-_MOST_PARTS = 200_000
-_DEEPEST_VALUE = 150
-_DEEPEST_TYPE = 3
+from btshape.syntax.nodes import Type
 
 
-class NotFollowed(Exception):
-    """The evaluator cannot go on; the argument says why."""
-
-
-class OutOfBounds(NotFollowed):
-    """A bound on the work is reached, so other paths are not tried either."""
-
-
+@final
 class Symbol(str):
     """As on the BEAM, `nil`, `true` and `false` are symbols. Equal to no String."""
 
@@ -41,7 +28,9 @@ class Symbol(str):
         return not self == other
 
 
-NIL, TRUE, FALSE = Symbol("nil"), Symbol("true"), Symbol("false")
+NIL = Symbol("nil")
+TRUE = Symbol("true")
+FALSE = Symbol("false")
 CONSTANTS = {"nil": NIL, "true": TRUE, "false": FALSE}
 _symbols: dict[str, Symbol] = {}
 
@@ -56,10 +45,11 @@ def symbol(name: str) -> Symbol:
     return found
 
 
-def boolean(truth: object) -> Symbol:
+def boolean(truth: bool) -> Symbol:
     return TRUE if truth else FALSE
 
 
+@final
 class Float(float):
     """Equal to no Integer."""
 
@@ -73,30 +63,24 @@ class Float(float):
         return not self == other
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)
 class Unknown:
     type: Type | None
-    term: object  # equal terms stand for the same value
-    origins: frozenset[str] = frozenset()  # the stored fields behind it, and the marks below
+    identity: Identity
+    origins: Origins = NO_ORIGINS
     stored: str | None = None  # the field whose stored value this is
     optional: bool = False  # its key may be absent
     assumed: bool = False  # the type is only that of an untyped field's default
     declared: bool = False  # any value of the type may really occur
 
-    @property
-    def roots(self) -> frozenset[str]:
-        """The stored fields that it was computed from."""
-        return self.origins - {ENTANGLED, OPAQUE}
 
-
-# Among a value's origins: conditions on it may depend on anything.
-ENTANGLED = "?"
-# Among a value's origins: it comes out of code that cannot be followed.
-OPAQUE = "!"
-
-
+@final
 class Dict:
-    """With `rest` it may hold further keys, though none of those in `absent`."""
+    """With `rest` it may hold further keys, though none of those in `absent`.
+
+    `is_state` marks the data that a hook is given, and whatever is made of it by updates.
+    """
 
     __slots__ = ("absent", "is_state", "items", "rest")
 
@@ -107,7 +91,10 @@ class Dict:
         absent: frozenset[Value] = frozenset(),
         is_state: bool = False,
     ) -> None:
-        self.items, self.rest, self.absent, self.is_state = items, rest, absent, is_state
+        self.items = items
+        self.rest = rest
+        self.absent = absent
+        self.is_state = is_state
 
     def with_items(self, items: dict[Value, Value]) -> Dict:
         return Dict(items, self.rest, self.absent, self.is_state)
@@ -119,44 +106,48 @@ class Dict:
         return hash((frozenset(self.items.items()), self.rest))
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)
-class Sequence:
+class SequenceValue:
     """An Array, a Tuple, or a Set with its elements in order."""
 
-    kind: str
-    elements: tuple[Value, ...]
+    kind: Literal["Array", "Tuple", "Set"]
+    elements: Elements
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)
 class Instance:
     class_name: str
     fields: Dict
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)
 class ClassValue:
     name: str
     found: Class | None = None  # None for a class of the standard library
 
 
+@final
 @dataclass(slots=True, unsafe_hash=True)
 class ErlangModule:
     name: str
-
-
-class Answer(Exception):
-    """`^` on its way out of the blocks that it stands in, to the activation `method`."""
-
-    def __init__(self, method: object, value: Value) -> None:
-        self.method, self.value = method, value
 
 
 class BlockValue:
     """The interpreter's closures derive from this."""
 
     __slots__ = ()
-    arity: int
-    is_pure: bool  # assigns to nothing outside itself and has no `^`
+
+    @property
+    def arity(self) -> int:
+        raise NotImplementedError
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether it assigns to nothing outside itself and has no `^`."""
+        raise NotImplementedError
 
     def call(self, *arguments: Value) -> Value:
         raise NotImplementedError
@@ -173,26 +164,55 @@ class BlockValue:
         raise NotImplementedError
 
 
+Number: TypeAlias = int | Float
+# Also a List.
+Elements: TypeAlias = tuple["Value", ...]
+# Its class is known, though it may hold Unknowns. A str is a String, and bytes are a Binary.
+Concrete: TypeAlias = (
+    Number
+    | str
+    | bytes
+    | Symbol
+    | Elements
+    | SequenceValue
+    | Dict
+    | Instance
+    | ClassValue
+    | ErlangModule
+    | BlockValue
+)
+Value: TypeAlias = Concrete | Unknown
+
 SCALARS = frozenset({int, Float, str, bytes, Symbol})
-_CLASS_NAMES = {
+_CLASS_NAMES: dict[type, str] = {
     int: "Integer", Float: "Float", str: "String", bytes: "Binary", tuple: "List",
     Dict: "Dictionary", ClassValue: "Class", ErlangModule: "ErlangModule",
 }  # fmt: skip
 
 
-def class_of(value: Value) -> str:
-    """Of a value that is no Unknown."""
-    kind = type(value)
-    if kind is Symbol:
-        return "Nil" if value is NIL else "Boolean" if value is TRUE or value is FALSE else "Symbol"
-    if kind is Sequence:
-        return str(value.kind)
-    return str(value.class_name) if kind is Instance else _CLASS_NAMES.get(kind, "Block")
+def class_of(value: Concrete) -> str:
+    if name := _CLASS_NAMES.get(type(value)):
+        return name
+    if value is NIL:
+        return "Nil"
+    if value is TRUE or value is FALSE:
+        return "Boolean"
+    if type(value) is Symbol:
+        return "Symbol"
+    if type(value) is SequenceValue:
+        return value.kind
+    if type(value) is Instance:
+        return value.class_name
+    return "Block"
 
 
-def elements_of(value: Value) -> tuple[Value, ...] | None:
+def elements_of(value: Value) -> Elements | None:
     """Of a List, Array, Set or Tuple whose length is known."""
-    return value if type(value) is tuple else value.elements if type(value) is Sequence else None
+    if type(value) is tuple:
+        return value
+    if type(value) is SequenceValue:
+        return value.elements
+    return None
 
 
 def type_of(value: Value, depth: int = 0) -> Type | None:
@@ -204,11 +224,11 @@ def type_of(value: Value, depth: int = 0) -> Type | None:
     if name == "Symbol":
         return Type("symbol", str(value))
     if name == "Boolean":
-        return named(value.capitalize())
+        return named("True" if value is TRUE else "False")
     elements = elements_of(value)
     if elements and name != "Tuple" and depth < 2:
-        if kind := common_type([type_of(element, depth + 1) for element in elements]):
-            return named(name, kind)
+        if element_type := common_type([type_of(element, depth + 1) for element in elements]):
+            return named(name, element_type)
     return named(name)
 
 
@@ -224,138 +244,3 @@ def sure_type(value: Value) -> Type | None:
 
 def is_optional(value: Value) -> bool:
     return type(value) is Unknown and value.optional
-
-
-def parts(value: Value) -> Iterator[Value]:
-    """The value and everything inside it. Call this before hashing or comparing a large one."""
-    level, room = [value], _MOST_PARTS
-    for _ in range(_DEEPEST_VALUE):
-        yield from level
-        below: list[Value] = []
-        for part in level:
-            kind = type(part)
-            if kind is Dict:
-                below += [*part.items, *part.items.values(), *([part.rest] if part.rest else [])]
-            elif kind is Instance:
-                below.append(part.fields)
-            elif kind not in SCALARS:
-                below += elements_of(part) or ()
-            if len(below) > room:
-                raise OutOfBounds("a value grows too large to follow")
-        if not below:
-            return
-        level, room = below, room - len(below)
-    raise OutOfBounds("a value nests too deeply to follow")
-
-
-def is_known(value: Value) -> bool:
-    return type(value) in SCALARS or not any(
-        isinstance(part, Unknown | BlockValue) for part in parts(value)
-    )
-
-
-def origins_of(*values: Value) -> frozenset[str]:
-    origins: frozenset[str] = frozenset()
-    for value in values:
-        if type(value) is Unknown:
-            origins |= value.origins
-        elif type(value) not in SCALARS:
-            for part in parts(value):
-                if type(part) is Unknown:
-                    origins |= part.origins
-                elif type(part) is Dict and part.is_state:
-                    origins |= {ENTANGLED}
-    return origins
-
-
-_serial_numbers = count()
-
-
-def _fingerprint(value: Value) -> object:
-    """Unlike the value's own hash, it tells 1 from 1.0, -1 from -2 and "a" from #a."""
-    kind = type(value)
-    if kind is Unknown:
-        return value.term
-    if kind in SCALARS:
-        return kind, hex(value) if kind is int else repr(value)
-    if kind is Dict:
-        return kind, _fingerprint((*value.items.items(), value.rest))
-    if kind is Instance:
-        return value.class_name, _fingerprint(value.fields)
-    if (elements := elements_of(value)) is not None:
-        return class_of(value), *map(_fingerprint, elements)
-    return next(_serial_numbers) if isinstance(value, BlockValue) else value
-
-
-def _trimmed(annotation: Type, depth: int) -> Type:
-    """A list that is added to itself in a loop must not double its type each time."""
-    if annotation.kind == "union":
-        return union([_trimmed(member, depth) for member in annotation.arguments])
-    if annotation.kind != "name" or not annotation.arguments:
-        return annotation
-    kept = annotation.arguments if depth > 1 else ()
-    return named(annotation.name, *(_trimmed(argument, depth - 1) for argument in kept))
-
-
-def derived(annotation: Type | None, how: str, *inputs: Value) -> Unknown:
-    """A value that is computed from others."""
-    origins: frozenset[str] = frozenset()
-    for value in inputs:
-        if type(value) not in SCALARS:
-            own = value.origins if type(value) is Unknown else origins_of(value)
-            # Two inputs from one field depend on each other, as in `n < n + 1`.
-            origins = origins | own if origins.isdisjoint(own) else origins | own | {ENTANGLED}
-    if annotation and annotation.arguments:
-        annotation = _trimmed(annotation, _DEEPEST_TYPE)
-    return Unknown(annotation, hash((how, *map(_fingerprint, inputs))), origins)
-
-
-def comes_from_nowhere(value: Value) -> bool:
-    """Whether it is derived, and not known even though nothing unknown went into it."""
-    return type(value) is Unknown and type(value.term) is int and not value.origins
-
-
-def entangled(value: Unknown) -> Unknown:
-    """For a result that does not reach every value of its type, so a test on it may be idle."""
-    return Unknown(value.type, value.term, value.origins | {ENTANGLED})
-
-
-def spell_float(number: float) -> str:
-    mantissa, _, exponent = repr(float(number)).partition("e")
-    return (mantissa if "." in mantissa else f"{mantissa}.0") + (exponent and f"e{int(exponent)}")
-
-
-_STRING_ESCAPES = str.maketrans(
-    {'"': '""', "{": "\\{", "}": "\\}", "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
-)
-_BRACKETS = {"List": ("#(", ")"), "Array": ("#[", "]"), "Tuple": ("{", "}")}
-
-
-def spell(value: Value) -> str:
-    """The value as Beamtalk source; `<a Type>` for what is not known."""
-    kind, name = type(value), class_of(value)
-    if kind is Unknown:
-        return f"<{value.type or 'unknown'}>"
-    if kind is Symbol:
-        return spell_symbol(value) if name == "Symbol" else str(value)
-    if kind is int:
-        return f"{Decimal(value):f}"
-    if kind is Float:
-        return spell_float(value)
-    if kind is str:
-        return f'"{value.translate(_STRING_ESCAPES)}"'
-    if kind is bytes:
-        return "<<" + ", ".join(map(str, value)) + ">>"
-    if kind is Dict:
-        pairs = [f"{spell(key)} => {spell(item)}" for key, item in value.items.items()]
-        return "#{" + ", ".join(pairs + ["..."] * bool(value.rest)) + "}"
-    if kind is Instance:
-        return f"({name} new: {spell(value.fields)})"
-    if (elements := elements_of(value)) is not None:
-        opener, closer = _BRACKETS.get(name, ("#(", ") asSet"))
-        return opener + ", ".join(map(spell, elements)) + closer
-    return str(value.name) if kind is ClassValue else f"<{name}>"
-
-
-def key_name(key: Value) -> str:
-    return str(key) if type(key) in (Symbol, str) else spell(key)

@@ -1,17 +1,27 @@
 """Safe, faulty or not checked, for data of each earlier version."""
 
+from collections.abc import Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.stages import Gap
+from btshape.chains.faults import Fault, FieldLost
+from btshape.chains.steps import Gap
 from btshape.chains.tracing import Trace
 from btshape.rules.rule import listed
+
+
+class VerdictState(StrEnum):
+    SAFE = "safe"
+    FAULTY = "faulty"
+    NOT_CHECKED = "not checked"
+    RETIRED = "retired"  # the lock says that no data of that version is left
 
 
 class Verdict(NamedTuple):
     first: int
     last: int  # versions without a record are taken together
-    state: str  # safe, faulty or not checked
+    state: VerdictState
     reason: str = ""
     dropped: tuple[str, ...] = ()
 
@@ -23,49 +33,63 @@ class Verdict(NamedTuple):
 def verdicts(analysis: ClassAnalysis) -> list[Verdict]:
     if not analysis.has_instances or analysis.version == 1:
         return []
-    entry = (analysis.history.lock or {}).get(
-        analysis.history.lock_key(analysis.found, analysis.classes)
-    )
     known = {
-        version: Verdict(version, version, "retired")
-        for version in (entry.retired if entry else ())
+        version: Verdict(version, version, VerdictState.RETIRED)
+        for version in _retired_versions(analysis)
+        if version < analysis.version
     }
     for trace in analysis.chain.traces:
         verdict = _judge(analysis, trace)
-        if trace.start not in known and (trace.recorded or verdict.state == "faulty"):
-            known[trace.start] = verdict
-    result, expected = [], 1
-    for version in [*sorted(each for each in known if each < analysis.version), analysis.version]:
-        if expected < version:
-            result.append(
-                Verdict(expected, version - 1, "not checked", "there is no record of that shape")
-            )
-        result += [known[version]] if version < analysis.version else []
-        expected = version + 1
+        if trace.stored is not None or verdict.state is VerdictState.FAULTY:
+            known.setdefault(trace.start, verdict)
+    result = []
+    first_unlisted = 1
+    for version in sorted(known):
+        if first_unlisted < version:
+            result.append(_unrecorded(first_unlisted, version - 1))
+        result.append(known[version])
+        first_unlisted = version + 1
+    if first_unlisted < analysis.version:
+        result.append(_unrecorded(first_unlisted, analysis.version - 1))
     return result
 
 
+def _retired_versions(analysis: ClassAnalysis) -> Iterable[int]:
+    lock = analysis.history.lock or {}
+    entry = lock.get(analysis.history.lock_key(analysis.found, analysis.classes))
+    return entry.retired if entry else ()
+
+
+def _unrecorded(first: int, last: int) -> Verdict:
+    return Verdict(first, last, VerdictState.NOT_CHECKED, "there is no record of that shape")
+
+
 def _judge(analysis: ClassAnalysis, trace: Trace) -> Verdict:
+    def verdict(state: VerdictState, reason: str = "") -> Verdict:
+        return Verdict(trace.start, trace.start, state, reason, tuple(trace.dropped))
+
     standing = [fault for fault in trace.faults if not analysis.accepts(fault.code, fault.field)]
-    accepted = [fault.code for fault in trace.faults if fault.code != "field-lost"]
-    state, reason = "safe", ""
     if standing:
-        causes = (fault.code + (f" ({fault.field})" if fault.field else "") for fault in standing)
-        state, reason = "faulty", listed(dict.fromkeys(causes), mark="")
-    elif accepted:
-        state, reason = "not checked", f"{accepted[0]} was accepted"
-    elif trace.gap:
-        state, reason = "not checked", _explained(analysis, trace.gap)
-    return Verdict(trace.start, trace.start, state, reason, tuple(trace.dropped))
+        causes = dict.fromkeys(map(_cause, standing))
+        return verdict(VerdictState.FAULTY, listed(causes, mark=""))
+    # An accepted loss is a drop, which the verdict names. Any other fault still strikes.
+    accepted = [fault for fault in trace.faults if not isinstance(fault, FieldLost)]
+    if accepted:
+        return verdict(VerdictState.NOT_CHECKED, f"{accepted[0].code} was accepted")
+    if trace.gap:
+        return verdict(VerdictState.NOT_CHECKED, _explained(analysis, trace.gap))
+    return verdict(VerdictState.SAFE)
+
+
+def _cause(fault: Fault) -> str:
+    return f"{fault.code} ({fault.field})" if fault.field else fault.code
 
 
 def _explained(analysis: ClassAnalysis, gap: Gap) -> str:
     hook = analysis.declaration.hooks.get(gap.step or 0)
     if hook is None:
         return gap.reason
-    line = (
-        f" on line {analysis.source.lines.line_of(hook.place(gap.site).start) + 1}"
-        if gap.site
-        else ""
-    )
-    return f"in `{hook.node.selector}`{line}, {gap.reason}"
+    if gap.site is None:
+        return f"in `{hook.node.selector}`, {gap.reason}"
+    line = analysis.source.lines.line_of(hook.place(gap.site).start) + 1
+    return f"in `{hook.node.selector}` on line {line}, {gap.reason}"

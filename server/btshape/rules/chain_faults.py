@@ -1,35 +1,39 @@
 """What the Chains rules share: grouping the evaluator's faults and finding their place."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from difflib import get_close_matches
+from typing import NamedTuple, TypeVar
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import Fault
-from btshape.rules.rule import Rule, versions
+from btshape.chains.faults import Fault
+from btshape.rules.rule import versions
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Literal, Node, Send, map_pairs, ungrouped, walk
 
+_Kind = TypeVar("_Kind", bound=Fault)
+
+
+def unaccepted(analysis: ClassAnalysis, kind: type[_Kind]) -> list[_Kind]:
+    """The faults of one kind that no ignore comment covers."""
+    faults = (fault for fault in analysis.faults if isinstance(fault, kind))
+    return [fault for fault in faults if not analysis.accepts(fault.code, fault.field)]
+
 
 def grouped(
-    analysis: ClassAnalysis, rule: Rule, key: Callable[[Fault], Hashable]
-) -> Iterator[list[Fault]]:
+    analysis: ClassAnalysis, kind: type[_Kind], cause: Callable[[_Kind], Hashable]
+) -> Iterable[list[_Kind]]:
     """One group for each cause, over all the versions that it strikes."""
-    groups: dict[Hashable, list[Fault]] = {}
-    for fault in analysis.faults:
-        if fault.code == rule.code and not analysis.accepts(rule.code, fault.field):
-            groups.setdefault(key(fault), []).append(fault)
-    return iter(groups.values())
+    groups: dict[Hashable, list[_Kind]] = {}
+    for fault in unaccepted(analysis, kind):
+        groups.setdefault(cause(fault), []).append(fault)
+    return groups.values()
 
 
-def by_site(fault: Fault) -> Hashable:
-    return fault.step, id(fault.site), fault.field
-
-
-def data_from(faults: list[Fault]) -> str:
+def data_from(faults: Iterable[Fault]) -> str:
     return f"data from {versions(fault.start for fault in faults)}"
 
 
-def failure(analysis: ClassAnalysis) -> str:
+def what_fails(analysis: ClassAnalysis) -> str:
     return "unpacking fails" if analysis.shape.is_value else "the actor is left suspended"
 
 
@@ -38,20 +42,26 @@ def is_key(node: Node, name: str) -> bool:
     return isinstance(node, Literal) and str(node.value) == name
 
 
-def written_in(hook: Method | None, name: str) -> tuple[Node, Node] | None:
-    """The key and the value of the hook's last write to that key."""
-    writes = []
-    for node in walk(*hook.node.body or ()) if hook else ():
-        is_put = isinstance(node, Send) and (
-            node.selector == "at:put:" or node.selector.startswith("put:")
-        )
-        pairs = (
-            [(node.arguments[0], node.arguments[1])]
-            if isinstance(node, Send) and is_put and node.arguments[1:]
-            else map_pairs(node)
-        )
-        writes += [pair for pair in pairs if is_key(pair[0], name)]
-    return max(writes, key=lambda pair: pair[0].start, default=None)
+class Write(NamedTuple):
+    key: Node
+    value: Node
+
+
+def written_in(hook: Method | None, name: str) -> Write | None:
+    """The hook's last write to that key."""
+    if hook is None or hook.node.body is None:
+        return None
+    writes = (write for node in walk(*hook.node.body) for write in _writes(node))
+    to_that_key = (write for write in writes if is_key(write.key, name))
+    return max(to_that_key, key=lambda write: write.key.start, default=None)
+
+
+def _writes(node: Node) -> list[Write]:
+    if isinstance(node, Send):
+        is_put = node.selector == "at:put:" or node.selector.startswith("put:")
+        if is_put and len(node.arguments) >= 2:
+            return [Write(node.arguments[0], node.arguments[1])]
+    return [Write(key, value) for key, value in map_pairs(node)]
 
 
 def nearest(name: str, candidates: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import unset_outcome
+from btshape.chains.reconcile_check import unset_outcome
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule, it, listed
 

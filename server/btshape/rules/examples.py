@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
+from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.dry_run import known_value
 from btshape.edits.text import Fix, replace
-from btshape.evaluator.run import Raised
-from btshape.evaluator.values import NotFollowed, Value, spell
+from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.values import Value
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
 from btshape.syntax.nodes import ParseError, Span
@@ -31,17 +32,27 @@ _CALL = re.compile(r"\s*(\(*[A-Z]\w* (?:migrateFromV[0-9]+:|migrateShape:).*?)\s
 _RESULT = re.compile(r".*?// =>\s*(.+?)\s*$")
 
 
-def _examples(lines: list[tuple[int, str]]) -> Iterator[tuple[str, str, Span]]:
-    call = None
+class _Example(NamedTuple):
+    call: str
+    result: str
+    place: Span  # of the result
+
+
+def _examples(lines: list[tuple[int, str]]) -> Iterator[_Example]:
+    call: str | None = None
     for offset, line in lines:
         found = _CALL.match(line)
-        call = found[1] if found else call if line.lstrip().startswith("// =>") else None
+        if found:
+            call = found[1]
+        elif not line.lstrip().startswith("// =>"):
+            call = None
         if call and (result := _RESULT.match(line, found.end() if found else 0)):
-            yield call, result[1], Span(offset + result.start(1), offset + result.end(1))
+            place = Span(offset + result.start(1), offset + result.end(1))
+            yield _Example(call, result[1], place)
             call = None
 
 
-def _outcome(analysis: ClassAnalysis, text: str) -> Value:
+def _outcome(analysis: ClassAnalysis, text: str) -> Value | Raised:
     try:
         return known_value(analysis.classes, analysis.found.path, text)
     except Raised as error:
@@ -52,28 +63,32 @@ def check_examples(analysis: ClassAnalysis) -> Iterator[Finding]:
     if "// =>" not in analysis.source.text:
         return
     for hook in analysis.declaration.hooks.values():
-        for call, written, place in _examples(analysis.source.doc_lines(hook.span.start)):
-            try:
-                actual = _outcome(analysis, call)
-                expected = (
-                    Raised("") if written.startswith("ERROR") else _outcome(analysis, written)
-                )
-            except (ParseError, NotFollowed):
-                continue
-            raises = isinstance(actual, Raised)
-            if actual != expected and not (raises and isinstance(expected, Raised)):
-                result = f"fails ({actual})" if raises else f"answers `{spell(actual)}`"
-                message = (
-                    f"This example of `{analysis.name}` {result}, not `{written}`. Correct it or "
-                    "the hook."
-                )
-                fixes = (
-                    []
-                    if raises
-                    else [
-                        Fix("Update the example", [replace(analysis.source, place, spell(actual))])
-                    ]
-                )
-                yield finding_on(
-                    analysis, EXAMPLE_MISMATCH, message, place, fixes=partial(list, fixes)
-                )
+        for example in _examples(analysis.source.doc_lines(hook.span.start)):
+            if finding := _check_example(analysis, example):
+                yield finding
+
+
+def _check_example(analysis: ClassAnalysis, example: _Example) -> Finding | None:
+    try:
+        actual = _outcome(analysis, example.call)
+        expected: Value | Raised = Raised("any error")
+        if not example.result.startswith("ERROR"):
+            expected = _outcome(analysis, example.result)
+    except (ParseError, NotFollowed):
+        return None
+    fixes = []
+    if isinstance(actual, Raised):
+        if isinstance(expected, Raised):
+            return None
+        behaviour = f"fails ({actual})"
+    else:
+        if actual == expected:
+            return None
+        behaviour = f"answers `{spell(actual)}`"
+        edit = replace(analysis.source, example.place, spell(actual))
+        fixes.append(Fix("Update the example", [edit]))
+    message = (
+        f"This example of `{analysis.name}` {behaviour}, not `{example.result}`. "
+        "Correct it or the hook."
+    )
+    return finding_on(analysis, EXAMPLE_MISMATCH, message, example.place, fixes=fixes.copy)

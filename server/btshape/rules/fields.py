@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import Fault
+from btshape.chains.faults import FieldLost, ReusedName, WrongType
 from btshape.edits.conversions import converted
 from btshape.edits.hooks import extend
 from btshape.edits.operations import Drafter, Operation, drop, keep
@@ -18,10 +18,10 @@ from btshape.shapes import types
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field
 from btshape.shapes.naming import hook_selector
-from btshape.syntax.nodes import Send, Span, ungrouped
+from btshape.syntax.nodes import Send, Type, ungrouped
 
 FIELD_LOST = Rule(
-    "field-lost",
+    FieldLost.code,
     "warning",
     "Chains",
     """
@@ -32,7 +32,7 @@ FIELD_LOST = Rule(
     """,
 )
 WRONG_TYPE = Rule(
-    "wrong-field-type",
+    WrongType.code,
     "warning",
     "Chains",
     """
@@ -42,7 +42,7 @@ WRONG_TYPE = Rule(
     """,
 )
 REUSED_NAME = Rule(
-    "reused-field-name",
+    ReusedName.code,
     "warning",
     "Chains",
     """
@@ -53,23 +53,8 @@ REUSED_NAME = Rule(
 )
 
 
-def _names(faults: list[Fault]) -> list[str]:
-    return [*dict.fromkeys(fault.field for fault in faults if fault.field)]
-
-
-def _stored(analysis: ClassAnalysis, faults: list[Fault]) -> list[Field]:
-    """Each field as it last was."""
-    shapes = analysis.chain.shapes
-    return [*{f.field: shapes[f.start].fields[f.field] for f in faults if f.field}.values()]
-
-
 def _amend(analysis: ClassAnalysis, step: int, operations: list[Operation]) -> list[Edit]:
     return extend(analysis.found, step, operations, analysis.needs_annotations)
-
-
-def _hook_place(analysis: ClassAnalysis, step: int | None) -> Span | None:
-    hook = analysis.declaration.hooks.get(step or 0)
-    return hook.selector_span if hook else None
 
 
 def check_fields(analysis: ClassAnalysis) -> Iterator[Finding]:
@@ -79,140 +64,137 @@ def check_fields(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 
 def _check_lost(analysis: ClassAnalysis) -> Iterator[Finding]:
-    for group in grouped(analysis, FIELD_LOST, lambda fault: (fault.step, fault.value)):
+    for group in grouped(analysis, FieldLost, lambda fault: (fault.step, fault.added)):
         # A drop at the current version has its own warning, or its own acceptance.
         unbumped = {field.name for field in analysis.changes.dropped}
         faults = [
-            f
-            for f in group
-            if f.field not in unbumped and not analysis.accepts(DROPPED.code, f.field)
+            fault
+            for fault in group
+            if fault.field not in unbumped and not analysis.accepts(DROPPED.code, fault.field)
         ]
-        if not faults:
-            continue
-        names, step, added = _names(faults), faults[0].step or 1, faults[0].value
-        hook, keys = (
-            analysis.declaration.hooks.get(step),
-            listed(f"#{name}" for name in _names(faults)),
+        if faults:
+            yield _field_lost(analysis, faults)
+
+
+def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
+    # Each field as it last was.
+    lost = {fault.field: fault.stored.fields[fault.field] for fault in faults}
+    names = [*lost]
+    keys = listed(f"#{name}" for name in names)
+    step = faults[0].step or 1
+    added = faults[0].added
+    hook = analysis.declaration.hooks.get(step)
+    write = written_in(hook, names[0])
+    loss = f"`{analysis.name}` {data_from(faults)} loses {listed(names)}"
+    if added:
+        message = (
+            f"{loss}, while that step adds {listed(added)}. "
+            f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; "
+            f"if not, remove {it(names)} there."
         )
-        loss = f"`{analysis.name}` {data_from(faults)} loses {listed(names)}"
-        write = written_in(hook, names[0])
-        if added:
-            advice = (
-                f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; if not, "
-                f"remove {it(names)} there."
-            )
-            message = f"{loss}, while that step adds {listed(added)}. {advice}"
-        else:
-            how = "overwrites" if write else "leaves out"
-            message = (
-                f"{loss}: `{hook_selector(step)}` {how} what is stored. Carry {keys} over, or "
-                f"remove {it(names)} first."
-            )
-        place = hook.place(write[0]) if hook and write else _hook_place(analysis, step)
-        fixes = partial(_mend_loss, analysis, step, _stored(analysis, faults), added)
-        yield finding_on(analysis, FIELD_LOST, message, place, names, fixes)
+        fixes = partial(_mend_rename, analysis, step, [*lost.values()], added)
+    else:
+        how = "overwrites" if write else "leaves out"
+        message = (
+            f"{loss}: `{hook_selector(step)}` {how} what is stored. "
+            f"Carry {keys} over, or remove {it(names)} first."
+        )
+        fixes = partial(_mend_hook, analysis, step, [*lost.values()])
+    place = None
+    if hook:
+        place = hook.place(write.key) if write else hook.selector_span
+    return finding_on(analysis, FIELD_LOST, message, place, names, fixes)
 
 
-def _mend_loss(
+def _mend_rename(
     analysis: ClassAnalysis, step: int, lost: list[Field], added: tuple[str, ...]
 ) -> Iterator[Fix]:
     hook = analysis.declaration.hooks.get(step)
-    if added:
-        after = next(shape for version, shape in analysis.chain.shapes.items() if version > step)
-        unwritten = [
-            after.fields[name]
-            for name in added
-            if name in after.fields and not written_in(hook, name)
-        ]
-        retyped = [] if hook else analysis.since(analysis.chain.shapes.get(step, after)).retyped
-        yield from step_fixes(
-            analysis, step, Difference(unwritten, lost, retyped if after is analysis.shape else [])
-        )
-    elif hook and hook.node.body:
-        data, names = hook.node.parameters[0].name, listed(field.name for field in lost)
-        drafter = analysis.drafter(step)
-        yield Fix(
-            f"Carry {names} over",
-            _amend(analysis, step, [keep(f.name, data, drafter.is_sure(f)) for f in lost]),
-        )
-        start = hook.place(hook.node.body[0]).start
-        separator = statement_separator(analysis.source, start)
-        removals = "".join(f"{data} := {drop(field.name).write(data)}{separator}" for field in lost)
-        yield Fix(f"Drop {names} on purpose", [insert(analysis.source, start, removals)])
+    shapes = analysis.chain.shapes
+    after = next(shape for version, shape in shapes.items() if version > step)
+    unwritten = [
+        after.fields[name] for name in added if name in after.fields and not written_in(hook, name)
+    ]
+    retyped = []
+    if hook is None and after is analysis.shape:
+        retyped = analysis.since(shapes.get(step, after)).retyped
+    yield from step_fixes(analysis, step, Difference(unwritten, lost, retyped))
+
+
+def _mend_hook(analysis: ClassAnalysis, step: int, lost: list[Field]) -> Iterator[Fix]:
+    hook = analysis.declaration.hooks.get(step)
+    if hook is None or not hook.node.body:
+        return
+    data = hook.node.parameters[0].name
+    names = listed(field.name for field in lost)
+    drafter = analysis.drafter(step)
+    operations = [keep(field.name, data, drafter.is_sure(field)) for field in lost]
+    yield Fix(f"Carry {names} over", _amend(analysis, step, operations))
+    start = hook.place(hook.node.body[0]).start
+    separator = statement_separator(analysis.source, start)
+    removals = "".join(f"{data} := {drop(field.name).write(data)}{separator}" for field in lost)
+    yield Fix(f"Drop {names} on purpose", [insert(analysis.source, start, removals)])
 
 
 def _check_types(analysis: ClassAnalysis) -> Iterator[Finding]:
     unbumped = {change.new.name for change in analysis.changes.misfits}
-    for faults in grouped(analysis, WRONG_TYPE, lambda fault: (fault.field, fault.step)):
-        fault = faults[0]
-        assert fault.field
-        if fault.field in unbumped:
+    for faults in grouped(analysis, WrongType, lambda fault: (fault.field, fault.step)):
+        if faults[0].field in unbumped:
             continue
-        field, hook = (
-            analysis.shape.fields[fault.field],
-            analysis.declaration.hooks.get(fault.step or 0),
-        )
+        field = analysis.shape.fields[faults[0].field]
+        hook = analysis.declaration.hooks.get(faults[0].step or 0)
         write = written_in(hook, field.name)
-        kind = types.union([each.value for each in faults])
+        actual = types.union([fault.actual for fault in faults])
         message = (
-            f"For `{analysis.name}` {data_from(faults)}, `{field.name}` arrives as `{kind}` but is "
-            "declared "
-            f"`{field.type}`. Reconcile keeps it unchecked: convert it in a hook."
+            f"For `{analysis.name}` {data_from(faults)}, "
+            f"`{field.name}` arrives as `{actual}` but is declared `{field.type}`. "
+            "Reconcile keeps it unchecked: convert it in a hook."
         )
-        place = hook.place(write[1]) if hook and write else analysis.place_of(field.name)
-        yield finding_on(
-            analysis,
-            WRONG_TYPE,
-            message,
-            place,
-            [field.name],
-            partial(_convert, analysis, field, faults),
-        )
+        place = hook.place(write.value) if hook and write else analysis.place_of(field.name)
+        fixes = partial(_convert, analysis, field, actual, faults)
+        yield finding_on(analysis, WRONG_TYPE, message, place, [field.name], fixes)
 
 
-def _convert(analysis: ClassAnalysis, field: Field, faults: list[Fault]) -> Iterator[Fix]:
-    kind = types.union([fault.value for fault in faults])
-    step = faults[0].step or max(fault.start for fault in faults)
-    hook = analysis.declaration.hooks.get(step)
-    write = written_in(hook, field.name) if faults[0].step else None
-    quotient = ungrouped(write[1]) if write else None
-    if (
-        hook
-        and isinstance(quotient, Send)
-        and quotient.selector == "/"
-        and str(field.meaning) == "Integer"
-    ):
-        start, end = hook.place(quotient)
-        yield Fix(
-            "Round the quotient",
-            [insert(analysis.source, start, "("), insert(analysis.source, end, ") rounded")],
-        )
-    elif faults[0].step is None or converted("v", kind, field, analysis.lineage):
+def _convert(
+    analysis: ClassAnalysis, field: Field, actual: Type, faults: list[WrongType]
+) -> Iterator[Fix]:
+    writing_step = faults[0].step
+    if writing_step and (fix := _round_quotient(analysis, field, writing_step)):
+        yield fix
+    elif writing_step is None or converted("v", actual, field, analysis.lineage):
+        step = writing_step or max(fault.start for fault in faults)
         drafter = Drafter(analysis.shape, analysis.chain.keys_before(step + 1), analysis.lineage)
-        operation = drafter.carry(field, field, kind)
-        yield Fix(
-            f"Convert `{field.name}` in `{hook_selector(step)}`",
-            _amend(analysis, step, [operation]),
-        )
+        edits = _amend(analysis, step, [drafter.carry(field, field, actual)])
+        yield Fix(f"Convert `{field.name}` in `{hook_selector(step)}`", edits)
+
+
+def _round_quotient(analysis: ClassAnalysis, field: Field, step: int) -> Fix | None:
+    """For a hook that puts the result of `/` into an Integer field."""
+    hook = analysis.declaration.hooks.get(step)
+    write = written_in(hook, field.name)
+    if hook is None or write is None or str(field.meaning) != "Integer":
+        return None
+    quotient = ungrouped(write.value)
+    if not isinstance(quotient, Send) or quotient.selector != "/":
+        return None
+    start, end = hook.place(quotient)
+    edits = [insert(analysis.source, start, "("), insert(analysis.source, end, ") rounded")]
+    return Fix("Round the quotient", edits)
 
 
 def _check_reused(analysis: ClassAnalysis) -> Iterator[Finding]:
-    for faults in grouped(analysis, REUSED_NAME, lambda fault: fault.field):
-        name, step = _names(faults)[0], max(fault.start for fault in faults)
+    for faults in grouped(analysis, ReusedName, lambda fault: fault.field):
+        name = faults[0].field
+        step = max(fault.start for fault in faults)
         message = (
-            f"`{analysis.name}` retired `{name}` in v{faults[-1].value}, and {data_from(faults)} "
-            "still carries the "
-            f"old value, which would come back. Remove `#{name}` in `{hook_selector(step)}`, or "
-            "choose another name."
+            f"`{analysis.name}` retired `{name}` in v{faults[-1].retired_in}, "
+            f"and {data_from(faults)} still carries the old value, which would come back. "
+            f"Remove `#{name}` in `{hook_selector(step)}`, or choose another name."
         )
-        fix = partial(_remove_old, analysis, name, step)
-        yield finding_on(analysis, REUSED_NAME, message, analysis.place_of(name), [name], fix)
+        fixes = partial(_remove_old, analysis, name, step)
+        yield finding_on(analysis, REUSED_NAME, message, analysis.place_of(name), [name], fixes)
 
 
 def _remove_old(analysis: ClassAnalysis, name: str, step: int) -> list[Fix]:
-    return [
-        Fix(
-            f"Remove the old `#{name}` in `{hook_selector(step)}`",
-            _amend(analysis, step, [drop(name)]),
-        )
-    ]
+    edits = _amend(analysis, step, [drop(name)])
+    return [Fix(f"Remove the old `#{name}` in `{hook_selector(step)}`", edits)]

@@ -4,25 +4,20 @@ from collections.abc import Iterator, Set
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import Fault, unset_outcome
+from btshape.chains.faults import MissingKey, UndeclaredKey
+from btshape.chains.reconcile_check import unset_outcome
 from btshape.edits.text import Fix, insert, replace, statement_separator
-from btshape.evaluator.values import Symbol, spell
-from btshape.rules.chain_faults import (
-    by_site,
-    data_from,
-    failure,
-    grouped,
-    is_key,
-    nearest,
-    written_in,
-)
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.values import Symbol
+from btshape.rules.chain_faults import data_from, grouped, is_key, nearest, what_fails, written_in
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
+from btshape.shapes.model import Field
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Send, Span, symbol_name, walk
 
 MISSING_KEY = Rule(
-    "missing-key",
+    MissingKey.code,
     "warning",
     "Chains",
     """
@@ -40,7 +35,7 @@ MISSING_KEY = Rule(
     """,
 )
 UNDECLARED_KEY = Rule(
-    "undeclared-key",
+    UndeclaredKey.code,
     "warning",
     "Chains",
     """
@@ -51,52 +46,70 @@ UNDECLARED_KEY = Rule(
 
 
 def check_keys(analysis: ClassAnalysis) -> Iterator[Finding]:
-    for faults in grouped(analysis, MISSING_KEY, by_site):
-        fault = faults[0]
-        assert fault.step and fault.site and fault.field is not None
-        hook, name = analysis.declaration.hooks[fault.step], fault.field
-        reader = fault.site.selector if isinstance(fault.site, Send) else "the read"
-        verb = "has no" if all(each.detail == "has no" for each in faults) else "may lack"
-        message = (
-            f"`{analysis.name}` {data_from(faults)} {verb} "
-            f"`{spell(fault.value)}`{_why(analysis, fault)}; "
-            f"`{reader}` raises and {failure(analysis)}. Guard the read or correct the key."
-        )
-        fixes = partial(_mend_read, analysis, hook, fault)
-        yield finding_on(analysis, MISSING_KEY, message, hook.place(fault.site), [name], fixes)
-    for faults in grouped(analysis, UNDECLARED_KEY, lambda fault: (fault.step, fault.value)):
-        fault = faults[0]
-        assert fault.step and fault.field is not None
-        hook, name = analysis.declaration.hooks[fault.step], fault.field
-        write = written_in(hook, name)
-        place = hook.place(write[0]) if write else hook.selector_span
-        options = nearest(name, analysis.shape.fields)
-        advice = f"Did you mean `#{options[0]}`?" if options else "Declare it or correct the key."
-        message = (
-            f"`{analysis.name}` declares no `{spell(fault.value)}`, so reconcile drops what "
-            f"`{hook.node.selector}` puts there for {data_from(faults)}. {advice}"
-        )
-        corrections = _corrections(analysis, place, options) if write else []
-        yield finding_on(
-            analysis, UNDECLARED_KEY, message, place, [name], partial(list, corrections)
-        )
+    for missing in grouped(
+        analysis, MissingKey, lambda each: (each.step, id(each.site), each.field)
+    ):
+        yield _missing_key(analysis, missing)
+    for undeclared in grouped(analysis, UndeclaredKey, lambda each: (each.step, each.key)):
+        yield _undeclared_key(analysis, undeclared)
 
 
-def _why(analysis: ClassAnalysis, fault: Fault) -> str:
-    name, shapes = fault.field or "", analysis.chain.shapes
-    if type(fault.value) is not Symbol:
-        return " (keys are Symbols)"
-    stored = shapes[fault.start].fields.get(name) if fault.start in shapes else None
-    if stored and stored.may_be_absent:
-        return (
-            " (it is `late`)"
-            if stored.late
-            else f" (it joined v{fault.start} after that was locked)"
-        )
-    added = next(
-        (v for v, shape in shapes.items() if v > fault.start and name in shape.fields), None
+def _missing_key(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
+    fault = faults[0]
+    hook = analysis.declaration.hooks[fault.step]
+    verb = "has no" if all(each.always for each in faults) else "may lack"
+    key = f"`{spell(fault.key)}`"
+    if why := _why_missing(analysis, fault):
+        key += f" ({why})"
+    reader = fault.site.selector if isinstance(fault.site, Send) else "the read"
+    message = (
+        f"`{analysis.name}` {data_from(faults)} {verb} {key}; "
+        f"`{reader}` raises and {what_fails(analysis)}. Guard the read or correct the key."
     )
-    return f" (added in v{added})" if added and not stored else ""
+    place = hook.place(fault.site) if fault.site else hook.selector_span
+    fixes = partial(_mend_read, analysis, hook, fault)
+    return finding_on(analysis, MISSING_KEY, message, place, [fault.field], fixes)
+
+
+def _undeclared_key(analysis: ClassAnalysis, faults: list[UndeclaredKey]) -> Finding:
+    fault = faults[0]
+    hook = analysis.declaration.hooks[fault.step]
+    write = written_in(hook, fault.field)
+    place = hook.place(write.key) if write else hook.selector_span
+    options = nearest(fault.field, analysis.shape.fields)
+    advice = f"Did you mean `#{options[0]}`?" if options else "Declare it or correct the key."
+    message = (
+        f"`{analysis.name}` declares no `{spell(fault.key)}`, "
+        f"so reconcile drops what `{hook.node.selector}` puts there for {data_from(faults)}. "
+        f"{advice}"
+    )
+    corrections = _corrections(analysis, place, options) if write else []
+    return finding_on(analysis, UNDECLARED_KEY, message, place, [fault.field], corrections.copy)
+
+
+def _declarations(analysis: ClassAnalysis, fault: MissingKey) -> Iterator[tuple[int, Field]]:
+    """The key's field in each version that has it, from the data's own on."""
+    if fault.stored and fault.field in fault.stored.fields:
+        yield fault.start, fault.stored.fields[fault.field]
+    for version, shape in analysis.chain.shapes.items():
+        if version > fault.start and fault.field in shape.fields:
+            yield version, shape.fields[fault.field]
+
+
+def _why_missing(analysis: ClassAnalysis, fault: MissingKey) -> str | None:
+    if type(fault.key) is not Symbol:
+        return "keys are Symbols"
+    first = next(_declarations(analysis, fault), None)
+    if first is None:
+        return None
+    version, field = first
+    if version > fault.start:
+        return f"added in v{version}"
+    if field.late:
+        return "it is `late`"
+    if field.may_be_absent:
+        return f"it joined v{fault.start} after that was locked"
+    return None
 
 
 def _corrections(analysis: ClassAnalysis, place: Span, names: list[str]) -> list[Fix]:
@@ -106,26 +119,33 @@ def _corrections(analysis: ClassAnalysis, place: Span, names: list[str]) -> list
     ]
 
 
-def _mend_read(analysis: ClassAnalysis, hook: Method, fault: Fault) -> Iterator[Fix]:
-    site, name, step = fault.site, fault.field or "", fault.step or 0
+def _mend_read(analysis: ClassAnalysis, hook: Method, fault: MissingKey) -> Iterator[Fix]:
+    site = fault.site
+    name = fault.field
     if not isinstance(site, Send) or not site.arguments or not is_key(site.arguments[0], name):
         return
-    keys = analysis.chain.keys_before(step) or {}
+    keys = analysis.chain.keys_before(fault.step) or {}
     # A guard on a key that no data has would only hide the mistake.
-    if name not in keys or type(fault.value) is not Symbol:
+    if name not in keys or type(fault.key) is not Symbol:
         sure = [key for key, known in keys.items() if known.sure]
         yield from _corrections(analysis, hook.place(site.arguments[0]), nearest(name, sure))
         return
     yield from _skip_step(analysis, hook, name, keys.keys() - {name})
-    shapes = [shape for version, shape in analysis.chain.shapes.items() if version >= fault.start]
-    default = next((shape.fields[name].default for shape in shapes if name in shape.fields), None)
-    if default and (site.selector == "at:" or site.selector.startswith("get:")):
-        simple = (
-            default if not any(character.isspace() for character in default) else f"({default})"
-        )
-        guard = f" ifAbsent: [{default}]" if site.selector == "at:" else f" default: {simple}"
+    default = next((field.default for _, field in _declarations(analysis, fault)), None)
+    if default and (guard := _fallback(site, default)):
         edit = insert(analysis.source, hook.place(site).end, guard)
         yield Fix(f"Guard the read with the default `{default}`", [edit])
+
+
+def _fallback(read: Send, default: str) -> str | None:
+    """The further keyword that makes the read answer the default."""
+    if read.selector == "at:":
+        return f" ifAbsent: [{default}]"
+    if not read.selector.startswith("get:"):
+        return None
+    if any(character.isspace() for character in default):
+        return f" default: ({default})"
+    return f" default: {default}"
 
 
 def _skip_step(
@@ -137,7 +157,8 @@ def _skip_step(
     fields = (field for field in analysis.shape.fields.values() if field.name in named)
     unfilled = any(unset_outcome(analysis.shape, field, analysis.lineage) for field in fields)
     if len(body) == 1 and named.isdisjoint(other_keys) and not unfilled:
-        data, start = hook.node.parameters[0].name, hook.place(body[0]).start
+        data = hook.node.parameters[0].name
+        start = hook.place(body[0]).start
         guard = f"({data} includesKey: #{name}) ifFalse: [^{data}]"
         edit = insert(analysis.source, start, guard + statement_separator(analysis.source, start))
         yield Fix(f"Guard the read: skip this step when `#{name}` is absent", [edit])

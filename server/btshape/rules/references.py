@@ -52,9 +52,11 @@ def successor(analysis: ClassAnalysis, name: str) -> tuple[str, bool] | None:
     )
     heirs = {
         (str(key), value.stored == name)
-        for state in (trace.stages[-1].states if trace else ())
+        for state in (trace.final_states if trace else ())
         for key, value in state.data.items.items()
-        if type(value) is Unknown and value.roots == {name} and str(key) in analysis.shape.fields
+        if type(value) is Unknown
+        and value.origins.fields == {name}
+        and str(key) in analysis.shape.fields
     }
     return next(iter(heirs)) if len(heirs) == 1 else None
 

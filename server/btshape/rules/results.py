@@ -1,14 +1,15 @@
 """Hooks that throw an update away, or answer no Dictionary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.faults import BadResult, DiscardedUpdate
 from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.evaluator.messages.dictionaries import UPDATES
 from btshape.evaluator.unused import unused_sends
-from btshape.rules.chain_faults import data_from, failure, grouped
+from btshape.rules.chain_faults import data_from, grouped, what_fails
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
 from btshape.syntax.declarations import Method
@@ -27,7 +28,7 @@ from btshape.syntax.nodes import (
 )
 
 DISCARDED_UPDATE = Rule(
-    "discarded-update",
+    DiscardedUpdate.code,
     "warning",
     "Chains",
     """
@@ -41,7 +42,7 @@ DISCARDED_UPDATE = Rule(
     """,
 )
 BAD_RESULT = Rule(
-    "bad-migration-result",
+    BadResult.code,
     "warning",
     "Chains",
     """
@@ -60,54 +61,69 @@ _OTHER_BRANCH = {
 
 
 def check_results(analysis: ClassAnalysis) -> Iterator[Finding]:
-    reported = set()
-    for faults in grouped(analysis, DISCARDED_UPDATE, lambda fault: (fault.step, id(fault.site))):
-        step, site = faults[0].step, faults[0].site
-        assert step and isinstance(site, Send)
-        hook = analysis.declaration.hooks[step]
-        cascades = (node for node in walk(*hook.node.body or ()) if isinstance(node, Cascade))
-        cascade = next(
-            (node for node in cascades if any(sent is site for sent in node.messages)), None
-        )
-        if id(site) not in unused_sends(hook.node.body or ()):
+    yield from _check_discarded(analysis)
+    for faults in grouped(analysis, BadResult, lambda fault: fault.step):
+        yield _bad_result(analysis, faults)
+
+
+def _check_discarded(analysis: ClassAnalysis) -> Iterator[Finding]:
+    reported = set()  # a cascade gets one finding, however many updates it loses
+    for faults in grouped(analysis, DiscardedUpdate, lambda fault: (fault.step, id(fault.site))):
+        site = faults[0].site
+        hook = analysis.declaration.hooks[faults[0].step]
+        body = hook.node.body or ()
+        data = f"`{analysis.name}` {data_from(faults)}"
+        is_inside_helper = id(site) not in unused_sends(body)
+        if is_inside_helper:
             message = (
-                f"`{site.selector}` throws an update of the Dictionary away, so `{analysis.name}` "
-                f"{data_from(faults)} never gets that change. Keep its result there."
+                f"`{site.selector}` throws an update of the Dictionary away, "
+                f"so {data} never gets that change. Keep its result there."
             )
             yield finding_on(analysis, DISCARDED_UPDATE, message, hook.place(site))
-        elif id(cascade or site) not in reported:
-            reported.add(id(cascade or site))
-            cause = "a cascade sends each message to the original" if cascade else "nothing uses it"
-            message = (
-                f"`{site.selector}` answers a new Dictionary and {cause}, so `{analysis.name}` "
-                f"{data_from(faults)} never gets this change. Keep the result."
-            )
-            fixes = (
-                partial(_nest, analysis, hook, cascade)
-                if cascade
-                else partial(_keep, analysis, hook, site)
-            )
-            yield finding_on(
-                analysis, DISCARDED_UPDATE, message, hook.place(site), _keys(cascade or site), fixes
-            )
-    for faults in grouped(analysis, BAD_RESULT, lambda fault: fault.step):
-        fault = faults[0]
-        assert fault.step
-        hook = analysis.declaration.hooks[fault.step]
-        place = fault.site
+            continue
+        cascade = _cascade_around(site, body)
+        update = cascade or site
+        if id(update) in reported:
+            continue
+        reported.add(id(update))
+        if cascade:
+            cause = "a cascade sends each message to the original"
+            fixes = partial(_nest, analysis, hook, cascade)
+        else:
+            cause = "nothing uses it"
+            fixes = partial(_keep, analysis, hook, site)
         message = (
-            f"For `{analysis.name}` {data_from(faults)}, `{hook.node.selector}` gives no "
-            f"Dictionary: {fault.detail}. The step fails and {failure(analysis)}."
+            f"`{site.selector}` answers a new Dictionary and {cause}, "
+            f"so {data} never gets this change. Keep the result."
         )
-        span = hook.place(place) if place else hook.selector_span
         yield finding_on(
-            analysis, BAD_RESULT, message, span, fixes=partial(_add_branch, analysis, hook, place)
+            analysis, DISCARDED_UPDATE, message, hook.place(site), _keys(update), fixes
         )
 
 
-def _keys(update: Node) -> list[str]:
+def _bad_result(analysis: ClassAnalysis, faults: list[BadResult]) -> Finding:
+    fault = faults[0]
+    hook = analysis.declaration.hooks[fault.step]
+    message = (
+        f"For `{analysis.name}` {data_from(faults)}, "
+        f"`{hook.node.selector}` gives no Dictionary: {fault.reason}. "
+        f"The step fails and {what_fails(analysis)}."
+    )
+    place = hook.place(fault.site) if fault.site else hook.selector_span
+    fixes = partial(_add_branch, analysis, hook, fault.site)
+    return finding_on(analysis, BAD_RESULT, message, place, fixes=fixes)
+
+
+def _cascade_around(site: Send, body: Sequence[Node]) -> Cascade | None:
+    for node in walk(*body):
+        if isinstance(node, Cascade) and any(sent is site for sent in node.messages):
+            return node
+    return None
+
+
+def _keys(update: Cascade | Send) -> list[str]:
     sends = update.messages if isinstance(update, Cascade) else [update]
-    firsts = (sent.arguments[0] for sent in sends if isinstance(sent, Send) and sent.arguments)
+    firsts = (sent.arguments[0] for sent in sends if sent.arguments)
     return [*dict.fromkeys(filter(None, map(symbol_name, firsts)))]
 
 
@@ -124,7 +140,8 @@ def _data_variable(node: Node) -> str | None:
 
 def _keep(analysis: ClassAnalysis, hook: Method, site: Send) -> Iterator[Fix]:
     body = hook.node.body or ()
-    name, start = _data_variable(site), hook.place(site).start
+    name = _data_variable(site)
+    start = hook.place(site).start
     assignment = next(
         (n for n in walk(*body) if isinstance(n, Assign) and ungrouped(n.value) is site), None
     )
@@ -138,12 +155,16 @@ def _keep(analysis: ClassAnalysis, hook: Method, site: Send) -> Iterator[Fix]:
 
 
 def _nest(analysis: ClassAnalysis, hook: Method, cascade: Cascade) -> Iterator[Fix]:
-    source, body = analysis.source, hook.node.body or ()
+    source = analysis.source
+    body = hook.node.body or ()
     sends = [sent for sent in cascade.messages if sent.selector != "yourself"]
     start = hook.place(cascade).start
     name = _data_variable(cascade.receiver)
-    keeps = f"{name} := " if name and any(statement is cascade for statement in body[:-1]) else ""
-    edits: list[Edit] = [insert(source, start, keeps + "(" * (len(sends) - 1))]
+    opening = "(" * (len(sends) - 1)
+    is_unused_statement = any(statement is cascade for statement in body[:-1])
+    if name and is_unused_statement:
+        opening = f"{name} := {opening}"
+    edits: list[Edit] = [insert(source, start, opening)]
     for before, after in pairwise(cascade.messages):
         gap = Span(hook.place(before).end, hook.place(after.parts[0]).start)
         if after.selector == "yourself":
@@ -151,15 +172,16 @@ def _nest(analysis: ClassAnalysis, hook: Method, cascade: Cascade) -> Iterator[F
         else:
             # A unary message cannot start a line, and a keyword needs its own indent.
             between = source.excerpt(gap).replace(";", "", 1)
-            edits.append(
-                replace(source, gap, ")" + (between if between and after.arguments else " "))
-            )
+            if not between or not after.arguments:
+                between = " "
+            edits.append(replace(source, gap, ")" + between))
     if all(sent.selector in UPDATES for sent in sends):
         yield Fix("Turn the cascade into nested sends", edits, certain=True)
 
 
 def _add_branch(analysis: ClassAnalysis, hook: Method, site: Node | None) -> Iterator[Fix]:
-    source, body = analysis.source, hook.node.body or ()
+    source = analysis.source
+    body = hook.node.body or ()
     site = site.value if isinstance(site, Return) else site
     if not isinstance(site, Send):
         return
@@ -174,10 +196,8 @@ def _add_branch(analysis: ClassAnalysis, hook: Method, site: Node | None) -> Ite
     if site.selector == "ifFalse:":
         edit = insert(source, hook.place(site.parts[0]).start, f"ifTrue: [{data}] ")
     elif site.selector in _OTHER_BRANCH:
-        parameter = ":_ | " * (site.selector == "ifNil:")
-        edit = insert(
-            source, hook.place(site).end, f" {_OTHER_BRANCH[site.selector]} [{parameter}{data}]"
-        )
+        branch = f"[:_ | {data}]" if site.selector == "ifNil:" else f"[{data}]"
+        edit = insert(source, hook.place(site).end, f" {_OTHER_BRANCH[site.selector]} {branch}")
     else:
         return
     yield Fix(f"Add the missing branch, answering `{data}`", [edit])

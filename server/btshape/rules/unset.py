@@ -5,20 +5,22 @@ from functools import partial
 from itertools import islice
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import Fault, unset_outcome
+from btshape.chains.faults import LeftUnset
+from btshape.chains.reconcile_check import unset_outcome
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import to_do
 from btshape.edits.text import Fix, insert
-from btshape.rules.chain_faults import data_from, failure, grouped
+from btshape.evaluator.reconcile import WhenAbsent
+from btshape.rules.chain_faults import data_from, unaccepted, what_fails
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule, it, listed
 from btshape.rules.unbumped import DROPPED
 from btshape.shapes import types
-from btshape.shapes.model import Field
+from btshape.shapes.model import Field, Shape
 from btshape.shapes.naming import hook_selector
 
 LEFT_UNSET = Rule(
-    "field-left-unset",
+    LeftUnset.code,
     "warning",
     "Chains",
     """
@@ -38,64 +40,96 @@ def check_unset(analysis: ClassAnalysis) -> Iterator[Finding]:
     if analysis.shape.abstract:
         yield from _check_descendants(analysis)
     elif faults := _faults(analysis):
-        names = [*dict.fromkeys(fault.field or "" for fault in faults)]
+        names = _names(faults)
         message = (
-            f"`{analysis.name}` {data_from(faults)} lacks {listed(names)}, so "
-            f"{_fate(analysis, faults[0])}. Give {it(names)} a default."
+            f"`{analysis.name}` {data_from(faults)} lacks {listed(names)}, "
+            f"so {_consequence(analysis, faults[0])}. Give {it(names)} a default."
         )
         fixes = partial(_fill, analysis, names, max(fault.start for fault in faults))
         yield finding_on(analysis, LEFT_UNSET, message, analysis.place_of(names[0]), names, fixes)
 
 
-def _fate(analysis: ClassAnalysis, fault: Fault) -> str:
-    if fault.detail == "fail":
-        return f"reconcile fails and {failure(analysis)}"
+def _names(faults: list[LeftUnset]) -> list[str]:
+    return [*dict.fromkeys(fault.field for fault in faults)]
+
+
+def _consequence(analysis: ClassAnalysis, fault: LeftUnset) -> str:
+    if fault.outcome is WhenAbsent.FAILS:
+        return f"reconcile fails and {what_fails(analysis)}"
     return "reconcile puts `nil` there, against the annotation"
 
 
-def _faults(analysis: ClassAnalysis) -> list[Fault]:
-    # After a drop, the new field is more likely the other half of a rename.
-    dropped = analysis.changes.dropped
-    if not analysis.has_instances or not all(
-        analysis.accepts(DROPPED.code, each.name) for each in dropped
-    ):
+def _faults(analysis: ClassAnalysis) -> list[LeftUnset]:
+    if not analysis.has_instances:
         return []
-    faults = [fault for group in grouped(analysis, LEFT_UNSET, lambda _: 0) for fault in group]
-    added = {field.name for field in analysis.changes.added}
-    for field in (each for each in analysis.shape.fields.values() if each.default is None):
-        befores = (record.shape.fields.get(field.name) for record in analysis.same_version_records)
-        if field.name in added or any(before and before.may_be_absent for before in befores):
-            outcome = unset_outcome(analysis.shape, field, analysis.lineage)
-            if outcome and not analysis.accepts(LEFT_UNSET.code, field.name):
-                faults.append(Fault(LEFT_UNSET.code, analysis.version, field.name, detail=outcome))
-    return faults
+    # After a drop, the new field is more likely the other half of a rename.
+    if not all(analysis.accepts(DROPPED.code, each.name) for each in analysis.changes.dropped):
+        return []
+    return [*unaccepted(analysis, LeftUnset), *_faults_without_bump(analysis)]
+
+
+def _faults_without_bump(analysis: ClassAnalysis) -> Iterator[LeftUnset]:
+    """Of data that has the current version, which no chain starts from."""
+    for field in analysis.shape.fields.values():
+        if field.default is not None or not (stored := _shape_that_may_lack(analysis, field.name)):
+            continue
+        outcome = unset_outcome(analysis.shape, field, analysis.lineage)
+        if outcome and not analysis.accepts(LEFT_UNSET.code, field.name):
+            yield LeftUnset(analysis.version, stored, field.name, outcome)
+
+
+def _shape_that_may_lack(analysis: ClassAnalysis, name: str) -> Shape | None:
+    """Among the records of the current version."""
+    is_added = any(field.name == name for field in analysis.changes.added)
+    for record in analysis.same_version_records:
+        before = record.shape.fields.get(name)
+        if before is None and is_added:
+            return record.shape
+        if before is not None and before.may_be_absent:
+            return record.shape
+    return None
 
 
 def _check_descendants(analysis: ClassAnalysis) -> Iterator[Finding]:
     """An abstract class hears of what its new fields do to descendants that have not bumped."""
-    new = [f.name for f in analysis.changes.added if f.owner == analysis.name and f.default is None]
-    heirs = map(analysis.project.of, analysis.descendants() if new else ())
-    pairs = (
-        (heir, [f for f in _faults(heir) if f.field in new])
-        for heir in heirs
-        if heir.same_version_records
+    new_names = [
+        field.name
+        for field in analysis.changes.added
+        if field.owner == analysis.name and field.default is None
+    ]
+    if not new_names:
+        return
+    harmed = [*islice(_harmed_descendants(analysis, new_names), _MOST_NAMED)]
+    if not harmed:
+        return
+    first, faults = harmed[0]
+    names = _names(faults)
+    descendants = listed(descendant.name for descendant, _ in harmed)
+    message = (
+        f"`{analysis.name}` adds {listed(names)}, "
+        f"which existing instances of descendants ({descendants}) lack, "
+        f"so {_consequence(first, faults[0])}. Give {it(names)} a default."
     )
-    harmed = list(islice((pair for pair in pairs if pair[1]), _MOST_NAMED))
-    if harmed:
-        heir, faults = harmed[0]
-        names = [*dict.fromkeys(fault.field or "" for fault in faults)]
-        message = (
-            f"`{analysis.name}` adds {listed(names)}, which existing instances of descendants "
-            f"({listed(each.name for each, _ in harmed)}) lack, so {_fate(heir, faults[0])}. "
-            f"Give {it(names)} a default."
-        )
-        fixes = partial(_give_defaults, analysis, names)
-        yield finding_on(analysis, LEFT_UNSET, message, analysis.place_of(names[0]), names, fixes)
+    fixes = partial(_give_defaults, analysis, names)
+    yield finding_on(analysis, LEFT_UNSET, message, analysis.place_of(names[0]), names, fixes)
+
+
+def _harmed_descendants(
+    analysis: ClassAnalysis, names: list[str]
+) -> Iterator[tuple[ClassAnalysis, list[LeftUnset]]]:
+    for descendant in map(analysis.project.of, analysis.descendants()):
+        if not descendant.same_version_records:
+            continue
+        if faults := [fault for fault in _faults(descendant) if fault.field in names]:
+            yield descendant, faults
 
 
 def _empty_value(field: Field) -> str | None:
-    kind = min(types.members(field.meaning or types.NIL), key=lambda kind: kind != types.NIL)
-    return str(kind) if kind.kind == "symbol" else _EMPTY.get(types.class_name(kind) or "")
+    members = types.members(field.meaning or types.NIL)
+    kind = types.NIL if types.NIL in members else members[0]
+    if kind.kind == "symbol":
+        return str(kind)
+    return _EMPTY.get(types.class_name(kind) or "")
 
 
 def _give_defaults(analysis: ClassAnalysis, names: list[str]) -> Iterator[Fix]:
@@ -111,10 +145,8 @@ def _give_defaults(analysis: ClassAnalysis, names: list[str]) -> Iterator[Fix]:
 
 def _fill(analysis: ClassAnalysis, names: list[str], step: int) -> Iterator[Fix]:
     yield from _give_defaults(analysis, names)
-    operations, typed = (
-        [to_do(f"give #{name} a value") for name in names],
-        analysis.needs_annotations,
-    )
+    operations = [to_do(f"give #{name} a value") for name in names]
+    typed = analysis.needs_annotations
     if step == analysis.version:
         edits = bump(analysis.found, operations, typed)
     else:

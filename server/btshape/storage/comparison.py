@@ -1,46 +1,76 @@
 """Where two states of the code make different things of one stored term."""
 
-from btshape.evaluator.values import NotFollowed, Unknown, Value, key_name, parts, spell
-from btshape.storage.replay import Result
-from btshape.storage.tally import Place, Tally
+from btshape.chains.dry_run import Outcome
+from btshape.evaluator.errors import NotFollowed
+from btshape.evaluator.spelling import key_name, spell
+from btshape.evaluator.unknowns import parts
+from btshape.evaluator.values import Unknown, Value
+from btshape.storage.replay import OUTCOME_VERBS, TermResult
+from btshape.storage.tally import Agreement, Notes, Place, Tally
 
 _LONGEST_EXAMPLE = 80
-_VERBS = {"migrated": "migrates", "failed": "fails", "unknown": "cannot be evaluated"}
 
 
-def compare(before: Result, now: Result, place: Place, tally: Tally) -> None:
+def compare(before: TermResult, now: TermResult, place: Place, tally: Tally) -> None:
     notes = tally.groups[now.name, now.version].differences
     if before.fields is None or now.fields is None:
-        if before.outcome != now.outcome:
-            text = f"{_VERBS[before.outcome]} at the base, {_VERBS[now.outcome]} now"
-            note = notes.add(text, place)
-            note.example = note.example or now.reason or before.reason
-        is_open = "unknown" in (before.outcome, now.outcome)
-        verdict = "unknown" if is_open else "same" if before.outcome == now.outcome else "different"
-        tally.comparison[verdict] += 1
-        return
-    verdicts = set()
-    for key in {**before.fields, **now.fields}:
-        old, new = before.fields.get(key), now.fields.get(key)
-        verdicts.add(verdict := _verdict(old, new))
-        if verdict == "different":
-            how = "is new" if old is None else "is gone" if new is None else "differs"
-            note = notes.add(f"`{key_name(key)}` {how}", place)
+        agreement = _compare_outcomes(before, now, place, notes)
+    else:
+        agreement = _compare_fields(before.fields, now.fields, place, notes)
+    tally.comparison[agreement] += 1
+
+
+def _compare_outcomes(before: TermResult, now: TermResult, place: Place, notes: Notes) -> Agreement:
+    if before.outcome is not now.outcome:
+        text = f"{OUTCOME_VERBS[before.outcome]} at the base, {OUTCOME_VERBS[now.outcome]} now"
+        note = notes.add(text, place)
+        note.example = note.example or now.reason or before.reason
+    if Outcome.UNKNOWN in (before.outcome, now.outcome):
+        return Agreement.UNKNOWN
+    return Agreement.SAME if before.outcome is now.outcome else Agreement.DIFFERENT
+
+
+def _compare_fields(
+    before: dict[Value, Value], now: dict[Value, Value], place: Place, notes: Notes
+) -> Agreement:
+    agreements = set()
+    for key in before | now:
+        old = before.get(key)
+        new = now.get(key)
+        agreement = _compare_values(old, new)
+        agreements.add(agreement)
+        if agreement is Agreement.DIFFERENT:
+            note = notes.add(f"`{key_name(key)}` {_how_it_differs(old, new)}", place)
             note.example = note.example or f"{_shown(old)} at the base, {_shown(new)} now"
-    tally.comparison[next((v for v in ("different", "unknown") if v in verdicts), "same")] += 1
+    if Agreement.DIFFERENT in agreements:
+        return Agreement.DIFFERENT
+    if Agreement.UNKNOWN in agreements:
+        return Agreement.UNKNOWN
+    return Agreement.SAME
 
 
-def _verdict(old: Value | None, new: Value | None) -> str:
+def _compare_values(old: Value | None, new: Value | None) -> Agreement:
     if old is new:
-        return "same"
+        return Agreement.SAME
     try:
-        unknowns = [[p for p in parts(each) if type(p) is Unknown] for each in (old, new)]
+        inside = [part for value in (old, new) if value is not None for part in parts(value)]
         if old == new:
-            return "same"
+            return Agreement.SAME
     except (NotFollowed, RecursionError):
-        return "unknown"
+        return Agreement.UNKNOWN
+    if old is None or new is None:
+        return Agreement.DIFFERENT
     # Two values that were computed in different ways from a pid, say, may still be equal.
-    return "unknown" if any(unknowns) and old is not None and new is not None else "different"
+    has_unknowns = any(type(part) is Unknown for part in inside)
+    return Agreement.UNKNOWN if has_unknowns else Agreement.DIFFERENT
+
+
+def _how_it_differs(old: Value | None, new: Value | None) -> str:
+    if old is None:
+        return "is new"
+    if new is None:
+        return "is gone"
+    return "differs"
 
 
 def _shown(value: Value | None) -> str:

@@ -1,6 +1,8 @@
 """Envelopes, and what packing makes of each field, going by its declared type."""
 
-from btshape.evaluator.values import Dict, Sequence, Symbol, Value, symbol
+from typing import NamedTuple, TypeGuard
+
+from btshape.evaluator.values import Dict, SequenceValue, Symbol, Value, symbol
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Field
@@ -17,17 +19,23 @@ class NotSerialisable(Exception):
     """The argument names the field and the reason."""
 
 
-def is_version(value: Value) -> bool:
+class Envelope(NamedTuple):
+    class_name: str
+    version: int
+    fields: dict[Value, Value]
+
+
+def is_version(value: Value) -> TypeGuard[int]:
     return type(value) is int and 0 < value <= MAX_VERSION
 
 
-def contents(value: Value) -> tuple[str, int, dict[Value, Value]] | None:
-    """The class, version and fields, if the value is an envelope."""
-    if type(value) is not Sequence or len(value.elements) != 4 or value.kind != "Tuple":
+def as_envelope(value: Value) -> Envelope | None:
+    if type(value) is not SequenceValue or len(value.elements) != 4 or value.kind != "Tuple":
         return None
     tag, name, version, fields = value.elements
-    is_envelope = type(name) is Symbol and is_version(version) and type(fields) is Dict
-    return (str(name), version, fields.items) if is_envelope and _TAG == tag else None
+    if type(name) is Symbol and is_version(version) and type(fields) is Dict and _TAG == tag:
+        return Envelope(str(name), version, fields.items)
+    return None
 
 
 def pack(classes: Classes, found: Class, fields: dict[Value, Value], depth: int = 0) -> Value:
@@ -39,23 +47,22 @@ def pack(classes: Classes, found: Class, fields: dict[Value, Value], depth: int 
         if (key := symbol(field.name)) not in fields:
             continue
         require_storable(classes, found, field)
-        if (tagged := as_tagged(fields[key])) and _gets_envelope(classes, found, field):
+        if (tagged := as_tagged(fields[key])) and gets_envelope(classes, found, field):
             name, inner_fields = tagged
             inner = classes.find(name, found.path)
-            if not inner and name not in stdlib.SUPERCLASS:
+            if inner:
+                packed[key] = pack(classes, inner, inner_fields, depth + 1)
+            elif name in stdlib.SUPERCLASS:
+                packed[key] = _envelope(name, 1, inner_fields)
+            else:
                 raise NotSerialisable(f"it cannot be told which `{name}` is in `{field.name}`")
-            packed[key] = (
-                pack(classes, inner, inner_fields, depth + 1)
-                if inner
-                else _envelope(name, 1, inner_fields)
-            )
     if found.declaration.version is None:
         raise NotSerialisable(f"the version of `{found.name}` does not parse")
     return _envelope(found.name, found.declaration.version, packed)
 
 
 def _envelope(name: str, version: int, fields: dict[Value, Value]) -> Value:
-    return Sequence("Tuple", (_TAG, symbol(name), version, Dict(fields)))
+    return SequenceValue("Tuple", (_TAG, symbol(name), version, Dict(fields)))
 
 
 def require_storable(classes: Classes, holder: Class, field: Field) -> None:
@@ -70,7 +77,9 @@ def _declared(classes: Classes, holder: Class, field: Field) -> tuple[list[str],
         return [], None
     owner = next((each for each in classes.ancestry(holder) if each.name == field.owner), holder)
     found = classes.find(name, owner.path)
-    return [name, *classes.shape(found).ancestors] if found else stdlib.lineage(name), found
+    if found is None:
+        return stdlib.lineage(name), None
+    return [name, *classes.shape(found).ancestors], found
 
 
 def _refusal(classes: Classes, holder: Class, field: Field) -> str | None:
@@ -83,7 +92,12 @@ def _refusal(classes: Classes, holder: Class, field: Field) -> str | None:
     return None
 
 
-def _gets_envelope(classes: Classes, holder: Class, field: Field) -> bool:
+def gets_envelope(classes: Classes, holder: Class, field: Field) -> bool:
+    """Whether packing gives a nested envelope, and so a version, to an instance in this field.
+
+    The annotation as written must name a Value class: no annotation, a union and an alias do not.
+    Only what the field holds directly gets one, so never the `Money` in `List(Money)`.
+    """
     lineage, _ = _declared(classes, holder, field)
     return "Value" in lineage and lineage[0] not in _NEVER_ENVELOPED
 
@@ -96,12 +110,13 @@ def not_serialisable(classes: Classes, found: Class) -> list[tuple[str, str]]:
 
 
 def _first_refusal(classes: Classes, found: Class, start: Field) -> str | None:
-    pending, seen = [(found, start)], {found}
+    pending = [(found, start)]
+    seen = {found}
     for holder, field in pending:
         if reason := _refusal(classes, holder, field):
             return reason if field is start else f"in `{holder.name}`'s `{field.name}`, {reason}"
         _, inner = _declared(classes, holder, field)
-        if inner and inner not in seen and _gets_envelope(classes, holder, field):
+        if inner and inner not in seen and gets_envelope(classes, holder, field):
             seen.add(inner)
             pending += [(inner, each) for each in classes.shape(inner).fields.values()]
     return None

@@ -3,15 +3,38 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
-# A file, and the position of a top-level term in it, from 1.
-Place = tuple[str, int]
+from btshape.chains.dry_run import Outcome
+
 OTHERS = "(others)"
 _MOST_KEYS = 500
 _MOST_NOTES = 20
 
 
-class Keys(Counter[str]):
+# A file, and the position of a top-level term in it, from 1.
+Place = tuple[str, int]
+
+
+class Fate(StrEnum):
+    """What becomes of one stored instance, in the order that a report lists them."""
+
+    MIGRATED = "migrated"
+    FAILED = "failed"
+    SUSPENDED = "suspended"  # an actor whose migration fails
+    STALE = "stale"  # a bare Value inside another term, which no longer matches its class
+    UNKNOWN = "unknown"
+
+
+class Agreement(StrEnum):
+    """Between what two states of the code make of one term."""
+
+    SAME = "same"
+    DIFFERENT = "different"
+    UNKNOWN = "unknown"
+
+
+class KeyCounts(Counter[str]):
     def add(self, names: Iterable[str]) -> None:
         for name in names:
             self[name if name in self or len(self) < _MOST_KEYS else OTHERS] += 1
@@ -43,14 +66,13 @@ class Notes(dict[str, Note]):
 class Group:
     """The instances of one class at one version, or its bare Values."""
 
-    # migrated, failed, suspended, unknown, or stale for a bare Value inside another term
-    outcomes: Counter[str] = field(default_factory=Counter)
-    reasons: defaultdict[str, Notes] = field(default_factory=lambda: defaultdict(Notes))
+    fates: Counter[Fate] = field(default_factory=Counter)
+    reasons: defaultdict[Fate, Notes] = field(default_factory=lambda: defaultdict(Notes))
     nested: int = 0
-    dropped: Keys = field(default_factory=Keys)
-    missed: Keys = field(default_factory=Keys)
-    defaulted: Keys = field(default_factory=Keys)
-    mistyped: Keys = field(default_factory=Keys)
+    dropped: KeyCounts = field(default_factory=KeyCounts)
+    missed: KeyCounts = field(default_factory=KeyCounts)
+    defaulted: KeyCounts = field(default_factory=KeyCounts)
+    mistyped: KeyCounts = field(default_factory=KeyCounts)
     differences: Notes = field(default_factory=Notes)
 
 
@@ -60,14 +82,14 @@ class Tally:
     groups: defaultdict[tuple[str, int | None], Group] = field(
         default_factory=lambda: defaultdict(Group)
     )
-    totals: Counter[str] = field(default_factory=Counter)  # of top-level terms, by outcome
-    comparison: Counter[str] = field(default_factory=Counter)  # same, different or unknown
+    totals: Counter[Outcome] = field(default_factory=Counter)  # of top-level terms
+    comparison: Counter[Agreement] = field(default_factory=Counter)
     # Those in collections and actor states too, which the runtime does not unpack.
     inner_envelopes: set[tuple[str, int]] = field(default_factory=set)
 
     @property
     def stale(self) -> int:
-        return sum(group.outcomes["stale"] for group in self.groups.values())
+        return sum(group.fates[Fate.STALE] for group in self.groups.values())
 
     def versions(self) -> dict[str, set[int]]:
         """The versions of each class that occur anywhere in the data."""

@@ -4,7 +4,8 @@ import os
 import stat
 
 from btshape.history.git import CannotCheck
-from btshape.storage.terms import MOST_BYTES, TOO_LARGE, BadTerm, Terms
+from btshape.storage.decoding import Terms
+from btshape.storage.terms import MOST_BYTES, TOO_LARGE, BadTerm
 from btshape.workspace.files import write_atomically
 
 

@@ -4,10 +4,22 @@ from btshape.evaluator.messages import (
     blocks,
     collections,
     dictionaries,
+    erlang_maps,
+    iteration,
     numbers,
     objects,
     strings,
     unordered,
 )
 
-__all__ = ["blocks", "collections", "dictionaries", "numbers", "objects", "strings", "unordered"]
+__all__ = [
+    "blocks",
+    "collections",
+    "dictionaries",
+    "erlang_maps",
+    "iteration",
+    "numbers",
+    "objects",
+    "strings",
+    "unordered",
+]

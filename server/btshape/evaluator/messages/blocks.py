@@ -1,8 +1,10 @@
 """Calling blocks, loops, and handling errors."""
 
+from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.table import call, cull, is_pure, message
-from btshape.evaluator.run import ROUND, Raised, Run
-from btshape.evaluator.values import NIL, BlockValue, ClassValue, Value, derived, entangled
+from btshape.evaluator.run import LOOP_ROUND_COST, Run
+from btshape.evaluator.unknowns import derived, entangled
+from btshape.evaluator.values import NIL, BlockValue, ClassValue, Value
 from btshape.shapes.types import named
 
 _EVERY_ERROR = (ClassValue("Error"), ClassValue("Exception"))
@@ -12,14 +14,14 @@ message("Block", "value value: value:value: value:value:value:")(call)
 
 def _looping(selector: str, goes_on: bool) -> None:
     @message("Block", selector)
-    def loop(run: Run, test: Value, body: Value) -> Value:
+    def loop(run: Run, test: Value, body: Value) -> Value | None:
         if not isinstance(test, BlockValue):
-            return NotImplemented
-        chosen = run.chosen
+            return None
+        choices_before = run.choices_made
         while run.is_true(call(run, test)) == goes_on:
-            if run.chosen > chosen:
-                return NotImplemented
-            run.spend(ROUND)
+            if run.choices_made > choices_before:
+                return None
+            run.spend(LOOP_ROUND_COST)
             call(run, body)
         return NIL
 
@@ -29,12 +31,14 @@ _looping("whileFalse:", goes_on=False)
 
 
 @message("Block", "on:do:")
-def _handle(run: Run, body: Value, caught: Value, handler: Value) -> Value:
+def _handle(run: Run, body: Value, caught: Value, handler: Value) -> Value | None:
     # What becomes of assignments and `^` in a block that raises is not promised.
     if caught not in _EVERY_ERROR or not is_pure(body):
-        return NotImplemented
-    was_catching, earlier_gap = run.is_catching, run.gap
-    run.is_catching, run.gap = True, None
+        return None
+    was_catching = run.is_catching
+    earlier_gap = run.gap
+    run.is_catching = True
+    run.gap = None
     try:
         result = call(run, body)
         if run.gap:
@@ -43,15 +47,17 @@ def _handle(run: Run, body: Value, caught: Value, handler: Value) -> Value:
     except Raised:
         pass
     finally:
-        run.is_catching, run.gap = was_catching, earlier_gap or run.gap
+        run.is_catching = was_catching
+        run.gap = earlier_gap or run.gap
     return cull(run, handler, entangled(derived(named("Error"), "on:do:", body)))
 
 
 @message("Block", "ensure:")
-def _ensure(run: Run, body: Value, cleanup: Value) -> Value:
+def _ensure(run: Run, body: Value, cleanup: Value) -> Value | None:
     if not is_pure(body) or not is_pure(cleanup):
-        return NotImplemented
-    result, site = call(run, body), run.site
+        return None
+    result = call(run, body)
+    site = run.site
     call(run, cleanup)
     run.site = site
     return result

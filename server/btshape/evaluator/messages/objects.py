@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable
 
+from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.table import call, cull, message, name_of_class, pure
-from btshape.evaluator.run import Raised, Run
+from btshape.evaluator.run import Run
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import derived, entangled, is_known, parts
 from btshape.evaluator.values import (
     FALSE,
     NIL,
     TRUE,
     ClassValue,
+    Concrete,
     Float,
+    Symbol,
     Unknown,
     Value,
     boolean,
     class_of,
-    derived,
-    entangled,
-    is_known,
-    parts,
-    spell,
     type_of,
 )
 from btshape.shapes import types
@@ -30,27 +30,39 @@ def _is_nil(run: Run, value: Value) -> bool:
 
 
 def are_identical(run: Run, one: Value, other: Value) -> bool:
-    one, other = run.resolve(one), run.resolve(other)
+    one = run.resolve(one)
+    other = run.resolve(other)
     run.weigh(one, other)
     if is_known(one) and is_known(other):
-        return bool(one == other)
+        return one == other
     if type(other) is Unknown:
         one, other = other, one
     run.use(one, other)
-    if type(one) is Unknown and is_known(other):
-        kind = type_of(other)
-        if class_of(other) in ("Nil", "Symbol", "Boolean") and kind:
-            return run.has_type(one, kind)
-        wanted = named(class_of(other))
-        # Being compared with 1 is no sign that a value of no declared type is an Integer.
-        is_untyped = one.assumed or types.says_nothing(one.type)
-        may_be = not run.excludes(one, wanted) if is_untyped else run.has_type(one, wanted)
-        return may_be and run.compare(one, "=:=", other)
-    if type(one) is Unknown and type(other) is Unknown and one.term == other.term:
-        return True
+    if type(one) is Unknown:
+        if type(other) is Unknown:
+            if one.identity == other.identity:
+                return True
+        elif is_known(other):
+            return _is_constant(run, one, other)
     same = derived(named("Boolean"), "=:=", one, other)
     # Only two numbers, say, are surely free to be equal or not.
     return run.is_true(same if type_of(one) == type_of(other) else entangled(same))
+
+
+def _is_constant(run: Run, value: Unknown, constant: Concrete) -> bool:
+    if type(constant) is Symbol and (singleton := type_of(constant)):
+        return run.has_type(value, singleton)
+    wanted = named(class_of(constant))
+    # Being compared with 1 is no sign that a value of no declared type is an Integer.
+    if _is_untyped(value):
+        may_be = not run.excludes(value, wanted)
+    else:
+        may_be = run.has_type(value, wanted)
+    return may_be and run.compare(value, "=:=", constant)
+
+
+def _is_untyped(value: Unknown) -> bool:
+    return value.assumed or types.says_nothing(value.type)
 
 
 def is_among(run: Run, value: Value, candidates: Iterable[Value]) -> bool:
@@ -59,20 +71,23 @@ def is_among(run: Run, value: Value, candidates: Iterable[Value]) -> bool:
 
 def _are_equal(run: Run, one: Value, other: Value) -> bool:
     """As `=:=`, except that 1 and 1.0 are equal."""
-    one, other = run.narrow(one), run.narrow(other)
+    one = run.narrow(one)
+    other = run.narrow(other)
     if type(other) is Unknown:
         one, other = other, one
-    if type(other) in (int, Float):
-        if type(one) in (int, Float):
+    if isinstance(other, (int, Float)):
+        if isinstance(one, (int, Float)):
             return not one < other and not one > other
         if type(one) is Unknown:
-            if one.assumed or types.says_nothing(one.type):
+            if _is_untyped(one):
                 return are_identical(run, one, other)
-            number = run.has_type(one, named("Number"))
-            return number and run.compare(one, ">=", other) and run.compare(one, "<=", other)
+            is_number = run.has_type(one, named("Number"))
+            return is_number and run.compare(one, ">=", other) and run.compare(one, "<=", other)
     run.weigh(one, other)
-    floats = any(type(part) is Float for value in (one, other) for part in parts(value))
-    if floats and one != other and class_of(one) == class_of(other):
+    if type(one) is Unknown or type(other) is Unknown:
+        return are_identical(run, one, other)
+    has_floats = any(type(part) is Float for value in (one, other) for part in parts(value))
+    if has_floats and one != other and class_of(one) == class_of(other):
         return run.is_true(run.opaque("`==` compares collections of Floats", one, other))
     return are_identical(run, one, other)
 
@@ -90,7 +105,7 @@ message("Object", "notNil")(lambda run, value: boolean(not _is_nil(run, value)))
 
 
 @message("Object", "ifNil: ifNil:ifNotNil:")
-def _if_nil(run: Run, value: Value, absent: Value, present: Value = None) -> Value:
+def _if_nil(run: Run, value: Value, absent: Value | None, present: Value | None = None) -> Value:
     if _is_nil(run, value):
         return NIL if absent is None else call(run, absent)
     return value if present is None else cull(run, present, value)
@@ -102,16 +117,18 @@ message("Object", "ifNotNil: ifNotNil:ifNil:")(
 
 
 @message("Object", "isKindOf:")
-def _is_kind_of(run: Run, value: Value, kind: Value) -> Value:
+def _is_kind_of(run: Run, value: Value, kind: Value) -> Value | None:
     if type(kind) is not ClassValue or type(value) is ClassValue:
-        return NotImplemented
+        return None
     return boolean(run.has_type(value, named(kind.name)))
 
 
 @message("Number String Symbol List Dictionary Array Set", "class")
-def _class(run: Run, value: Value) -> Value:
+def _class(run: Run, value: Value) -> Value | None:
     name = name_of_class(run, value)
-    return NotImplemented if name in (None, "Number") else ClassValue(str(name))
+    if name is None or name == "Number":
+        return None
+    return ClassValue(name)
 
 
 @message("Number String Symbol Nil Boolean List Dictionary", "error:")

@@ -3,22 +3,15 @@
 import re
 from collections.abc import Callable
 
-from btshape.evaluator.messages.collections import size_of
+from btshape.evaluator.constraints import ORDERINGS, Constraint
+from btshape.evaluator.errors import Raised
+from btshape.evaluator.messages.collections import unknown_size
 from btshape.evaluator.messages.numbers import number_text
-from btshape.evaluator.messages.table import TABLE, Handler, message, name_of_class, pure
-from btshape.evaluator.run import COMPARISONS, Raised, Run
-from btshape.evaluator.values import (
-    NIL,
-    Float,
-    Symbol,
-    Unknown,
-    Value,
-    boolean,
-    derived,
-    entangled,
-    spell,
-    symbol,
-)
+from btshape.evaluator.messages.table import TABLE, Computation, FailureTest, message, pure
+from btshape.evaluator.run import Run
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import derived, entangled
+from btshape.evaluator.values import NIL, Float, Symbol, Unknown, Value, boolean, class_of, symbol
 from btshape.shapes.types import named, union
 from btshape.syntax.nodes import Type
 
@@ -29,10 +22,10 @@ _SPACE = " \t\n"
 _PRINTABLE = ("String", "Integer", "Float", "Number", "Symbol", "Boolean", "Nil")
 
 
-def _simple(compute: Handler) -> Handler:
-    def guarded(*values: Value) -> Value:
+def _simple(compute: Computation) -> Computation:
+    def guarded(*values: Value) -> Value | None:
         simple = all(_ONE_LETTER_EACH.fullmatch(value) for value in values if type(value) is str)
-        return compute(*values) if simple else NotImplemented
+        return compute(*values) if simple else None
 
     return guarded
 
@@ -45,92 +38,101 @@ def _place_type(*_: Value) -> Type:
     return union([named("Integer"), named("Nil")])
 
 
-def _parser(pattern: re.Pattern[str], convert: Callable[[str], Value], selector: str) -> Handler:
-    def parse(text: str) -> Value:
+def _parser(
+    pattern: re.Pattern[str], convert: Callable[[str], Value], selector: str
+) -> Computation:
+    def parse(text: str) -> Value | None:
         if pattern.fullmatch(text):
             return convert(text)
         if len(text) > 200 or (convert is Float and ("." in text or "," in text)):
-            return NotImplemented
+            return None
         raise Raised(f"`{selector}` raises on {spell(text)}")
 
     return parse
 
 
-def _cut(compute: Callable[[str, int], str]) -> Handler:
-    return _simple(lambda text, count: compute(text, count) if count >= 0 else NotImplemented)
+def _cut(compute: Callable[[str, int], str]) -> Computation:
+    return _simple(lambda text, count: compute(text, count) if count >= 0 else None)
 
 
-def _with_needle(compute: Handler) -> Handler:
-    return _simple(
-        lambda text, needle, *more: compute(text, needle, *more) if needle else NotImplemented
-    )
+def _with_needle(compute: Computation) -> Computation:
+    return _simple(lambda text, needle, *more: compute(text, needle, *more) if needle else None)
 
 
-def _replace_all(text: str, old: str, new: str) -> Value:
-    return text.replace(old, new) if len(text) * len(new) < 10**7 else NotImplemented
+def _replace_all(text: str, old: str, new: str) -> str | None:
+    return text.replace(old, new) if len(text) * len(new) < 10**7 else None
 
 
-def _replace_first(text: str, old: str, new: str) -> Value:
+def _replace_first(text: str, old: str, new: str) -> str:
     return text.replace(old, new, 1)
 
 
-def _repeated(text: str, count: int) -> Value:
-    return text * count if 0 <= count and max(len(text), 1) * count < 10**7 else NotImplemented
+def _repeated(text: str, count: int) -> str | None:
+    return text * count if 0 <= count and max(len(text), 1) * count < 10**7 else None
 
 
-def _padded(pad: Callable[[str, int, str], str]) -> Handler:
-    def padded(text: str, width: int, filler: str = " ") -> Value:
-        return (
-            pad(text, width, filler) if len(filler) == 1 and 0 <= width < 10**6 else NotImplemented
-        )
+def _padded(pad: Callable[[str, int, str], str]) -> Computation:
+    def padded(text: str, width: int, filler: str = " ") -> str | None:
+        return pad(text, width, filler) if len(filler) == 1 and 0 <= width < 10**6 else None
 
     return _simple(padded)
 
 
-def _letter(text: str, index: int) -> Value:
+def _letter(text: str, index: int) -> str:
     if not 1 <= index <= len(text):
         raise Raised(f"{spell(text)} has no letter {index}")
     return text[index - 1]
 
 
+def _first_letter(text: str) -> str:
+    return _letter(text, 1)
+
+
+def _last_letter(text: str) -> str:
+    return _letter(text, len(text))
+
+
+def _index_of(text: str, needle: str) -> Value:
+    return text.index(needle) + 1 if needle in text else NIL
+
+
+def _as_symbol(text: str) -> Symbol | None:
+    return symbol(text) if len(text) < 256 else None
+
+
 def _may_be_empty(run: Run, text: Unknown) -> bool:
-    return run.allows(text, ("=:=", "", True))
+    return run.allows(text, Constraint("=:=", ""))
 
 
 def _no_needle(run: Run, _: Value, needle: Value, *more: Value) -> bool:
     return type(needle) is Unknown or not needle
 
 
+def _text_of(piece: Value) -> str | None:
+    if isinstance(piece, str):
+        return str(piece)
+    if isinstance(piece, (int, Float)):
+        return number_text(piece)
+    return None
+
+
 def interpolate(run: Run, pieces: list[Value]) -> Value:
     pieces = [run.resolve(piece) for piece in pieces]
-    texts = [
-        str(piece) if type(piece) in (str, Symbol) else
-        number_text(piece) if type(piece) in (int, Float) else NotImplemented
-        for piece in pieces
-    ]  # fmt: skip
-    if all(text is not NotImplemented for text in texts):
+    texts = [text for text in map(_text_of, pieces) if text is not None]
+    if len(texts) == len(pieces):
         run.spend(sum(map(len, texts)) >> 6)
         return "".join(texts)
     run.use(*pieces)
-    if any(
-        type(piece) is not Unknown and name_of_class(run, piece) not in _PRINTABLE
-        for piece in pieces
-    ):
+    if any(type(piece) is not Unknown and class_of(piece) not in _PRINTABLE for piece in pieces):
         run.unchecked("how an interpolated value prints is not known")
     return entangled(derived(named("String"), "interpolation", *pieces))
 
 
-for _test in ("<", "<=", ">", ">="):
-    pure("String", _test, COMPARISONS[_test], "Boolean", "String")
+for _test, _ordering in ORDERINGS.items():
+    pure("String", _test, _ordering, "Boolean", "String")
 pure("String", "++ ,", lambda a, b: a + b, "String", "String", reaches_all=False)
 pure("String", "asString displayString", str, "String")
-pure(
-    "String",
-    "asAtom",
-    lambda t: symbol(t) if len(t) < 256 else NotImplemented,
-    "Symbol",
-    fails=True,
-)
+pure("String", "asAtom", _as_symbol, "Symbol", fails=True)
 pure("String", "asInteger", _parser(_INTEGER, int, "asInteger"), "Integer", fails=True)
 pure("String", "asFloat", _parser(_FLOAT, Float, "asFloat"), "Float", fails=True)
 pure("String", "uppercase", _simple(str.upper), "String")
@@ -145,20 +147,19 @@ pure("String", "isDigit", lambda text: text.isascii() and text.isdigit(), "Boole
 pure("String", "isAlpha", lambda text: text.isascii() and text.isalpha(), "Boolean")
 pure("String", "asList", _simple(tuple), _strings)
 pure("String", "at:", _simple(_letter), "String", "Integer", fails=True, reaches_all=False)
-for _selector, _pick in (
-    ("first", lambda t: _letter(t, 1)),
-    ("last", lambda t: _letter(t, len(t))),
-):
-    pure("String", _selector, _simple(_pick), "String", fails=_may_be_empty, reaches_all=False)
+pure("String", "first", _simple(_first_letter), "String", fails=_may_be_empty, reaches_all=False)
+pure("String", "last", _simple(_last_letter), "String", fails=_may_be_empty, reaches_all=False)
 pure("String", "repeat:", _repeated, "String", "Integer", fails=True)
 for _selector, _pad in (("padLeft:", str.rjust), ("padRight:", str.ljust)):
-    for _more, _takes in (("", "Integer"), ("with:", "Integer String")):
-        pure("String", _selector + _more, _padded(_pad), "String", _takes, reaches_all=False)
+    pure("String", _selector, _padded(_pad), "String", "Integer", reaches_all=False)
+    pure(
+        "String", f"{_selector}with:", _padded(_pad), "String", "Integer String", reaches_all=False
+    )
 for _selector, _replace in (
     ("replaceAll:with:", _replace_all),
     ("replaceFirst:with:", _replace_first),
 ):
-    pure("String", _selector, _with_needle(_replace), "String", "String String", _no_needle)
+    pure("String", _selector, _with_needle(_replace), "String", "String String", fails=_no_needle)
 pure("String", "lines", _simple(lambda text: tuple(text.split("\n"))), _strings)
 pure("String", "words", _simple(lambda text: tuple(text.split())), _strings)
 pure("String", "take:", _cut(lambda text, count: text[:count]), "String", "Integer")
@@ -166,25 +167,19 @@ pure("String", "drop:", _cut(lambda text, count: text[count:]), "String", "Integ
 pure("String", "startsWith:", _simple(str.startswith), "Boolean", "String")
 pure("String", "endsWith:", _simple(str.endswith), "Boolean", "String")
 pure("String", "includesSubstring:", _with_needle(str.__contains__), "Boolean", "String")
-pure(
-    "String",
-    "indexOf:",
-    _with_needle(lambda t, n: t.find(n) + 1 or NIL),
-    _place_type,
-    "String",
-    reaches_all=False,
-)
+pure("String", "indexOf:", _with_needle(_index_of), _place_type, "String", reaches_all=False)
 
 
-def _splitting(selector: str, fails: bool | Callable[..., bool]) -> None:
-    pure("String", selector, _with_needle(lambda t, n: (*t.split(n),)), _strings, "String", fails)
+def _splitting(selector: str, fails: bool | FailureTest) -> None:
+    compute = _with_needle(lambda text, separator: tuple(text.split(separator)))
+    pure("String", selector, compute, _strings, "String", fails=fails)
     split = TABLE["String"][selector]
 
     @message("String", selector)
-    def into_at_least_one(run: Run, text: Value, separator: Value) -> Value:
+    def into_at_least_one(run: Run, text: Value, separator: Value) -> Value | None:
         pieces = split(run, text, separator)
         if type(pieces) is Unknown:
-            run.assume(size_of(run, pieces), ">", 0)
+            run.facts.constrain(unknown_size(run, pieces), Constraint(">", 0))
         return pieces
 
 
@@ -193,15 +188,15 @@ _splitting("split:", fails=_no_needle)
 
 
 @message("String", "size length")
-def _size(run: Run, text: Value) -> Value:
+def _size(run: Run, text: str | Unknown) -> Value | None:
     if type(text) is Unknown:
-        return size_of(run, text)
+        return unknown_size(run, text)
     run.spend(len(text) >> 10)
     return _simple(len)(text)
 
 
 @message("String", "isEmpty")
-def _is_empty(run: Run, text: Value) -> Value:
+def _is_empty(run: Run, text: str | Unknown) -> Value:
     return boolean(run.compare(text, "=:=", "") if type(text) is Unknown else not text)
 
 

@@ -1,40 +1,42 @@
-"""The message table: one entry for each class and selector, serving known and unknown values."""
+"""The message table: one entry for each class and selector, serving known and unknown values.
+
+This is the one place where the types of arguments are left open. The table's key says what the
+receiver is and how many arguments there are, and each handler states the types that follow.
+A handler answers None where it is not sure; the send then counts as code out of sight.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
-from btshape.evaluator.run import Raised, Run
-from btshape.evaluator.values import (
-    NIL,
-    SCALARS,
-    BlockValue,
-    OutOfBounds,
-    Unknown,
-    Value,
-    boolean,
-    class_of,
-    derived,
-    entangled,
-    is_known,
-    type_of,
-)
+from btshape.evaluator.errors import OutOfBounds, Raised
+from btshape.evaluator.run import Run
+from btshape.evaluator.unknowns import derived, entangled, is_known
+from btshape.evaluator.values import NIL, BlockValue, Unknown, Value, boolean, class_of, type_of
 from btshape.shapes import stdlib
 from btshape.shapes.types import class_name, named
 from btshape.syntax.nodes import Type
 
-Handler = Callable[..., Value]
-Answers = str | Callable[..., Type | None]
+# Takes the run, the receiver and the arguments.
+Handler = Callable[..., Value | None]
+# Takes a known receiver and known arguments. A bool becomes a Boolean.
+Computation = Callable[..., Value | None]
+# Takes the receiver and the arguments, of which some are not known.
+TypeRule = Callable[..., Type | None]
+# Takes the run, the receiver and the arguments, and says whether the message may raise.
+FailureTest = Callable[..., bool]
 _H = TypeVar("_H", bound=Handler)
 
 TABLE: dict[str, dict[str, Handler]] = {}
 # These have primitives of their own where they inherit the name from Collection.
 _OBJECT_ONLY = ("String", "Binary", "Character")
+_ARITHMETIC = ("+", "-", "*", "/", "%", "div:", "**")
 _LONGEST = 1_000_000
 
 
 def message(owners: str, selectors: str) -> Callable[[_H], _H]:
-    """Registers `handler(run, receiver, *arguments)`. It may answer NotImplemented."""
+    """Registers `handler(run, receiver, *arguments)`."""
 
     def register(handler: _H) -> _H:
         for owner in owners.split():
@@ -66,10 +68,11 @@ def name_of_class(run: Run, value: Value) -> str | None:
 def pure(
     owners: str,
     selectors: str,
-    compute: Handler,
-    answers: Answers,
+    compute: Computation,
+    answers: str | TypeRule,
     takes: str = "",
-    fails: bool | Callable[..., bool] = False,
+    *,
+    fails: bool | FailureTest = False,
     looks_inside: bool = False,
     reaches_all: bool = True,
 ) -> None:
@@ -80,61 +83,83 @@ def pure(
     for values that are not known. With `looks_inside`, a collection's elements must be known too.
     `reaches_all` is False when some values of the result's type never occur, as with `abs`.
     """
-    wanted = takes.split()
-    name = selectors.split()[0]
-    takes_number = wanted in (["Number"], ["Integer"])
+    entry = _PureMessage(
+        name=selectors.split()[0],
+        compute=compute,
+        answers=answers,
+        takes=takes.split(),
+        takes_one_number=takes in ("Number", "Integer"),
+        fails=fails,
+        looks_inside=looks_inside,
+        reaches_all=reaches_all,
+    )
+    message(owners, selectors)(entry.handle)
 
-    def handle(run: Run, receiver: Value, *given: Value) -> Value:
+
+@dataclass(frozen=True, slots=True)
+class _PureMessage:
+    name: str
+    compute: Computation
+    answers: str | TypeRule
+    takes: list[str]
+    takes_one_number: bool
+    fails: bool | FailureTest
+    looks_inside: bool
+    reaches_all: bool
+
+    def handle(self, run: Run, receiver: Value, *given: Value) -> Value | None:
         # Replay spends much of its time on arithmetic, which needs none of the checks below.
-        if takes_number and type(receiver) is int and type(given[0]) is int:
-            return _checked(run, compute(receiver, *given))
-        if looks_inside:
+        if self.takes_one_number and type(receiver) is int and type(given[0]) is int:
+            return _checked(run, self.compute(receiver, *given))
+        if self.looks_inside:
             run.weigh(receiver, *given)
-        known = is_known(receiver) if looks_inside else type(receiver) is not Unknown
+        can_compute = self._is_known_enough(receiver)
         arguments = []
-        for argument, kind in zip(given, wanted, strict=True):
-            if kind != "*":
+        for argument, wanted in zip(given, self.takes, strict=True):
+            if wanted != "*":
                 argument = run.narrow(argument)
-                if not _is_acceptable(run, argument, kind, name):
-                    return NotImplemented
-            if type(argument) not in SCALARS and (kind != "*" or looks_inside):
-                known = known and (
-                    is_known(argument) if looks_inside else type(argument) is not Unknown
-                )
+                if not _is_acceptable(run, argument, wanted, self.name):
+                    return None
+            is_only_passed_on = wanted == "*" and not self.looks_inside
+            if not is_only_passed_on and not self._is_known_enough(argument):
+                can_compute = False
             arguments.append(argument)
-        if known:
-            if type(receiver) is str:
-                run.spend(len(receiver) >> 10)
-            return _checked(run, compute(receiver, *arguments))
-        operands = (receiver, *arguments)
+        if not can_compute:
+            return self._unknown_result(run, receiver, *arguments)
+        if type(receiver) is str:
+            run.spend(len(receiver) >> 10)
+        return _checked(run, self.compute(receiver, *arguments))
+
+    def _is_known_enough(self, value: Value) -> bool:
+        return is_known(value) if self.looks_inside else type(value) is not Unknown
+
+    def _unknown_result(self, run: Run, *operands: Value) -> Unknown:
         run.weigh(*operands)
-        kind_of_result = named(answers) if isinstance(answers, str) else answers(*operands)
-        result = derived(kind_of_result, name, *operands)
-        if fails is True or (callable(fails) and fails(run, *operands)):
-            run.may_raise(f"`{name}` raises for some values", result)
-        is_bounded = any(type(o) is Unknown and ("bounds", o.term) in run.facts for o in operands)
-        return result if reaches_all and not is_bounded else entangled(result)
+        kind = named(self.answers) if isinstance(self.answers, str) else self.answers(*operands)
+        result = derived(kind, self.name, *operands)
+        may_fail = self.fails(run, *operands) if callable(self.fails) else self.fails
+        if may_fail:
+            run.may_raise(f"`{self.name}` raises for some values", result)
+        is_constrained = any(
+            type(each) is Unknown and each.identity in run.facts.constraints for each in operands
+        )
+        return result if self.reaches_all and not is_constrained else entangled(result)
 
-    message(owners, selectors)(handle)
 
-
-def _is_acceptable(run: Run, argument: Value, kind: str, selector: str) -> bool:
-    if (
-        argument is NIL
-        and kind in ("Number", "Integer")
-        and selector in ["+", "-", "*", "/", "%", "div:", "**"]
-    ):
+def _is_acceptable(run: Run, argument: Value, wanted: str, selector: str) -> bool:
+    if argument is NIL and wanted in ("Number", "Integer") and selector in _ARITHMETIC:
         raise Raised(f"`{selector}` is given nil")
     actual = name_of_class(run, argument)
     if actual is None:
         run.unchecked(f"the argument of `{selector}` has no known type")
-    return actual is None or actual == kind or kind in stdlib.lineage(actual)
+        return True
+    return actual == wanted or wanted in stdlib.lineage(actual)
 
 
-def _checked(run: Run, result: Value) -> Value:
+def _checked(run: Run, result: Value | None) -> Value | None:
     if type(result) is bool:
         return boolean(result)
-    if type(result) in (str, tuple):
+    if type(result) is str or type(result) is tuple:
         if len(result) > _LONGEST:
             raise OutOfBounds("a value grows too large to follow")
         run.spend(len(result) >> (8 if type(result) is str else 6))
@@ -145,7 +170,7 @@ def same_type(receiver: Value, *_: Value) -> Type | None:
     return type_of(receiver)
 
 
-def is_pure(block: Value) -> bool:
+def is_pure(block: Value | None) -> bool:
     return isinstance(block, BlockValue) and block.is_pure
 
 

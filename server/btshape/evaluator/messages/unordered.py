@@ -4,15 +4,19 @@ As a List they are an unknown value, with the elements among the path's facts.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
-from btshape.evaluator.messages.collections import size_of
-from btshape.evaluator.messages.table import TABLE, handler_for, is_pure, message
+from btshape.evaluator.constraints import Constraint
+from btshape.evaluator.errors import NonLocalReturn
+from btshape.evaluator.messages.collections import unknown_size
+from btshape.evaluator.messages.table import TABLE, is_pure, message
 from btshape.evaluator.run import Run
-from btshape.evaluator.values import Answer, BlockValue, Value, derived, type_of
+from btshape.evaluator.unknowns import derived
+from btshape.evaluator.values import BlockValue, Elements, Value, type_of
 
 UNORDERED = "Unordered"
 _MOST_ROTATIONS = 6
-Elements = tuple[Value, ...]
+_Element = TypeVar("_Element")
 
 
 def unordered(run: Run, elements: Elements) -> Value:
@@ -20,67 +24,95 @@ def unordered(run: Run, elements: Elements) -> Value:
         return elements
     run.weigh(elements)
     value = derived(type_of(elements), UNORDERED, elements)
-    run.facts["elements", value.term] = elements
-    run.assume(size_of(run, value), "=:=", len(elements))
+    run.facts.unordered_elements[value.identity] = elements
+    run.facts.constrain(unknown_size(run, value), Constraint("=:=", len(elements)))
     return value
 
 
-def send_unordered(run: Run, elements: Elements, selector: str, arguments: Elements) -> Value:
+def send_unordered(
+    run: Run, elements: Elements, selector: str, arguments: Elements
+) -> Value | None:
     return TABLE[UNORDERED][selector](run, elements, *arguments)
 
 
+class _Effect(NamedTuple):
+    """Of iterating in one order."""
+
+    value: Value | None
+    returns_to: object | None  # the method that a `^` in the block leaves
+    outer_values: dict[str, Value]
+
+
 def in_any_order(
-    run: Run, elements: Elements, block: Value, iterate: Callable[[Elements], Value]
-) -> Value:
-    """Answers NotImplemented when the outcome differs between several orders."""
+    run: Run,
+    elements: tuple[_Element, ...],
+    block: Value | None,
+    iterate: Callable[[tuple[_Element, ...]], Value | None],
+) -> Value | None:
+    """None when the effect differs between several orders."""
     if len(elements) < 2 or not isinstance(block, BlockValue):
         return iterate(elements)
-    turns = range(min(len(elements), _MOST_ROTATIONS))
-    before, outcomes = block.outer_values(), []
-    for order in [elements[::-1], *(elements[turn:] + elements[:turn] for turn in turns)]:
+    before = block.outer_values()
+
+    def effect_of(order: tuple[_Element, ...]) -> _Effect:
         block.restore(before)
         try:
-            method, value = None, iterate(order)
-        except Answer as answer:
-            method, value = answer.method, answer.value
-        outer = block.outer_values()
-        run.weigh(value, *outer.values())
-        outcomes.append((method, value, outer))
-        if outcomes[-1] != outcomes[0]:
+            effect = _Effect(iterate(order), None, block.outer_values())
+        except NonLocalReturn as leaving:
+            effect = _Effect(leaving.value, leaving.method, block.outer_values())
+        if effect.value is not None:
+            run.weigh(effect.value)
+        run.weigh(*effect.outer_values.values())
+        return effect
+
+    effect = backwards = effect_of(elements[::-1])
+    for turn in range(min(len(elements), _MOST_ROTATIONS)):
+        effect = effect_of(elements[turn:] + elements[:turn])
+        if effect != backwards:
             block.restore(before)
             run.unchecked("the result depends on the order of a Dictionary's entries")
-            return NotImplemented
-    if method is not None:
-        raise Answer(method, value)
-    return value
+            return None
+    if effect.returns_to is not None and effect.value is not None:
+        raise NonLocalReturn(effect.returns_to, effect.value)
+    return effect.value
 
 
-def _as_for_list(selector: str, keeps_order: bool = False) -> None:
-    handler = handler_for("List", selector)
-    assert handler
+def _register_list_to_list(selector: str) -> None:
+    """The result is as unordered as the receiver."""
 
     @message(UNORDERED, selector)
-    def handle(run: Run, elements: Elements, *arguments: Value) -> Value:
-        def iterate(order: Elements) -> Value:
-            return handler(run, order, *arguments)
+    def handle(run: Run, elements: Elements, block: Value) -> Value | None:
+        if not is_pure(block):
+            return None
+        result = TABLE["List"][selector](run, elements, block)
+        return unordered(run, result) if type(result) is tuple else None
+
+
+def _register_order_free(selector: str) -> None:
+    """The List's message, where the order makes no difference."""
+
+    @message(UNORDERED, selector)
+    def handle(run: Run, elements: Elements, *arguments: Value) -> Value | None:
+        def iterate(order: Elements) -> Value | None:
+            return TABLE["List"][selector](run, order, *arguments)
 
         block = arguments[-1] if arguments else None
-        if not keeps_order:
-            return in_any_order(run, elements, block, iterate)
-        return unordered(run, iterate(elements)) if is_pure(block) else NotImplemented
+        return in_any_order(run, elements, block, iterate)
 
 
 for _selector in ("collect:", "select:", "reject:"):
-    _as_for_list(_selector, keeps_order=True)
+    _register_list_to_list(_selector)
 for _selector in (
     *("includes:", "sort", "asSet", "max", "min", "count:"),
     *("anySatisfy:", "allSatisfy:", "noneSatisfy:", "do:", "inject:into:"),
 ):
-    _as_for_list(_selector)
+    _register_order_free(_selector)
 
 
 @message(UNORDERED, "sum")
-def _sum(run: Run, elements: Elements) -> Value:
+def _sum(run: Run, elements: Elements) -> Value | None:
+    sum_of_list = TABLE["List"]["sum"]
+    if elements and all(type(each) is int for each in elements):
+        return sum_of_list(run, elements)
     # Floats round differently in another order.
-    in_order = elements if all(type(each) is int for each in elements) else None
-    return TABLE["List"]["sum"](run, in_order or derived(type_of(elements), UNORDERED, elements))
+    return sum_of_list(run, derived(type_of(elements), UNORDERED, elements))

@@ -1,5 +1,7 @@
 """Whether stored values are of the types that their fields declare."""
 
+from typing import NamedTuple
+
 from btshape.evaluator.values import NIL, Dict, Float, Symbol, Unknown, Value, symbol, type_of
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
@@ -7,27 +9,35 @@ from btshape.shapes.types import members, overlaps
 from btshape.syntax.nodes import Type
 
 # If one of these fits, so does every value of its Python type.
-_SAMPLES = (0, Float(), "", b"", (), Dict({}), symbol("\0"))
+_SAMPLES: tuple[Value, ...] = (0, Float(), "", b"", (), Dict({}), symbol("\0"))
 
 
-class Fitting:
+class _TypedField(NamedTuple):
+    key: Symbol
+    allowed: list[Type]
+    always_fitting: set[type]  # the Python types that need no closer look
+
+
+class FieldTypes:
     """Judges a value by its class alone, and only where that is certain. `nil` always fits."""
 
     def __init__(self, classes: Classes, found: Class) -> None:
-        self._classes, self._near = classes, found.path
-        self._fields: list[tuple[Symbol, list[Type], set[type]]] = []
+        self._classes = classes
+        self._near = found.path
+        self._fields: list[_TypedField] = []
         for field in classes.shape(found).fields.values():
             if field.meaning and all(map(self._is_known, members(field.meaning))):
                 allowed = [member._replace(arguments=()) for member in members(field.meaning)]
-                sure = {type(each) for each in _SAMPLES if self._fits(each, allowed)}
-                self._fields.append((symbol(field.name), allowed, sure | {Unknown}))
+                fitting: set[type] = {type(each) for each in _SAMPLES if self._fits(each, allowed)}
+                self._fields.append(_TypedField(symbol(field.name), allowed, fitting | {Unknown}))
 
     def misfits(self, fields: dict[Value, Value]) -> list[str]:
-        return [
-            str(key)
-            for key, allowed, sure in self._fields
-            if type(value := fields.get(key, NIL)) not in sure and not self._fits(value, allowed)
-        ]
+        names = []
+        for key, allowed, always_fitting in self._fields:
+            value = fields.get(key, NIL)
+            if type(value) not in always_fitting and not self._fits(value, allowed):
+                names.append(str(key))
+        return names
 
     def _fits(self, value: Value, allowed: list[Type]) -> bool:
         actual = type_of(value)

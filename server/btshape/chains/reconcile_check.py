@@ -1,0 +1,244 @@
+"""Compares what comes out of the last hook with the current shape, as reconcile will."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from btshape.chains.faults import Fault, FieldLost, LeftUnset, ReusedName, UndeclaredKey, WrongType
+from btshape.chains.shortcuts import Shortcut
+from btshape.chains.states import State, stored_identity
+from btshape.chains.steps import Gap, StepResult
+from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.interpreter import default_value
+from btshape.evaluator.reconcile import WhenAbsent, when_absent
+from btshape.evaluator.run import Run
+from btshape.evaluator.unknowns import origins_of
+from btshape.evaluator.values import Symbol, Unknown, Value, is_optional, sure_type, symbol, type_of
+from btshape.shapes import types
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Field, Shape
+from btshape.syntax.nodes import Type, symbol_name, walk
+
+
+def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> WhenAbsent | None:
+    """FAILS or GETS_NIL if data that lacks the field is a fault."""
+    if not field.known:
+        return None
+    outcome = when_absent(shape, field)
+    if outcome is WhenAbsent.FAILS:
+        return outcome
+    if outcome is WhenAbsent.GETS_NIL and not types.admits(field.meaning, types.NIL, lineage):
+        return outcome
+    return None
+
+
+class ReconcileCheck:
+    """Finds the `faults`, the `dropped` fields and any `gap` of data that was stored at `start`.
+
+    With a `shortcut` the results stop early, and only the keys that it leaves open are judged.
+    """
+
+    def __init__(
+        self,
+        classes: Classes,
+        found: Class,
+        shapes: Mapping[int, Shape],
+        start: int,
+        stored: Shape | None,
+        results: list[StepResult],
+        shortcut: Shortcut | None,
+    ) -> None:
+        self._classes = classes
+        self._found = found
+        self._current = classes.shape(found)
+        self._start = start
+        self._stored = stored
+        self._later = {version: shape for version, shape in shapes.items() if version > start}
+        self._results = results
+        self._shortcut = shortcut
+        self._open_fields = [
+            field
+            for name, field in self._current.fields.items()
+            if not (shortcut and shortcut.settles(symbol(name)))
+        ]
+        self.faults: list[Fault] = []
+        self.dropped: list[str] = []
+        self.gap: Gap | None = None
+        if not self._current.complete:
+            self._unchecked("part of the class or an ancestor does not parse or cannot be found")
+        paths = [(state, self._faults_on(state)) for state in results[-1].states]
+        for state, faults in paths:
+            for fault in faults:
+                if fault not in self.faults and self._is_certain(fault, state, paths):
+                    self.faults.append(fault)
+
+    def _is_certain(
+        self, fault: Fault, state: State, paths: list[tuple[State, list[Fault]]]
+    ) -> bool:
+        if not state.doubtful:
+            return True
+        others = [facts for result in self._results for facts in result.dead_ends]
+        others += [other.facts for other, faults in paths if fault not in faults]
+        if state.facts.is_unavoidable(others):
+            return True
+        self._unchecked("its conditions depend on each other in ways that cannot be followed")
+        return False
+
+    def _unchecked(self, reason: str) -> None:
+        self.gap = self.gap or Gap(reason)
+
+    def _lineage(self, name: str) -> Sequence[str]:
+        return self._classes.lineage(name, self._found.path)
+
+    def _faults_on(self, state: State) -> list[Fault]:
+        if state.has_discarded:
+            return []
+        faults: list[Fault] = [*self._undeclared_keys(state), *self._losses(state)]
+        # A likely rename or a misspelt key is why a new field stays unset.
+        explains_unset = bool(faults)
+        if state.data.rest:
+            self._unchecked("some of its keys are not known")
+        for field in self._open_fields:
+            value = state.data.items.get(symbol(field.name))
+            may_be_absent = value is None or is_optional(value)
+            if may_be_absent and not state.data.rest and (unset := self._unset(field)):
+                if explains_unset:
+                    self._unchecked(f"`{field.name}` is left unset")
+                else:
+                    faults.append(unset)
+            if value is not None and field.known and (misfit := self._misfit(state, field, value)):
+                faults.append(misfit)
+        return faults
+
+    def _undeclared_keys(self, state: State) -> list[UndeclaredKey]:
+        return [
+            UndeclaredKey(self._start, self._stored, key, step)
+            for key, step in state.writers.items()
+            if key in state.data.items and self._is_undeclared(key, step)
+        ]
+
+    def _is_undeclared(self, key: Value, step: int) -> bool:
+        if type(key) is Symbol and self._may_be_declared_after(step, str(key)):
+            return False
+        before = [result for result in self._results if result.step < step][-1]
+        was_there = any(key in state.data.items for state in before.states)
+        # A hook that maps over all values does not mean each key that it meets.
+        if was_there and not self._hook_names(step, key):
+            return False
+        if any(key in result.keys_read for result in self._results if result.step > step):
+            return False
+        return not any(self._hook_names(at, key) for at in self._found.hook_steps if at > step)
+
+    def _may_be_declared_after(self, step: int, name: str) -> bool:
+        if not self._current.surely_lacks(name):
+            return True
+        if self._stored is None and step + 1 not in self._later:
+            return True
+        shapes = (shape for version, shape in self._later.items() if version > step)
+        return not all(shape.surely_lacks(name) for shape in shapes)
+
+    def _hook_names(self, step: int, key: Value) -> bool:
+        hook = self._found.hook(step)
+        if hook is None or hook.body is None:
+            return False
+        return any(symbol_name(node) == str(key) for node in walk(*hook.body))
+
+    def _losses(self, state: State) -> list[FieldLost]:
+        """Also notes the fields that are dropped, be it on purpose."""
+        if self._stored is None:
+            return []
+        losses = []
+        for name, field in self._stored.fields.items():
+            if not self._is_dropped(state, field):
+                continue
+            if name not in self.dropped:
+                self.dropped.append(name)
+            is_meant = name in state.fields_read or name in state.fields_removed
+            if not is_meant and (loss := self._loss(state, self._stored, name)):
+                losses.append(loss)
+        return losses
+
+    def _is_dropped(self, state: State, field: Field) -> bool:
+        """Whether the stored value neither arrives nor has a part in anything that does."""
+        name = field.name
+        key = symbol(name)
+        value = state.data.items.get(key)
+        is_declared = name in self._current.fields or (
+            self._shortcut is not None and key in self._shortcut.conforming
+        )
+        if value is not None and is_declared:
+            is_untouched = key not in state.writers
+            if is_untouched or (type(value) is Unknown and value.stored == name):
+                return False
+            if name in state.fields_read and name in origins_of(value).fields:
+                return False
+        if name in state.fields_read:
+            return name not in state.fields_carried and not state.facts.depends_on(name)
+        was_absent = state.facts.present.get(stored_identity(name)) is False
+        return not was_absent and not field.dropped
+
+    def _loss(self, state: State, stored: Shape, name: str) -> FieldLost | None:
+        """None if the field is retired, and nothing suggests a rename."""
+        shapes = [(self._start, stored), *self._later.items()]
+        for (version, before), (next_version, after) in pairwise(shapes):
+            if name in after.fields:
+                continue
+            added = tuple(new for new in after.fields if before.surely_lacks(new))
+            if not added or not after.surely_lacks(name):
+                return None
+            hooked = [step for step in self._found.hook_steps if version <= step < next_version]
+            return FieldLost(self._start, stored, name, hooked[-1] if hooked else version, added)
+        return FieldLost(self._start, stored, name, state.writers.get(symbol(name)), added=())
+
+    def _unset(self, field: Field) -> LeftUnset | None:
+        if outcome := unset_outcome(self._current, field, self._lineage):
+            return LeftUnset(self._start, self._stored, field.name, outcome)
+        if field.default and not types.literal_type(field.default):
+            run = Run(self._classes, self._found.path)
+            try:
+                default_value(run, self._found, field)
+            except (Raised, NotFollowed) as error:
+                run.unchecked(str(error))
+            if run.gap:
+                self._unchecked(f"in the default of `{field.name}`, {run.gap.reason}")
+        return None
+
+    def _misfit(self, state: State, field: Field, value: Value) -> ReusedName | WrongType | None:
+        name = field.name
+        step = state.writers.get(symbol(name))
+        if step is None and self._stored and name in self._stored.fields:
+            if retired_in := self._first_version_without(name):
+                return ReusedName(self._start, self._stored, name, retired_in)
+            if self._stored.fields[name].meaning == field.meaning:
+                return None
+        wanted = field.meaning
+        if wanted is None or types.says_nothing(wanted):
+            return None
+        if types.literal_type(field.default) == types.NIL:
+            wanted = types.union([wanted, types.NIL])
+        actual = type_of(value)
+        if actual and types.admits(wanted, actual, self._lineage):
+            if sure_type(value):
+                return None
+        elif actual and self._surely_misfits(state, value, actual, wanted):
+            return WrongType(self._start, self._stored, name, step, actual)
+        self._unchecked(f"whether `{name}` arrives as `{field.type}` is not known")
+        return None
+
+    def _first_version_without(self, name: str) -> int | None:
+        for version, shape in self._later.items():
+            if name not in shape.fields and shape.surely_lacks(name):
+                return version
+        return None
+
+    def _surely_misfits(self, state: State, value: Value, actual: Type, wanted: Type) -> bool:
+        """For a value whose type `wanted` does not admit."""
+        if state.facts.tested_out_of_sight.overlaps(origins_of(value)):
+            return False
+        if type(value) is Unknown and value.declared:
+            return True
+        # A computed type is an upper bound, and a class out of sight may have any ancestors.
+        names = map(types.class_name, (*types.members(actual), *types.members(wanted)))
+        if any(name and self._lineage(name)[-1] != "ProtoObject" for name in names):
+            return False
+        cases = types.members(actual)
+        return not all(types.overlaps(wanted, case, self._lineage) for case in cases)
