@@ -42,8 +42,9 @@ class Slot(NamedTuple):
     mode: str  # default, late or bare
 
     def declared(self, name):
-        default = f" = {TYPES[self.type][0]}" * (self.mode == "default")
-        return f"{'late ' * (self.mode == 'late')}{name} :: {self.type}{default}"
+        default = f" = {TYPES[self.type][0]}" if self.mode == "default" else ""
+        late = "late " if self.mode == "late" else ""
+        return f"{late}{name} :: {self.type}{default}"
 
 
 class History:
@@ -64,12 +65,14 @@ class History:
 
     def _slot(self):
         kind = self.random.choice([*TYPES, "Integer", "Integer"])
-        is_late = self._sometimes(0.2) and "Nil" not in kind
-        return Slot(kind, "late" if is_late else "bare" if self._sometimes() else "default")
+        if self._sometimes(0.2) and "Nil" not in kind:
+            return Slot(kind, "late")
+        return Slot(kind, "bare" if self._sometimes() else "default")
 
     def _add_version(self):
         before = self.shapes[-1]
-        after, statements = dict(before), []
+        after = dict(before)
+        statements = []
         for _ in range(self.random.randint(1, 2)):
             change = self.random.choice([self._add, self._add, self._move, self._move, self._drop])
             statements += change(before, after)
@@ -130,8 +133,10 @@ class History:
         if self._sometimes():
             return []
         guard = self.random.choice(["none", "default", "test"])
-        fallback = f" ifAbsent: [{TYPES[slot.type][0]}]" * (guard == "default")
-        forms = CONVERSIONS.get((slot.type, kind), []) + ["{}"] * (kind == slot.type)
+        fallback = f" ifAbsent: [{TYPES[slot.type][0]}]" if guard == "default" else ""
+        forms = [*CONVERSIONS.get((slot.type, kind), [])]
+        if kind == slot.type:
+            forms.append("{}")
         form = "{}" if self._sometimes() else self.random.choice(forms)
         key = "misspelt" if self._sometimes(0.04) else target
         update = f"old at: #{key} put: ({form.format(f'(old at: #{source}{fallback})')})"

@@ -73,8 +73,9 @@ def outcome(classes, near, text, variables):
     sure = isinstance(result, Raised) or (not isinstance(result, Exception) and is_known(result))
     if not run.is_certain or isinstance(result, Exception):
         for node in walk(expression):
-            for name in bound_names(node.target) if isinstance(node, Assign) else ():
-                variables[name] = derived(None, name, text)
+            if isinstance(node, Assign):
+                for name in bound_names(node.target):
+                    variables[name] = derived(None, name, text)
         if not run.is_certain:
             return NotFollowed(run.gap.reason if run.gap else "it depends on an unknown value")
     return result if sure or isinstance(result, Exception) else NotFollowed("it is not known")
@@ -95,7 +96,9 @@ def agrees(classes, near, actual, written):
     if isinstance(actual, Raised) or re.match(r"ERROR|(raises|error)\b", written):
         return isinstance(actual, Raised) and bool(re.search("error|raises", written.lower()))
     for text in {written, _REMARK.sub("", written)}:
-        printed = [spell(actual), *([str(actual)] if isinstance(actual, str) else [])]
+        printed = [spell(actual)]
+        if isinstance(actual, str):
+            printed.append(str(actual))
         if getattr(actual, "kind", None) == "Set":
             printed.append(f"Set({', '.join(map(spell, actual.elements))})")
         if text in printed or outcome(classes, near, text, {}) == actual:
@@ -110,7 +113,8 @@ def judge(checkout):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(folder, git=False)
         with project.workspace() as workspace:
-            classes, near = workspace.project.classes, str(project.path("Example"))
+            classes = workspace.project.classes
+            near = str(project.path("Example"))
             for name, lines in sessions(checkout):
                 variables = {}
                 for text, written in examples(lines):
@@ -129,8 +133,9 @@ def judge(checkout):
 def main(checkout, *options):
     results = [*judge(Path(checkout))]
     reasons = Counter(text for verdict, text in results if verdict == "unknown")
-    for reason, count in reasons.most_common() if "--unknown" in options else ():
-        print(count, reason)
+    if "--unknown" in options:
+        for reason, count in reasons.most_common():
+            print(count, reason)
     for verdict, text in results:
         if verdict == "wrong":
             print(text)

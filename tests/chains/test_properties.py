@@ -49,11 +49,12 @@ class Trial:
     def runs(self, start):
         """Each input with its outcome."""
         slots = self.history.shapes[start - 1]
-        options = [
-            [known_value(self.classes, "", text) for text in TYPES[slot.type][1]]
-            + [None] * (slot.mode == "late")
-            for slot in slots.values()
-        ]
+        options = []
+        for slot in slots.values():
+            samples = [known_value(self.classes, "", text) for text in TYPES[slot.type][1]]
+            if slot.mode == "late":
+                samples.append(None)
+            options.append(samples)
         for values in product(*options):
             pairs = zip(map(symbol, slots), values, strict=True)
             data = Dict({key: value for key, value in pairs if value is not None})
@@ -85,7 +86,9 @@ def trials(tmp_path_factory):
 
 
 def verdict(trace):
-    return "faulty" if trace.faults else "not checked" if trace.gap else "safe"
+    if trace.faults:
+        return "faulty"
+    return "not checked" if trace.gap else "safe"
 
 
 def test_every_verdict_and_every_fault_occurs(trials):
@@ -96,6 +99,14 @@ def test_every_verdict_and_every_fault_occurs(trials):
         *("missing-key", "undeclared-key", "discarded-update", "bad-migration-result"),
         *("field-lost", "wrong-field-type", "field-left-unset", "reused-field-name"),
     }
+
+
+def test_a_fault_carries_the_shape_that_its_data_was_stored_in(trials):
+    for trial in trials:
+        for fault in (fault for trace in trial.traces() for fault in trace.faults):
+            assert fault.stored is trial.shapes[fault.start], trial.story
+        unrecorded = Chain(trial.classes, trial.found, {}, {}).traces
+        assert all(fault.stored is None for trace in unrecorded for fault in trace.faults)
 
 
 def test_safe_data_arrives_whole(trials):

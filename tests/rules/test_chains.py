@@ -7,8 +7,10 @@ from tests.support import expect, history
 
 SAFE, FAULTY, UNCHECKED = "safe", "faulty", "not checked"
 
-N, M = "n :: Integer = 0", "m :: Integer = 0"
-TEXT, NOTE = 's :: String = ""', "note :: String | Nil = nil"
+N = "n :: Integer = 0"
+M = "m :: Integer = 0"
+TEXT = 's :: String = ""'
+NOTE = "note :: String | Nil = nil"
 LATE = "late token :: String"
 ITEMS = "items :: List(Integer) = #()"
 STATUS = "status :: #open | #closed = #open"

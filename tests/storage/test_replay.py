@@ -379,7 +379,8 @@ def test_a_terminal_gets_a_progress_bar(project, monkeypatch):
 
     project.work(CART_2).write("data.etf", encode((made_here("Cart", 2),) * 1000))
     assert project.run("replay", "data.etf").err == ""
-    bar, terminal = tqdm.tqdm, Terminal()
+    bar = tqdm.tqdm
+    terminal = Terminal()
     monkeypatch.setattr(tqdm, "tqdm", lambda items, **given: bar(items, **given | {"delay": 0}))
     monkeypatch.setattr("sys.stderr", terminal)
     monkeypatch.chdir(project.root)
@@ -436,7 +437,8 @@ def test_pack_writes_what_the_runtime_would(project):
 
 def test_not_serialisable_goes_by_declared_type(project):
     with project.work(HANDLES).workspace() as workspace:
-        classes, near = workspace.project.classes, str(project.path("Job"))
+        classes = workspace.project.classes
+        near = str(project.path("Job"))
         job, batch, loose = (
             not_serialisable(classes, classes.find(name, near))
             for name in ("Job", "Batch", "Loose")

@@ -94,7 +94,8 @@ def refusal(data):
 def test_reads_what_erl_writes(tmp_path, options):
     (data,) = written(tmp_path, [as_one_tuple([*OPAQUE, *KNOWN])], options)
     (term,) = Terms(data)
-    opaque, known = term.elements[: len(OPAQUE)], term.elements[len(OPAQUE) :]
+    opaque = term.elements[: len(OPAQUE)]
+    known = term.elements[len(OPAQUE) :]
     assert dict(zip(KNOWN, known, strict=True)) == KNOWN
     assert [(type(each), str(each.type)) for each in opaque] == [
         (Unknown, name) for name in OPAQUE.values()
@@ -122,7 +123,8 @@ def test_every_truncation_is_refused(everything):
 
 
 def test_damage_is_read_or_refused_but_never_a_crash(everything):
-    generator, refused = random.Random(1), 0
+    generator = random.Random(1)
+    refused = 0
     for _ in range(1000):
         data = bytearray(everything)
         for _ in range(3):
