@@ -42,7 +42,7 @@ def _key_and_value_types(rest: Unknown) -> tuple[Type, Type] | tuple[None, None]
 
 def _unknown_entry(rest: Unknown, key: Value) -> Unknown:
     """What a Dictionary whose keys are not known holds under this one, if it has it."""
-    name = f"{rest.identity}/{spell(key)}"
+    name = f"{rest.identity.key}/{spell(key)}"
     _, value_type = _key_and_value_types(rest)
     return Unknown(value_type, Identity(IdentityKind.ENTRY, name), from_field(name))
 
@@ -70,7 +70,7 @@ def read(run: Run, dictionary: Dict, key: Value) -> Value | None:
 
 
 def _keyed(selectors: str, adds: bool = False) -> Callable[[Handler], Handler]:
-    """Registers a message whose first argument is a key, which must be known or found by trying."""
+    """Registers a message whose first argument is a key. It has no answer if that is not known."""
 
     def register(handler: Handler) -> Handler:
         def handle(run: Run, dictionary: Dict, key: Value, *more: Value | None) -> Value | None:
