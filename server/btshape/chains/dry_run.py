@@ -118,5 +118,5 @@ def _first_unfilled(shape: Shape, data: Dict) -> Symbol | None:
 
 
 def _require_certainty(run: Run) -> None:
-    if not run.is_certain:
+    if run.gap or run.choices_made:
         raise NotFollowed("a condition depends on a value that is not known")

@@ -54,10 +54,11 @@ def _stored_value(field: Field) -> Unknown:
     value = Unknown(None, stored_identity(name), from_field(name), name, field.may_be_absent)
     default_type = types.literal_type(field.default)
     if field.meaning and field.known and field.meaning.name != "Dynamic":
-        members = [field.meaning]
+        value.type = field.meaning
         if default_type == types.NIL:
-            members.append(types.NIL)
-        value.type = types.union(members)
+            value.type = types.union([field.meaning, types.NIL])
+        elif field.meaning.kind == "union":
+            value.type = types.union([field.meaning])  # without repeated members
         value.declared = True
     elif default_type and default_type != types.NIL:
         value.type = types.named(types.class_name(default_type) or "Object")

@@ -9,7 +9,16 @@ from btshape.evaluator.messages.table import TABLE, handler_for, name_of_class
 from btshape.evaluator.messages.unordered import UNORDERED, send_unordered
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
-from btshape.evaluator.values import NIL, Elements, ErlangModule, Symbol, Unknown, Value, class_of
+from btshape.evaluator.values import (
+    NIL,
+    Dict,
+    Elements,
+    ErlangModule,
+    Symbol,
+    Unknown,
+    Value,
+    class_of,
+)
 from btshape.shapes.types import named
 
 __all__ = ["messages", "send_builtin"]
@@ -28,7 +37,9 @@ def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) 
         return _send_to_unknown(run, receiver, selector, arguments)
     if type(receiver) is ErlangModule:
         return call_maps(run, selector, arguments) if receiver.name == "maps" else None
-    if handler := handler_for(class_of(receiver), selector):
+    # Most messages in a hook go to a Dictionary, and replay feels every further call.
+    owner = "Dictionary" if type(receiver) is Dict else class_of(receiver)
+    if handler := handler_for(owner, selector):
         return handler(run, receiver, *arguments)
     _raise_if_not_understood(receiver, selector)
     return None

@@ -29,7 +29,8 @@ OUTCOME_VERBS = {
     Outcome.FAILED: "fails",
     Outcome.UNKNOWN: "cannot be evaluated",
 }
-_FATES = {outcome: Fate(outcome.value) for outcome in Outcome}
+# What a failure means depends on what was stored.
+_FATES = {Outcome.MIGRATED: Fate.MIGRATED, Outcome.UNKNOWN: Fate.UNKNOWN}
 
 
 class TermResult(NamedTuple):
@@ -91,7 +92,8 @@ class Replay:
                 result = self._counted(self._bare_value(term))
         else:
             raise BadTerm(f"term {place[1]} is no envelope, actor state or Value of a project")
-        self._count_nested(stored, result.fields)
+        if holders := _instances_and_tuples(stored):
+            self._count_nested(holders, result.fields)
         self._require_few_groups()
         self.tally.totals[result.outcome] += 1
         return result
@@ -121,9 +123,7 @@ class Replay:
         return _Target(migrator, FieldTypes(self.classes, found))
 
     def _counted(self, result: TermResult, if_failed: Fate = Fate.FAILED) -> TermResult:
-        fate = _FATES[result.outcome]
-        if fate is Fate.FAILED:
-            fate = if_failed
+        fate = _FATES.get(result.outcome, if_failed)
         group = self.tally.groups[result.name, result.version]
         group.fates[fate] += 1
         if result.reason:
@@ -212,13 +212,12 @@ class Replay:
         group.mistyped.add(mistyped)
         return TermResult(name, None, Outcome.FAILED, reason=_mismatch(lacking, extra, mistyped))
 
-    def _count_nested(self, stored: _Fields, migrated: _Fields | None) -> None:
-        """Looks inside a term, at any depth, for envelopes and bare Values."""
-        holders = _instances_and_tuples(stored)
+    def _count_nested(self, holders: list[Value], migrated: _Fields | None) -> None:
+        """Counts the envelopes and bare Values among what a stored term holds."""
         for part in holders:
             if envelope := as_envelope(part):
                 self.tally.inner_envelopes.add((envelope.class_name, envelope.version))
-        if not holders or not migrated:
+        if not migrated:
             return
         # Only what is there after the chain counts, as a hook may have rebuilt it.
         for part in _instances_and_tuples(migrated):
