@@ -8,7 +8,7 @@ import pytest
 
 from btshape.chains import tracing
 from btshape.chains.dry_run import known_value, migrate
-from btshape.chains.tracing import Chain
+from btshape.chains.tracing import Chain, ChainRecords
 from btshape.evaluator.values import NIL, Dict, symbol
 from tests.chains.histories import TYPES, History
 from tests.support import Project
@@ -44,16 +44,17 @@ class Trial:
         return range(1, len(self.history.shapes) + 1)
 
     def traces(self):
-        return Chain(self.classes, self.found, self.shapes, {}).traces
+        return Chain(self.classes, self.found, ChainRecords(self.shapes), {}).traces
 
     def runs(self, start):
         """Each input with its outcome."""
         slots = self.history.shapes[start - 1]
-        options = [
-            [known_value(self.classes, "", text) for text in TYPES[slot.type][1]]
-            + [None] * (slot.mode == "late")
-            for slot in slots.values()
-        ]
+        options = []
+        for slot in slots.values():
+            samples = [known_value(self.classes, "", text) for text in TYPES[slot.type][1]]
+            if slot.mode == "late":
+                samples.append(None)
+            options.append(samples)
         for values in product(*options):
             pairs = zip(map(symbol, slots), values, strict=True)
             data = Dict({key: value for key, value in pairs if value is not None})
@@ -85,7 +86,9 @@ def trials(tmp_path_factory):
 
 
 def verdict(trace):
-    return "faulty" if trace.faults else "not checked" if trace.gap else "safe"
+    if trace.faults:
+        return "faulty"
+    return "not checked" if trace.gap else "safe"
 
 
 def test_every_verdict_and_every_fault_occurs(trials):
@@ -96,6 +99,14 @@ def test_every_verdict_and_every_fault_occurs(trials):
         *("missing-key", "undeclared-key", "discarded-update", "bad-migration-result"),
         *("field-lost", "wrong-field-type", "field-left-unset", "reused-field-name"),
     }
+
+
+def test_a_fault_carries_the_shape_that_its_data_was_stored_in(trials):
+    for trial in trials:
+        for fault in (fault for trace in trial.traces() for fault in trace.faults):
+            assert fault.stored is trial.shapes[fault.start], trial.story
+        unrecorded = Chain(trial.classes, trial.found, ChainRecords({}), {}).traces
+        assert all(fault.stored is None for trace in unrecorded for fault in trace.faults)
 
 
 def test_safe_data_arrives_whole(trials):
@@ -118,7 +129,7 @@ def test_safe_data_arrives_whole(trials):
 def test_each_fault_has_an_input_that_shows_it(trials):
     shows = {
         "missing-key": lambda trial, fault, run: (
-            (run.step, run.missing_key) == (fault.step, fault.value)
+            (run.step, run.missing_key) == (fault.step, fault.key)
         ),
         "bad-migration-result": lambda trial, fault, run: (
             run.outcome == "failed" and run.step == fault.step
@@ -128,7 +139,7 @@ def test_each_fault_has_an_input_that_shows_it(trials):
             fault.field in trial.misfits(run) or (run.outcome == "failed" and run.step is None)
         ),
         "undeclared-key": lambda trial, fault, run: bool(
-            run.steps and fault.value in run.steps[-1][1].items
+            run.steps and fault.key in run.steps[-1][1].items
         ),
     }
     for trial in trials:
@@ -145,15 +156,18 @@ def test_each_fault_has_an_input_that_shows_it(trials):
                 is_shown = any(shows[fault.code](trial, fault, run) for run in runs)
                 all_fail = all(run.outcome == "failed" for run in runs)
                 is_hidden |= fault.code == "bad-migration-result" and all_fail
-                assert is_shown or is_hidden, f"{fault[:4]}\n{trial.story}"
+                assert is_shown or is_hidden, f"{fault}\n{trial.story}"
 
 
 def test_stopping_at_a_safe_version_changes_no_finding(trials, monkeypatch):
+    def cause(fault):
+        return fault.code, fault.field, getattr(fault, "step", None)
+
     def outcomes(traces):
-        return [(verdict(t), {(f.code, f.field, f.step) for f in t.faults}) for t in traces]
+        return [(verdict(trace), {*map(cause, trace.faults)}) for trace in traces]
 
     short = [trial.traces() for trial in trials]
-    assert sum(bool(trace.joint) for traces in short for trace in traces) >= 10
-    monkeypatch.setattr(tracing, "join", lambda *_: None)
+    assert sum(bool(trace.shortcut) for traces in short for trace in traces) >= 10
+    monkeypatch.setattr(tracing, "shortcut_to", lambda *_: None)
     for trial, traces in zip(trials, short, strict=True):
         assert outcomes(traces) == outcomes(trial.traces()), trial.story

@@ -7,9 +7,10 @@ import pytest
 import tqdm
 
 from btshape.cli.main import main
-from btshape.evaluator.values import Dict, Sequence, symbol
+from btshape.evaluator.values import Dict, SequenceValue, symbol
+from btshape.storage.encoding import encode
 from btshape.storage.envelopes import not_serialisable
-from btshape.storage.terms import MOST_BYTES, encode
+from btshape.storage.terms import MOST_BYTES
 from tests.benchmark.replay import envelopes_a_second
 from tests.storage.erlang import erl, read_back, written
 
@@ -76,7 +77,7 @@ def reasons(entry):
 def made_here(name, version, **fields):
     """For more terms than are worth spelling out to `erl`."""
     data = Dict({symbol(key): value for key, value in fields.items()})
-    return Sequence("Tuple", (symbol("beamtalk_shape"), symbol(name), version, data))
+    return SequenceValue("Tuple", (symbol("beamtalk_shape"), symbol(name), version, data))
 
 
 def test_current_data_is_clean(project):
@@ -378,7 +379,8 @@ def test_a_terminal_gets_a_progress_bar(project, monkeypatch):
 
     project.work(CART_2).write("data.etf", encode((made_here("Cart", 2),) * 1000))
     assert project.run("replay", "data.etf").err == ""
-    bar, terminal = tqdm.tqdm, Terminal()
+    bar = tqdm.tqdm
+    terminal = Terminal()
     monkeypatch.setattr(tqdm, "tqdm", lambda items, **given: bar(items, **given | {"delay": 0}))
     monkeypatch.setattr("sys.stderr", terminal)
     monkeypatch.chdir(project.root)
@@ -435,7 +437,8 @@ def test_pack_writes_what_the_runtime_would(project):
 
 def test_not_serialisable_goes_by_declared_type(project):
     with project.work(HANDLES).workspace() as workspace:
-        classes, near = workspace.project.classes, str(project.path("Job"))
+        classes = workspace.project.classes
+        near = str(project.path("Job"))
         job, batch, loose = (
             not_serialisable(classes, classes.find(name, near))
             for name in ("Job", "Batch", "Loose")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from btshape.chains.arrival import Fault
-from btshape.chains.tracing import Chain, keys_with
+from btshape.analysis.starts import chain_records, with_joined, with_joined_fields
+from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
+from btshape.chains.tracing import Chain, ChainRecords, Key, keys_with
 from btshape.edits.operations import Drafter
 from btshape.history.baseline import Baseline
-from btshape.history.records import Record, starting_shapes
+from btshape.history.records import Record
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.family import descendants
@@ -180,21 +181,37 @@ class ClassAnalysis:
     # ---- Its chain ----
 
     @property
+    @tracked_by(never_same)
+    def _chain_records(self) -> ChainRecords:
+        return chain_records(self.baseline, self.found, self.records)
+
+    @property
     @tracked
     def chain(self) -> Chain:
-        shapes = starting_shapes(self.records, below=self.version).main
-        return Chain(self.classes, self.found, shapes, self._blocked_steps([*shapes]))
+        records = self._chain_records
+        return Chain(self.classes, self.found, records, self._blocked_steps)
 
-    def _blocked_steps(self, recorded: list[int]) -> dict[int, str]:
+    @property
+    @tracked
+    def _cautious_chain(self) -> Chain:
+        """For data that may also lack the fields that joined its version later."""
+        records = with_joined_fields(self.baseline, self.found, self._chain_records)
+        if records == self._chain_records:
+            return self.chain
+        return Chain(self.classes, self.found, records, self._blocked_steps)
+
+    @property
+    @tracked
+    def _blocked_steps(self) -> dict[int, str]:
         """Why each step that cannot be run cannot."""
         declaration = self.declaration
         blocked = {
             each.step: "the compiler refuses this step's hook" for each in declaration.refused_hooks
         }
-        hookless = [version for version in recorded if version not in declaration.hooks]
+        hookless = self._chain_records.main.keys() - declaration.hooks.keys()
         for method, step in self.lookalikes:
             is_evident = step and step not in declaration.hooks and step < self.version
-            meant = [step] if step and is_evident else hookless
+            meant = {step} if step and is_evident else hookless
             blocked |= dict.fromkeys(meant, f"`{method.node.selector}` is no hook")
         if declaration.has_unsure_hook:
             blocked |= dict.fromkeys(hookless, "a hook does not parse")
@@ -205,11 +222,37 @@ class ClassAnalysis:
     def faults(self) -> list[Fault]:
         if not self.has_instances or self.version == 1:
             return []
-        return [fault for trace in self.chain.traces for fault in trace.faults]
+        faults = (fault for trace in self.chain.traces for fault in trace.faults)
+        return [fault for fault in faults if self._can_be_shown(fault)]
+
+    def _can_be_shown(self, fault: Fault) -> bool:
+        """A field that only an unmerged branch declares is that branch's business."""
+        is_about_a_declaration = isinstance(fault, WrongType | LeftUnset | ReusedName)
+        return not is_about_a_declaration or fault.field in self.shape.fields
+
+    @property
+    @tracked_by(never_same)
+    def early_faults(self) -> list[MissingKey]:
+        """Reads that fail only for data from before a field joined its version."""
+        if not self.has_instances or self.version == 1 or not self.found.hook_steps:
+            return []
+        if self._cautious_chain is self.chain:
+            return []
+        known = {(each.step, each.key) for each in self.faults if isinstance(each, MissingKey)}
+        faults = (fault for trace in self._cautious_chain.traces for fault in trace.faults)
+        reads = (fault for fault in faults if isinstance(fault, MissingKey))
+        return [fault for fault in reads if (fault.step, fault.key) not in known]
+
+    def keys_before(self, step: int) -> dict[str, Key] | None:
+        """The keys that reach a step, over all recorded shapes; None if no record does."""
+        return self._cautious_chain.keys_before(step)
 
     def drafter(self, step: int) -> Drafter:
         """For a new hook, or for the end of the hook of the step before."""
-        keys = self.chain.keys_before(step) if self.has_instances else None
+        keys = self.keys_before(step) if self.has_instances else None
         if step == self.version and self.same_version_records:
-            keys = keys_with(keys, [record.shape for record in self.same_version_records])
+            shapes = [record.shape for record in self.same_version_records]
+            keys = keys_with(
+                keys, [with_joined(self.baseline, self.found, each) for each in shapes]
+            )
         return Drafter(self.shape, keys, self.lineage)

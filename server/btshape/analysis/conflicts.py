@@ -1,6 +1,9 @@
 """One version number that two lines of history have given to different shapes."""
 
+from collections.abc import Sequence
+
 from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.faults import Fault
 from btshape.history.records import Origin
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Shape
@@ -43,3 +46,11 @@ def unmerged_rival(analysis: ClassAnalysis) -> Shape | None:
     if theirs and theirs.version == version and version in committed.took_version_alone:
         return git.tip.classes.shape(theirs)
     return None
+
+
+def strikes_one_side(analysis: ClassAnalysis, faults: Sequence[Fault]) -> bool:
+    """Whether the faults are those of a conflict that no later step has handled."""
+    committed = analysis.baseline.committed(analysis.found)
+    rivals = [shape for shape in committed.rivals if shape.version == faults[0].start]
+    struck = [fault.stored for fault in faults]
+    return all(shape in rivals for shape in struck) and any(each not in struck for each in rivals)

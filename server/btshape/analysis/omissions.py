@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.history.baseline import Baseline
 from btshape.history.blobs import MissingBlob
 from btshape.history.failures import Omission
@@ -19,6 +20,8 @@ _FETCH = "Run `beamtalk build` to fetch it."
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
     baseline, shape = analysis.baseline, analysis.shape
     yield from baseline.omissions(analysis.found)
+    if any(each.state is VerdictState.NOT_CHECKED for each in verdicts(analysis)):
+        yield Omission("Chains not checked in full: ", analysis.name, " (`btshape show` says why).")
     for record in _latest(baseline.records(analysis.found)):
         if record.shape.has_instances and record.shape != shape:
             if reason := _why_not_compared(record.shape, shape):

@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.verdicts import verdicts
 from btshape.cli.context import classes_named, opened
 from btshape.cli.terminal import printable, shown_path, styled
 from btshape.features.chain_view import (
@@ -14,7 +15,6 @@ from btshape.features.chain_view import (
     describe_changes,
     describe_verdict,
 )
-from btshape.features.verdicts import verdicts
 
 _VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 

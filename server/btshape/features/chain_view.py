@@ -4,7 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.features.verdicts import Verdict, verdicts
+from btshape.analysis.verdicts import Verdict, verdicts
+from btshape.features.summary import omission_sentences
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Field
 from btshape.storage.envelopes import not_serialisable
@@ -52,6 +53,7 @@ def _notes(analysis: ClassAnalysis) -> list[str]:
     shape, notes = analysis.shape, []
     if shape.missing_ancestor:
         notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
+    notes += omission_sentences(analysis.baseline.omissions(analysis.found))
     if shape.abstract and analysis.declaration.hooks:
         notes.append("It is abstract: its hooks run only where a descendant calls them.")
     if shape.is_value and analysis.version > 1:

@@ -70,7 +70,7 @@ def _names(analysis: ClassAnalysis, mark: str, span: Span) -> Iterator[Completio
     elif mark == "#" and method.step and method.node.class_side:
         details = {
             name: f"{key.type or 'untyped'}, {'surely' if key.sure else 'possibly'} there"
-            for name, key in (analysis.chain.keys_before(method.step) or {}).items()
+            for name, key in (analysis.keys_before(method.step) or {}).items()
             if name.isidentifier()
         }
         after = next(

@@ -92,7 +92,7 @@ def _field(analysis: ClassAnalysis, name: str) -> str:
 
 
 def _parameter(analysis: ClassAnalysis, step: int, name: str) -> str:
-    keys = analysis.chain.keys_before(step) if analysis.has_instances else None
+    keys = analysis.keys_before(step) if analysis.has_instances else None
     if not keys:
         return (
             f"`{name}` is the data of version {step}. Its keys are not known: no recorded shape "

@@ -130,9 +130,9 @@ def _migration(analysis: ClassAnalysis, old: str, new: str) -> list[Edit]:
     )
     if stored:
         return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
-    keys = analysis.chain.keys_before(version) if version > 1 else None
+    keys = analysis.keys_before(version) if version > 1 else None
     hook = analysis.declaration.hooks.get(version - 1)
-    arrives = old in (analysis.chain.keys_before(version - 1) or {})
+    arrives = old in (analysis.keys_before(version - 1) or {})
     mentions = (
         [n for n in walk(*hook.node.body or ()) if isinstance(n, Literal) and symbol_name(n) == old]
         if hook

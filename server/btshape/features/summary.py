@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from btshape.analysis.wording import listed
 from btshape.history.failures import Omission
-from btshape.rules.rule import listed
 
 
 def omission_sentences(omissions: Iterable[Omission]) -> list[str]:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from btshape.analysis.project import ProjectAnalysis
-from btshape.features.verdicts import verdicts
+from btshape.analysis.verdicts import verdicts
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source

@@ -65,6 +65,7 @@ class ClassLog:
         self._snapshots, self._log, self._name = snapshots, log, name
         self._heads = [*heads]
         self._owns: dict[tuple[str, str], _Own | None] = {}
+        self._gains: dict[str, list[str]] = {}
         self.unreadable: str | None = None  # why a version of the file could not be read
         self._edits = sorted(self._find_edits(), key=lambda edit: log.ages[edit.commit])
 
@@ -203,13 +204,27 @@ class ClassLog:
         ]
         paths = {edit.change.path for edit in self._edits}
         for name, path in ancestors.items():
-            for change in self._log.changes_to(path):
-                old, new = (self._own(path, each, name) for each in (change.old, change.new))
-                if change.commit.parents and _may_gain(old, new):
-                    places += [Place(change.commit.parents[0], each) for each in paths]
-        # This also covers an ancestor that has moved, or lies in a dependency.
-        places += [e.after for e in self._edits if e.new_version == version != e.old_version]
+            for parent in self._commits_before_gains(name, path):
+                places += [Place(parent, each) for each in sorted(paths)]
+        if not all(map(self._was_always_there, ancestors.values())):
+            places += [e.after for e in self._edits if e.new_version == version != e.old_version]
         return [place for place in dict.fromkeys(places) if self._version_at(place) == version]
+
+    def _commits_before_gains(self, name: str, path: str) -> list[str]:
+        if name not in self._gains:
+            self._gains[name] = [
+                change.commit.parents[0]
+                for change in self._log.changes_to(path)
+                if _may_gain(self._own(path, change.old, name), self._own(path, change.new, name))
+            ]
+        return self._gains[name]
+
+    def _was_always_there(self, path: str) -> bool:
+        """False for an ancestor that is newer than the class, has moved, or is a dependency's."""
+        changes = self._log.changes_to(path)
+        if not changes or not self._edits:
+            return False
+        return self._log.ages[changes[-1].commit.id] >= self._log.ages[self._edits[-1].commit]
 
 
 def _own_part(declaration: ClassDeclaration) -> _Own:

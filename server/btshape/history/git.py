@@ -168,10 +168,14 @@ class Repository:
 
     def head(self) -> Commit | None:
         """None before the first commit."""
-        head = self.commit("HEAD")
-        if head is None and (not self.branch() or self.ask("rev-parse", "-q", "--verify", "HEAD")):
-            raise self._failure(self._explained("HEAD names no commit"))
-        return head
+        if head := self.commit("HEAD"):
+            return head
+        if self.branch() and not self.ask("rev-parse", "--quiet", "--verify", "HEAD"):
+            return None
+        # The first commit may have been made just now.
+        if head := self.commit("HEAD"):
+            return head
+        raise self._failure(self._explained("HEAD names no commit"))
 
     def branch(self) -> str | None:
         """None when HEAD is detached."""

@@ -93,6 +93,7 @@ class GitHistory:
         counterparts = ((each, each.counterpart(found, now)) for each in snapshots if each)
         return [Place(snapshot.commit, then.path) for snapshot, then in counterparts if then]
 
+    @tracked
     def _class_log(self, found: Class, now: Classes) -> ClassLog:
         heads = self._places(found, now, self.head, *self.merging, self.tip)
         return ClassLog(self._snapshots, self.log, found.name, heads)

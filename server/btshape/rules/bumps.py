@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import it, listed
 from btshape.edits.hooks import new_hook
 from btshape.edits.text import Fix, set_version
 from btshape.history.records import Origin
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
-from btshape.rules.rule import Finding, Rule, it, listed
+from btshape.rules.rule import Finding, Rule
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.arrival import unset_outcome
+from btshape.analysis.wording import it, listed
+from btshape.chains.faults import ReusedName
+from btshape.chains.reconcile_check import unset_outcome
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule, it, listed
+from btshape.rules.rule import Finding, Rule
 
 RETYPED_COMPATIBLY = Rule(
     "retyped-compatibly",
@@ -30,24 +32,39 @@ FIELD_ADDED = Rule(
 
 
 def check_compatible(analysis: ClassAnalysis) -> Iterator[Finding]:
-    if not analysis.has_instances:
-        return
-    changes = analysis.changes
-    for change in changes.retyped:
+    if analysis.has_instances:
+        yield from _check_retyped(analysis)
+        yield from _check_added(analysis)
+
+
+def _check_retyped(analysis: ClassAnalysis) -> Iterator[Finding]:
+    for change in analysis.changes.retyped:
         name = change.new.name
-        if change.compatible and not analysis.accepts(RETYPED_COMPATIBLY.code, name):
+        if change.compatible:
             message = f"`{analysis.name}` changes `{name}` {change}. Stored values still fit."
             yield finding_on(analysis, RETYPED_COMPATIBLY, message, analysis.place_of(name), [name])
-    unfilled = any(
-        unset_outcome(analysis.shape, field, analysis.lineage) for field in changes.added
+
+
+def _check_added(analysis: ClassAnalysis) -> Iterator[Finding]:
+    added = analysis.changes.added
+    names = [field.name for field in added if not analysis.accepts(FIELD_ADDED.code, field.name)]
+    if not names or not _is_all_well(analysis):
+        return
+    if all(field.late for field in added):
+        fate = f"leave {it(names)} unset"
+    else:
+        fate = "get the default" if len(names) == 1 else "get the defaults"
+    message = (
+        f"`{analysis.name}` adds {listed(names)}. Existing instances {fate}; no bump is needed."
     )
-    names = [
-        field.name for field in changes.added if not analysis.accepts(FIELD_ADDED.code, field.name)
-    ]
-    if names and not (changes.dropped or changes.misfits or unfilled):
-        late = all(field.late for field in changes.added)
-        fate = f"leave {it(names)} unset" if late else "get the default" + "s" * (len(names) > 1)
-        message = (
-            f"`{analysis.name}` adds {listed(names)}. Existing instances {fate}; no bump is needed."
-        )
-        yield finding_on(analysis, FIELD_ADDED, message, analysis.place_of(names[0]), names)
+    yield finding_on(analysis, FIELD_ADDED, message, analysis.place_of(names[0]), names)
+
+
+def _is_all_well(analysis: ClassAnalysis) -> bool:
+    """That no bump is needed is a claim about the whole change."""
+    changes, shape = analysis.changes, analysis.shape
+    if changes.harmed_names or not shape.is_whole:
+        return False
+    if any(unset_outcome(shape, field, analysis.lineage) for field in changes.added):
+        return False
+    return not any(isinstance(fault, ReusedName) for fault in analysis.faults)

@@ -1,13 +1,15 @@
 """A version that two branches have taken."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.conflicts import harm_of_merge, unmerged_rival
+from btshape.analysis.conflicts import harm_of_merge, strikes_one_side, unmerged_rival
+from btshape.analysis.wording import listed
+from btshape.chains.faults import Fault
 from btshape.edits.text import Fix, replace, set_version
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule, listed
+from btshape.rules.rule import Finding, Rule
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import hook_selector
 
@@ -34,6 +36,16 @@ def check_conflict(analysis: ClassAnalysis) -> Iterator[Finding]:
         return
     if finding := _after_merge(analysis) or _before_merge(analysis):
         yield finding
+
+
+def or_conflict(
+    analysis: ClassAnalysis, faults: Sequence[Fault], rule: Rule, message: str
+) -> tuple[Rule, str]:
+    """A later step that handles only one side's data leaves the conflict standing."""
+    if not strikes_one_side(analysis, faults):
+        return rule, message
+    cause = f"Both sides of a merge took version {faults[0].start}, and this concerns one of them."
+    return VERSION_CONFLICT, f"{message} {cause}"
 
 
 def _after_merge(analysis: ClassAnalysis) -> Finding | None:

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import listed
 from btshape.edits.hooks import bump
 from btshape.edits.operations import to_do
 from btshape.edits.text import Fix
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Related, Rule, listed
+from btshape.rules.rule import Finding, Related, Rule
 from btshape.rules.unbumped import harm
 from btshape.shapes.model import Field
 from btshape.shapes.types import own_names
+from btshape.storage.envelopes import gets_envelope
 
 EMBEDDED_VALUE = Rule(
     "embedded-value-not-migrated",
@@ -47,8 +49,9 @@ def _changed_values(analysis: ClassAnalysis, field: Field) -> Iterator[ClassAnal
         found = analysis.classes.find(name, analysis.found.path)
         if found is None or found is analysis.found or not _has_changed(project.of(found)):
             continue
-        is_declared_type = field.type is not None and field.type[:2] == ("name", name)
-        if not (analysis.shape.is_value and is_declared_type):
+        is_held_directly = field.type is not None and field.type.name == name
+        travels_in_an_envelope = analysis.shape.is_value and is_held_directly
+        if not (travels_in_an_envelope and gets_envelope(analysis.classes, analysis.found, field)):
             yield project.of(found)
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import listed
 from btshape.chains.tracing import Key
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, drop, likely_renames, likeness
 from btshape.edits.text import Edit, Fix
 from btshape.history.records import Origin
-from btshape.rules.rule import listed
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Shape
 from btshape.syntax.declarations import MAX_VERSION
@@ -78,7 +78,7 @@ def bump_fixes(analysis: ClassAnalysis, difference: Difference) -> Iterator[Fix]
 
 def step_fixes(analysis: ClassAnalysis, step: int, difference: Difference) -> Iterator[Fix]:
     """For a change that a step below the current version has to handle."""
-    drafter = Drafter(analysis.shape, analysis.chain.keys_before(step + 1), analysis.lineage)
+    drafter = Drafter(analysis.shape, analysis.keys_before(step + 1), analysis.lineage)
     is_new = step not in analysis.declaration.hooks
     for title, renames in readings(difference):
         operations = drafter.plan(difference, renames)

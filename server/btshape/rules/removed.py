@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
 from btshape.history.lock import Lock
 from btshape.history.records import covers
-from btshape.rules.rule import Finding, Rule, listed
+from btshape.rules.rule import Finding, Rule
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, MANIFEST, reachable_packages
 from btshape.syntax.nodes import Span

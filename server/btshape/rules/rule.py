@@ -1,6 +1,6 @@
 """What a rule and a finding are."""
 
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
 SEVERITIES = ("error", "warning", "info", "hint")
-_MOST_NAMED = 8
 
 
 class Rule(NamedTuple):
@@ -45,19 +44,3 @@ class Finding(NamedTuple):
     @property
     def is_loud(self) -> bool:
         return self.severity in ("error", "warning")
-
-
-def listed(words: Iterable[str], mark: str = "`") -> str:
-    """`a`, `b` and `c`."""
-    quoted = [f"{mark}{word}{mark}" for word in words]
-    if len(quoted) > _MOST_NAMED:
-        quoted[_MOST_NAMED - 1 :] = [f"{len(quoted) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
-
-
-def versions(numbers: Iterable[int]) -> str:
-    return listed((f"v{number}" for number in sorted(set(numbers))), mark="")
-
-
-def it(items: Sized) -> str:
-    return "it" if len(items) == 1 else "them"

@@ -6,11 +6,12 @@ from itertools import islice
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.conflicts import contested_names
+from btshape.analysis.wording import it, listed
 from btshape.edits.text import Fix
 from btshape.history.records import Origin
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes, family_fixes
-from btshape.rules.rule import Finding, Related, Rule, it, listed
+from btshape.rules.rule import Finding, Related, Rule
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 
