@@ -28,6 +28,11 @@ docs: .venv/installed
 benchmark: .venv/installed
 	$(BIN)/python -m tests.benchmark $(OPTIONS)
 
+# Without BEAMTALK, the path of a built `beamtalk`, this compares with the recorded answers.
+.PHONY: oracle
+oracle: .venv/installed
+	$(BIN)/python -m tests.oracle $(if $(BEAMTALK),--beamtalk "$(BEAMTALK)") $(OPTIONS)
+
 # Installing also compiles the grammar.
 .venv/installed: pyproject.toml grammar/beamtalk.lark
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,43 @@
+"""Records the external-term bytes of real actor states and Values."""
+
+import base64
+import json
+import re
+from pathlib import Path
+
+from tests.oracle import toolchain
+from tests.oracle.literals import entries, spell
+
+SAMPLES = Path(__file__).with_name("samples")
+_QUESTION = """\
+subject := [
+{statements}
+] value
+term := (subject isKindOf: Actor) ifTrue: [self stateOf: subject] ifFalse: [subject]
+#(subject class name, (self bytesOf: term), (self entriesOf: term))"""
+
+
+def record_terms(beamtalk, folder):
+    """Writes NAME.term for each sample, and index.json with what the runtime says each holds."""
+    sources = {
+        path.relative_to(SAMPLES / "src").as_posix(): path.read_text("utf-8")
+        for path in SAMPLES.glob("src/**/*.bt")
+    }
+    questions = {name: _QUESTION.format(statements=text) for name, text in _samples().items()}
+    answers = toolchain.ask(beamtalk, sources, questions)
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in folder.glob("*.term"):
+        path.unlink()
+    index = {}
+    for name, (class_name, encoded, contents) in answers.items():
+        (folder / f"{name}.term").write_bytes(base64.b64decode(encoded))
+        keys = {key: spell(value) for key, value in sorted(entries(contents).items())}
+        index[name] = {"class": class_name, "keys": keys}
+    text = json.dumps(index, indent=2, ensure_ascii=False)
+    (folder / "index.json").write_text(text + "\n", "utf-8")
+
+
+def _samples():
+    text = (SAMPLES / "samples.txt").read_text("utf-8")
+    parts = re.split(r"^=== (\S+)\n", text, flags=re.MULTILINE)[1:]
+    return dict(zip(parts[::2], parts[1::2], strict=True))

@@ -1,0 +1,65 @@
+"""Builds and runs a throwaway package with the real `beamtalk`."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.oracle.hooks_folder import OracleError
+
+MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\n'
+_PROBE = Path(__file__).with_name("Probe.bt")
+_MARK = "ORACLE "
+_TIMEOUT_SECONDS = 1200
+
+
+def version(beamtalk):
+    return _run([beamtalk, "--version"], cwd=None).strip()
+
+
+def ask(beamtalk, sources, questions):
+    """Answers all the questions in one run of the toolchain.
+
+    `sources` maps paths under src/ to their text. `questions` maps keys to Beamtalk statements,
+    which can use the methods of Probe.bt on `self` and whose value can be written as JSON.
+    """
+    files = {**sources, "Probe.bt": _PROBE.read_text("utf-8"), "Main.bt": _main(questions)}
+    with tempfile.TemporaryDirectory(prefix="oracle-") as folder:
+        Path(folder, "beamtalk.toml").write_text(MANIFEST, "utf-8")
+        for name, text in files.items():
+            path = Path(folder, "src", name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+        output = _run([beamtalk, "run", "Main", "run"], cwd=folder)
+    lines = [line for line in output.split("\n") if line.startswith(_MARK)]
+    answers = dict(json.loads(line.removeprefix(_MARK)) for line in lines)
+    if len(answers) != len(questions):
+        raise OracleError(f"The runtime answered {len(answers)} of {len(questions)} questions.")
+    return {key: answers[index] for index, key in enumerate(questions)}
+
+
+def _main(questions):
+    lines = ["Probe subclass: Main", "  class run =>"]
+    lines.append(f"    0 to: {len(questions) - 1} do: [:i | Main new answer: i]")
+    lines.append('  answer: i => self report: i data: (self perform: "question{i}" asAtom)')
+    for index, statements in enumerate(questions.values()):
+        lines.append(f"  question{index} =>")
+        lines += [f"    {line}" for line in statements.splitlines()]
+    return "\n".join(lines) + "\n"
+
+
+def _run(command, cwd):
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=_TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise OracleError(f"Cannot run {command[0]}: {error}") from None
+    if done.returncode:
+        raise OracleError(f"{command[0]} failed:\n{done.stderr}")
+    return done.stdout
