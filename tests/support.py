@@ -111,6 +111,20 @@ class Project:
         return {each["from"]: each["verdict"] for each in shown["verdicts"]}
 
 
+def clone(project, folder, *options):
+    project.git("clone", *options, project.root.as_uri(), folder)
+    copy = Project(folder, git=False)
+    if not (project.root / "beamtalk.toml").exists():
+        (copy.root / "beamtalk.toml").unlink()
+    return copy
+
+
+def partial_clone(project, tmp_path, kind, *options):
+    project.git("config", "uploadpack.allowFilter", "true")
+    project.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    return clone(project, tmp_path / "clone", f"--filter={kind}", *options)
+
+
 @contextmanager
 def history(*versions):
     """Commits every version but the last, which is the working tree."""

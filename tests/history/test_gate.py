@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from tests.support import Project, assert_sound
+from tests.support import Project, assert_sound, clone
 
 CART = "Actor subclass: Cart\n  state: items = #()\n  state: coupon = nil\n"
 LEAN = "Actor subclass: Cart\n  state: items = #()\n"
@@ -90,11 +90,6 @@ def test_adding_to_mains_new_version_is_no_conflict(project):
     on_main(project, wide(3))
     project.git("merge", "main")
     assert project.commit(wide(3, top="  state: more = 0\n")).check("--against", "main") == []
-
-
-def clone(project, folder, *options):
-    project.git("clone", *options, project.root.as_uri(), folder)
-    return Project(folder, git=False)
 
 
 def test_a_shallow_clone_never_passes(branch, tmp_path):

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from btshape.cli import lock as command
 from btshape.history.lock import parse_lock, print_lock
-from tests.support import Project
+from tests.support import Project, clone
 
 FORMAT_1 = Path(__file__).with_name("format-1.lock")
 V1 = "Actor subclass: Cart\n  state: items = #()\n  state: coupon = nil\n"
@@ -149,3 +150,79 @@ def test_a_damaged_lock_is_named_and_never_overwritten(project, damage, cause):
     for arguments in (["check"], ["lock"], ["lock", "--retire", "Cart@1"], ["show"]):
         status, out, err = project.run(*arguments)
         assert (status, cause in out + err, lock_of(project)) == (2, True, text)
+
+
+V3 = V2.replace("2", "3")
+FIXTURE = "Actor subclass: Cart\n  state: other = 0\n"
+LEAN = "Actor subclass: Cart\n  state: items = #()\n"
+
+
+def versions_in(project):
+    return {key: [*entry.versions] for key, entry in parse_lock(lock_of(project)).items()}
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_restoring_an_older_lock_loses_no_version(project, is_committed):
+    older = lock_of(locked(project, V1))
+    newest = lock_of(locked(locked(project, V2), V3))
+    project.write("shapes.lock", older)
+    if is_committed:
+        project.commit()
+    assert (project.run("lock").status, lock_of(project)) == (0, newest)
+
+
+def test_a_version_between_two_locks_is_taken_from_git(project):
+    locked(locked(project, V1).commit(V2), V3)
+    assert versions_in(project) == {("Cart", ""): [1, 2, 3]}
+
+
+def test_a_shallow_clone_extends_a_lock_but_does_not_start_one(project, tmp_path):
+    first = clone(project.commit(V1).commit(V2), tmp_path / "first", "--depth", "1")
+    result = first.run("lock")
+    assert (result.status, "--unshallow" in result.err) == (2, True)
+    later = clone(locked(project, V2), tmp_path / "later", "--depth", "1")
+    assert versions_in(locked(later, V3)) == {("Cart", ""): [1, 2, 3]}
+
+
+def test_two_runs_at_once_lose_nothing(project, monkeypatch):
+    locked(project, V1).work(V2)
+    add_history = command.add_history
+
+    def let_another_run_finish(*arguments):
+        monkeypatch.undo()
+        assert project.run("lock", "--retire", "Cart@1").status == 0
+        add_history(*arguments)
+
+    monkeypatch.setattr(command, "add_history", let_another_run_finish)
+    assert (project.run("lock").status, "retired 1" in lock_of(project)) == (2, True)
+    project.write("shapes.lock.writing", "")
+    assert "Another run" in project.run("lock").err
+
+
+@pytest.mark.parametrize("place", ["test/Cart.bt", "src/a/Cart.bt"])
+@pytest.mark.parametrize("locks_again", [False, True])
+def test_a_namesake_never_takes_the_entry(project, place, locks_again):
+    locked(project, V1).write(place, V1)
+    if locks_again:
+        project.run("lock")
+        assert project.commit().run("lock", "--check").status == 0
+    project.commit().write("src/Cart.bt", LEAN)
+    (finding,) = project.commit().run("check", "--format", "json").json["findings"]
+    assert (finding["path"], finding["fields"]) == ("src/Cart.bt", ["coupon"])
+
+
+def test_a_locked_class_with_a_namesake_moves_and_goes(project):
+    project.work(V1).write("test/Cart.bt", FIXTURE)
+    project.run("lock")
+    project.commit().work("").write("src/deep/basket.bt", LEAN)
+    assert project.commit().check() == ["dropped-without-bump Cart coupon"]
+    assert project.commit("").check() == ["class-removed Cart"]
+
+
+def test_a_linked_lock_stays_a_link_and_a_nested_worktree_is_left_alone(project):
+    lock = locked(project, V1).root / "shapes.lock"
+    project.git("worktree", "add", ".worktrees/other")
+    lock.rename(project.root / "real.lock")
+    lock.symlink_to("real.lock")
+    assert project.work(V2).run("lock").out == "Wrote shapes.lock.\n"
+    assert (lock.is_symlink(), versions_in(project)) == (True, {("Cart", ""): [1, 2]})

@@ -5,9 +5,10 @@ import shutil
 
 import pytest
 
+from btshape.rules import catalog
 from btshape.session.saving import AUTOSAVE_STANDS_AFTER
 from btshape.session.session import Session
-from tests.support import Project, summary
+from tests.support import Project, partial_clone, summary
 
 CART = "Actor subclass: Cart\n  state: items = #()\n"
 COUPON = CART + "  state: coupon = nil\n"
@@ -187,3 +188,55 @@ def test_editor_and_command_line_agree(project, editor_on):
 
 def test_an_oversized_buffer_is_refused(project, editor_on):
     assert editor_on(project.commit(CART)).type("// x\n" * 1_000_000) == ["unreadable-file *"]
+
+
+def test_a_helper_two_calls_away_breaks_an_open_hook(project, editor_on):
+    hook = "  shapeVersion: 2\n  state: items = #()\n  class migrateFromV1: old => Near tidy: old\n"
+    near = "Object subclass: Near\n  class tidy: data => Far tidy: data\n"
+    far = "Object subclass: Far\n  class tidy: data => data\n"
+    editor = editor_on(project.commit(CART).commit(f"Actor subclass: Cart\n{hook}{near}{far}"))
+    project.write("src/Far.bt", far.replace("=> data", "=> data at: #absent"))
+    assert editor.wait() == ["missing-key Cart absent"]
+
+
+def test_a_deprecation_that_moves_takes_its_hints_along(project, editor_on):
+    def deprecating(field):
+        return COUPON.replace(f"  state: {field}", f"  /// Deprecated.\n  state: {field}")
+
+    till = "Object subclass: Till\n  open => Cart spawnWith: #{#items => 1, #coupon => 1}\n"
+    editor = editor_on(project.commit(deprecating("items") + till))
+    for field in ("items", "coupon"):
+        editor.type(deprecating(field))
+        assert [each.fields for each in editor.published[str(project.path("Till"))]] == [(field,)]
+
+
+def test_a_keystroke_in_a_method_checks_no_other_file(project, editor_on):
+    editor = editor_on(project.commit(COUPON + "  a => 1\n" + GIFT))
+    editor.type(CART + "  a => 1\n")
+    editor.published.clear()
+    editor.type(CART + "  a => 2\n")
+    assert [*editor.published] == [editor.path]
+
+
+def test_an_exception_in_one_file_ends_no_pass_and_is_in_the_status(
+    project, editor_on, monkeypatch
+):
+    def fail_on_cart(analysis):
+        if analysis.name == "Cart":
+            raise KeyError("oops")
+        return []
+
+    monkeypatch.setattr(catalog, "_CLASS_CHECKS", (fail_on_cart, *catalog._CLASS_CHECKS))
+    editor = editor_on(project.commit(COUPON + GIFT).work(CART + GIFT))
+    assert editor.wait() == ["dropped-without-bump Gift coupon", "internal-error *"]
+    assert [each.name for each in editor.session.reporting.omissions] == ["Cart.bt"]
+
+
+def test_objects_that_arrive_later_are_taken_up(project, editor_on, tmp_path):
+    project.commit(COUPON).git("switch", "-c", "work")
+    copy = partial_clone(project.commit(CART), tmp_path, "blob:none")
+    copy.settings('base = "origin/main"')
+    editor = editor_on(copy)
+    assert [each.is_failure for each in editor.session.reporting.omissions] == [True]
+    copy.git("fetch", "--refetch", "--no-filter", "origin")
+    assert (editor.wait(), editor.session.reporting.omissions) == (DROP, [])

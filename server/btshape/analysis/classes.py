@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from btshape.analysis.starts import chain_records, with_joined, with_joined_fields
+from btshape.analysis.starts import chain_records, early_starts, leaner_shapes
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
-from btshape.chains.tracing import Chain, ChainRecords, Key, keys_with
+from btshape.chains.tracing import Chain, ChainRecords, Key, keys_with, only_sure_in
 from btshape.edits.operations import Drafter
 from btshape.history.baseline import Baseline
 from btshape.history.records import Record
@@ -193,11 +193,13 @@ class ClassAnalysis:
 
     @property
     @tracked
-    def _cautious_chain(self) -> Chain:
-        """For data that may also lack the fields that joined its version later."""
-        records = with_joined_fields(self.baseline, self.found, self._chain_records)
-        if records == self._chain_records:
-            return self.chain
+    def _early_chain(self) -> Chain | None:
+        """The chain, also from the shapes before a field joined; None if there are none."""
+        records = self._chain_records
+        early = early_starts(self.baseline, self.found, records)
+        if not early:
+            return None
+        records = records._replace(further=[*records.further, *early])
         return Chain(self.classes, self.found, records, self._blocked_steps)
 
     @property
@@ -236,23 +238,26 @@ class ClassAnalysis:
         """Reads that fail only for data from before a field joined its version."""
         if not self.has_instances or self.version == 1 or not self.found.hook_steps:
             return []
-        if self._cautious_chain is self.chain:
+        if self._early_chain is None:
             return []
         known = {(each.step, each.key) for each in self.faults if isinstance(each, MissingKey)}
-        faults = (fault for trace in self._cautious_chain.traces for fault in trace.faults)
+        faults = (fault for trace in self._early_chain.traces for fault in trace.faults)
         reads = (fault for fault in faults if isinstance(fault, MissingKey))
         return [fault for fault in reads if (fault.step, fault.key) not in known]
 
     def keys_before(self, step: int) -> dict[str, Key] | None:
         """The keys that reach a step, over all recorded shapes; None if no record does."""
-        return self._cautious_chain.keys_before(step)
+        keys = self.chain.keys_before(step)
+        if keys and self._early_chain:
+            return only_sure_in(keys, self._early_chain.keys_before(step) or {})
+        return keys
 
     def drafter(self, step: int) -> Drafter:
         """For a new hook, or for the end of the hook of the step before."""
         keys = self.keys_before(step) if self.has_instances else None
         if step == self.version and self.same_version_records:
             shapes = [record.shape for record in self.same_version_records]
-            keys = keys_with(
-                keys, [with_joined(self.baseline, self.found, each) for each in shapes]
-            )
+            keys = keys_with(keys, shapes)
+            if leaner := leaner_shapes(self.baseline, self.found, shapes[0]):
+                keys = only_sure_in(keys, keys_with(None, leaner))
         return Drafter(self.shape, keys, self.lineage)

@@ -26,7 +26,7 @@ def harm_of_merge(analysis: ClassAnalysis) -> list[str]:
     """The fields that data of either side loses or keeps unconverted, since no hook runs."""
     contested = contested_names(analysis)
     changes = Difference.combined([*map(analysis.since, merged_rivals(analysis))])
-    return [name for name in changes.harmed_names if name in contested]
+    return sorted(contested.intersection(changes.harmed_names))
 
 
 def unmerged_rival(analysis: ClassAnalysis) -> Shape | None:

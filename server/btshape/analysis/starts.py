@@ -48,21 +48,20 @@ def _merged(base: Shape, ours: Shape, theirs: Shape) -> Shape:
     return ours._replace(fields=fields)
 
 
-def with_joined(baseline: Baseline, found: Class, shape: Shape) -> Shape:
-    """Marks the fields that an earlier commit of the shape's version lacked."""
-    git = baseline.git
-    always = git.names_always_there(found, baseline.now, shape.version or 1) if git else None
-    if always is None:
-        return shape
-    joined = {
-        n: field._replace(joined=True) for n, field in shape.fields.items() if n not in always
-    }
-    return shape._replace(fields=shape.fields | joined)
+def leaner_shapes(baseline: Baseline, found: Class, shape: Shape) -> list[Shape]:
+    """The earlier shapes of its version that lack one of its fields."""
+    if baseline.git is None:
+        return []
+    earlier = baseline.git.earlier_shapes(found, baseline.now, shape.version or 1)
+    return [each for each in earlier if shape.fields.keys() - each.fields.keys()]
 
 
-def with_joined_fields(baseline: Baseline, found: Class, records: ChainRecords) -> ChainRecords:
-    main = {version: with_joined(baseline, found, shape) for version, shape in records.main.items()}
-    further = [
-        each._replace(stored=with_joined(baseline, found, each.stored)) for each in records.further
-    ]
-    return records._replace(main=main, further=further)
+def early_starts(baseline: Baseline, found: Class, records: ChainRecords) -> list[Start]:
+    """For data from before a field joined its version."""
+    known = [*records.main.values(), *(start.stored for start in records.further)]
+    early: list[Shape] = []
+    for shape in known:
+        for leaner in leaner_shapes(baseline, found, shape):
+            if not any(covers(each, leaner) for each in (*known, *early)):
+                early.append(leaner)
+    return [*map(Start, early)]

@@ -270,3 +270,9 @@ def keys_with(keys: Mapping[str, Key] | None, shapes: list[Shape]) -> dict[str, 
         return carried and all(field and not field.may_be_absent for field in stored)
 
     return {name: Key(is_sure(name), kind) for name, kind in kinds.items()}
+
+
+def only_sure_in(keys: Mapping[str, Key], others: Mapping[str, Key]) -> dict[str, Key]:
+    """The keys, each sure only if it is so among the others too."""
+    sure = {name for name, key in others.items() if key.sure}
+    return {name: key._replace(sure=key.sure and name in sure) for name, key in keys.items()}

@@ -148,17 +148,16 @@ class GitHistory:
     def _is_on_tip(self, place: Place) -> bool:
         return self.tip is None or self.log.descends_from(self.tip.commit, place.commit)
 
-    @tracked
-    def names_always_there(self, found: Class, now: Classes, version: int) -> set[str] | None:
-        """The fields that every committed shape of the version has; None if none is known."""
+    @tracked_by(never_same)
+    def earlier_shapes(self, found: Class, now: Classes, version: int) -> list[Shape]:
+        """Of that version, each shape that a later commit has added a field to."""
         then = self.head.counterpart(found, now)
         if then is None:
-            return None
+            return []
         try:
             log = self._class_log(found, now)
         except GitError:
-            return None  # `committed` names the cause
+            return []  # `committed` names the cause
         ancestors = {each.name: each.path for each in self.head.classes.ancestry(then)[1:]}
         shapes = self._shapes(log, found, now, log.earlier_places(version, ancestors))
-        names = [set(shape.fields) for shape in shapes if shape.complete and shape.has_instances]
-        return set.intersection(*names) if names else None
+        return [shape for shape in shapes if shape.complete and shape.has_instances]

@@ -1,0 +1,105 @@
+"""The graph by itself, on a toy whose answers read each other."""
+
+from random import Random
+
+import pytest
+
+from btshape.tracking.answers import Inputs, tracked
+from btshape.tracking.graph import Graph
+
+
+class Sheet:
+    """A cell holds a number, or the names of the cells whose sum it is."""
+
+    def __init__(self, **cells):
+        self.graph, self.cells, self.worked_out, self.shown = Graph(), cells, [], {}
+        self.inputs = Inputs(self.graph)
+
+    def set(self, name, content):
+        self.cells[name] = content
+        self.inputs.changed(name)
+
+    @tracked
+    def value(self, name):
+        self.inputs.read(name)
+        self.worked_out.append(name)
+        content = self.cells[name]
+        return content if isinstance(content, int) else sum(map(self.value, content))
+
+    def show(self, name):
+        try:
+            self.shown[name] = self.value(name)
+        except KeyError:
+            self.shown[name] = None
+
+    def settle(self):
+        while self.graph.step():
+            pass
+
+
+def test_only_what_read_a_change_is_worked_out_again():
+    sheet = Sheet(a=1, b=2, c="a", d="bc")
+    sheet.value("d")
+    sheet.worked_out.clear()
+    sheet.set("b", 5)
+    assert (sheet.value("d"), sheet.worked_out) == (6, ["b", "d"])
+
+
+def test_an_equal_answer_stops_the_change():
+    sheet = Sheet(a=1, b=1, c="a", d="c")
+    sheet.graph.watch(sheet.show, "d")
+    sheet.worked_out.clear()
+    sheet.set("c", "b")
+    sheet.settle()
+    assert sheet.worked_out == ["c", "b"]
+
+
+def test_a_failure_is_not_remembered_and_its_cause_is_watched():
+    sheet = Sheet(a="b")
+    sheet.graph.watch(sheet.show, "a")
+    with pytest.raises(KeyError):
+        sheet.value("a")
+    sheet.set("b", 3)
+    sheet.settle()
+    assert sheet.shown == {"a": 3}
+
+
+def test_what_nobody_reads_any_more_is_forgotten():
+    sheet = Sheet(a=0)
+    sheet.graph.watch(sheet.show, "a")
+    for number in range(100):
+        sheet.cells[f"n{number}"] = number
+        sheet.set("a", [f"n{number}"])
+        sheet.settle()
+    assert (sheet.shown, len(sheet.graph)) == ({"a": 99}, 5)
+
+
+def test_an_input_that_changes_during_a_watch_runs_it_again():
+    sheet = Sheet(a=1)
+
+    def show_and_change():
+        sheet.show("a")
+        if sheet.shown["a"] == 1:
+            sheet.set("a", 2)
+
+    sheet.graph.watch(show_and_change)
+    sheet.settle()
+    assert sheet.shown == {"a": 2}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_watches_end_up_right_whatever_is_asked_meanwhile(seed):
+    random, names = Random(seed), "abcdefgh"
+    sheet = Sheet(**dict.fromkeys(names, 1))
+    for name in "efgh":
+        sheet.graph.watch(sheet.show, name)
+    for _ in range(60):
+        index = random.randrange(len(names))
+        earlier = random.sample(names[:index], min(index, 2))
+        sheet.set(names[index], random.choice([earlier, random.randrange(3)]))
+        sheet.value(random.choice(names))
+        for _ in range(random.randrange(6)):
+            sheet.graph.step()
+    sheet.settle()
+    fresh = Sheet(**sheet.cells)
+    assert sheet.shown == {name: fresh.value(name) for name in "efgh"}
