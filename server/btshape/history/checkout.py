@@ -25,6 +25,7 @@ class _InnerPaths(NamedTuple):
     merge_head: str
     shallow: str
     packs: str
+    fetch_head: str
     sparse_patterns: str
     index_file: str
 
@@ -47,7 +48,7 @@ class Checkout:
         self.repository = Repository(top)
         self._inputs: Inputs[str] = Inputs(graph)
         self._refs: dict[str, Commit | None] = {}
-        self._packs_modified: int | None = None
+        self._last_fetch: object = None
         self._position = self._look()
 
     @property
@@ -87,16 +88,24 @@ class Checkout:
 
     @cached_property
     def _paths(self) -> _InnerPaths:
-        names = ("MERGE_HEAD", "shallow", "objects/pack", "info/sparse-checkout", "index")
+        names = (
+            "MERGE_HEAD",
+            "shallow",
+            "objects/pack",
+            "FETCH_HEAD",
+            "info/sparse-checkout",
+            "index",
+        )
         return _InnerPaths(*self.repository.inner_paths(*names))
 
     def _look(self) -> Position:
         try:
-            packs_modified = _modified(self._paths.packs)
-            if packs_modified != self._packs_modified and self.repository.has_failed:
+            # A small fetch leaves loose objects and no pack.
+            last_fetch = (_modified(self._paths.packs), _modified(self._paths.fetch_head))
+            if last_fetch != self._last_fetch and self.repository.has_failed:
                 self._inputs.changed(_OBJECTS)
                 self.repository.forget_failures()
-            self._packs_modified = packs_modified
+            self._last_fetch = last_fetch
             merging = tuple(_words_in(self._paths.merge_head))
             cut_off = frozenset(_words_in(self._paths.shallow))
             return Position(self.repository.head(), merging, cut_off)
