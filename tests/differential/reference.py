@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from btshape.history.blobs import Blobs
-from btshape.syntax import prefilter
+from btshape.syntax import prefilter, source
+from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
 from btshape.workspace.selection import Selection
@@ -26,7 +26,7 @@ def _generous_headers(text):
 
 @contextmanager
 def without_shortcuts():
-    remembered, read_blob = Graph.answer, Blobs._read_afresh
+    remembered = Graph.answer
 
     def answer(graph, key, is_same):
         function, *arguments = key
@@ -34,14 +34,11 @@ def without_shortcuts():
             return remembered(graph, key, is_same)
         return function(*arguments)
 
-    def read_unrelated(blobs, path, blob_id):
-        blobs._last_read = None
-        return read_blob(blobs, path, blob_id)
-
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Graph, "answer", answer)
-        patch.setattr(Blobs, "_read_afresh", read_unrelated)
-        patch.setattr(Source, "is_blob", lambda source, blob_id: False)
+        patch.setattr(source, "parse_piece", parse_piece.__wrapped__)
+        patch.setattr(Source, "edited", lambda before, text: Source(before.path, text))
+        patch.setattr(Source, "is_blob", lambda text, blob_id: False)
         patch.setattr(prefilter, "headers", _generous_headers)
         patch.setattr(prefilter, "is_plain_method", lambda piece: False)
         patch.setattr(prefilter, "may_have_a_past", lambda text: True)

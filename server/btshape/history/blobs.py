@@ -22,7 +22,6 @@ class Blobs:
         self._read = lru_cache(maxsize=_MOST_KEPT)(self._read_afresh)
         self._headers: dict[str, Headers] = {}
         self._packages: dict[tuple[str, str], Package] = {}
-        self._last_read: Source | None = None
 
     def source(self, path: str, blob_id: str) -> Source:
         """One that is the same on disk is not read from git, and shares its parse."""
@@ -40,11 +39,9 @@ class Blobs:
             return too_large(path)
         # A commit cannot be saved again as UTF-8, and names and types are ASCII in any case.
         text = data.decode("utf-8-sig", errors="replace")
-        # Versions of one file are read in a row, and most of their members are the same.
-        last = self._last_read
-        is_related = last is not None and last.path == path and path.endswith(".bt")
-        self._last_read = last.edited(text) if last and is_related else Source(path, text)
-        return self._last_read
+        # Most members of an earlier version are still there, and need no second parse.
+        current = self.working.peek(path) if path.endswith(".bt") else None
+        return current.edited(text) if current else Source(path, text)
 
     def names(self, path: str, blob_id: str) -> tuple[str, ...]:
         """Of the classes and aliases that it may declare."""

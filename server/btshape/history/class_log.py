@@ -200,7 +200,7 @@ class ClassLog:
         places = [
             edit.before
             for edit in self._edits
-            if edit.before and edit.old_version == version and _may_gain(edit.old, edit.new)
+            if edit.before and edit.new_version == version and _may_gain(edit.old, edit.new)
         ]
         paths = {edit.change.path for edit in self._edits}
         for name, path in ancestors.items():

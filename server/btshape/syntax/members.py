@@ -36,6 +36,7 @@ Members = tuple[Member, ...]
 _INSIDE_A_METHOD = ("method", "top_level", "period", "expect", "uses")
 
 
+@lru_cache(maxsize=256)
 def parse_piece(text: str, context: str) -> Members:
     tokens = tokenize(text)
     members = []
