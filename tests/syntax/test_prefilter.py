@@ -59,6 +59,13 @@ def described(outline):
     return [vars(each) | {"last_member_start": 0} for each in outline.classes], outline.faults
 
 
+def declared(text):
+    classes = Source("a.bt", text).outline.classes
+    return [
+        (it.name, it.superclass, it.clauses, [slot.name for slot in it.slots]) for it in classes
+    ]
+
+
 def assert_superset(text):
     outline, headers = Source("a.bt", text).full_outline, prefilter.headers(text)
     assert outline.aliases.keys() <= set(headers.aliases), text
@@ -67,6 +74,7 @@ def assert_superset(text):
         assert each.superclass is None or each.superclass.name in headers.superclasses, text
         if each.clauses or each.hooks:
             assert prefilter.may_have_a_past(text), text
+    assert declared(prefilter.declaring_part(text) + " 1\n") == declared(text), text
     for piece in filter(prefilter.is_plain_method, cut(text)):
         assert is_ordinary_method(piece.text, parse_piece(piece.text, piece.context)), piece.text
 

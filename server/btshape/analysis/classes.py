@@ -13,7 +13,7 @@ from btshape.history.baseline import Baseline
 from btshape.history.records import Record
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference, compare
-from btshape.shapes.family import descendants
+from btshape.shapes.family import descendants, is_declared_below
 from btshape.shapes.model import Shape
 from btshape.syntax.declarations import HOOK_LIKE, ClassDeclaration, Method
 from btshape.syntax.nodes import Span
@@ -159,8 +159,7 @@ class ClassAnalysis:
     @tracked
     def has_moved_down(self, field: str) -> bool:
         """Whether a descendant declares it."""
-        family = descendants(self.classes, self.project.index, self.found)
-        return any(field in each.own_field_names for each in family)
+        return is_declared_below(self.classes, self.project.index, self.found, field)
 
     def accepts(self, code: str, field: str | None = None) -> bool:
         """Whether an ignore comment covers the finding, here or where the field is declared."""

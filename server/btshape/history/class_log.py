@@ -12,7 +12,9 @@ from btshape.history.git import Change
 from btshape.history.log import Log, LoggedCommit
 from btshape.history.snapshot import Snapshot, Snapshots
 from btshape.shapes.model import Shape
+from btshape.syntax import prefilter
 from btshape.syntax.declarations import ClassDeclaration
+from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
 
 
@@ -64,6 +66,7 @@ class ClassLog:
     def __init__(self, snapshots: Snapshots, log: Log, name: str, heads: Iterable[Place]) -> None:
         self._snapshots, self._log, self._name = snapshots, log, name
         self._heads = [*heads]
+        # By a blob's id or its declaring part, and a class's name.
         self._owns: dict[tuple[str, str], _Own | None] = {}
         self._gains: dict[str, list[str]] = {}
         self.unreadable: str | None = None  # why a version of the file could not be read
@@ -75,11 +78,17 @@ class ClassLog:
         if blob_id is None or not path.endswith(".bt"):
             return None
         if (blob_id, name) not in self._owns:
-            source = self._log.blobs.source(path, blob_id)
-            self.unreadable = self.unreadable or source.unreadable
-            found = source.outline.named(name) if name in source.headers.classes else None
-            self._owns[blob_id, name] = _own_part(found) if found else None
+            self._owns[blob_id, name] = self._read_own(self._log.blobs.source(path, blob_id), name)
         return self._owns[blob_id, name]
+
+    def _read_own(self, source: Source, name: str) -> _Own | None:
+        self.unreadable = self.unreadable or source.unreadable
+        # Most commits change only methods, and such versions of the file need one parse in all.
+        key = (prefilter.declaring_part(source.text), name)
+        if key not in self._owns:
+            found = source.outline.named(name)
+            self._owns[key] = _own_part(found) if found else None
+        return self._owns[key]
 
     def _find_edits(self) -> Iterator[_Edit]:
         """Follows the class back through the files that it has moved from."""

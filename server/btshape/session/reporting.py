@@ -64,6 +64,8 @@ class Reporting:
     # ---- Findings ----
 
     def _checked(self, path: str) -> Checked:
+        if is_source(path):
+            self._workspace.selection.watch_fields_of(path)
         own = self._workspace.check(path) if self._is_in_view(path) else _NOTHING
         self._package_findings.read(path)
         of_packages = chain.from_iterable(each.findings for each in self._by_package.values())

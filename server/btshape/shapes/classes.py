@@ -69,7 +69,9 @@ class Class:
         return self._among(self.source.full_outline.classes)
 
     @property
+    @tracked
     def with_last_method(self) -> ClassDeclaration:
+        """Its span reaches to the end of the class."""
         last = self.source.piece_at(self.declaration.last_member_start)
         return self._among(self.source.outline_with(lambda piece: piece == last).classes)
 

@@ -9,11 +9,18 @@ import re
 from typing import NamedTuple
 
 from btshape.syntax.layout import Piece
-from btshape.syntax.lookahead import ALIAS_NAME, declaration_at, has_shallow_line, may_declare
+from btshape.syntax.lookahead import (
+    ALIAS_NAME,
+    DECLARING_WORDS,
+    declaration_at,
+    has_shallow_line,
+    may_declare,
+)
 
 _WORD = re.compile(r"\w+", re.ASCII)
 _SUBCLASS = re.compile(r"subclass:\s*+(\w+|/)", re.ASCII)
 _PLAIN_SUPERCLASS = re.compile(r"[ \t]*+(?:\w++[ \t@]++)*?(\w++)[ \t]++", re.ASCII)
+_METHOD_LINE = re.compile(r"\n[ \t]*+\w[^\n/=]*+=>")
 _LONGEST_HEADER = 200
 _SEPARATORS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _MOST_SINGLE_SEARCHES = 12
@@ -63,6 +70,18 @@ def is_plain_method(piece: Piece) -> bool:
         return False
     indent = len(text) - len(text.lstrip(" \t"))
     return declaration_at(text, indent)[0] == "method" and not has_shallow_line(text, indent)
+
+
+def declaring_part(text: str) -> str:
+    """The start of the text, past every class header, version and field's name.
+
+    Two texts with the same one have the same of those.
+    """
+    lowered = text.lower()
+    if len(lowered) != len(text):
+        return text
+    next_method = _METHOD_LINE.search(text, max(0, *map(lowered.rfind, DECLARING_WORDS)))
+    return text[: next_method.end()] if next_method else text
 
 
 def may_have_a_past(text: str) -> bool:

@@ -21,6 +21,7 @@ _BPFTRACE = re.compile(
     re.MULTILINE,
 )
 _DOC_LINE = re.compile(r"[ \t]*///(?!/) ?(.*)")
+_PieceKey = tuple[str, str]  # its text and its context
 
 
 class Source:
@@ -28,25 +29,23 @@ class Source:
 
     def __init__(self, path: str, text: str, unreadable: str | None = None) -> None:
         self.path, self.text, self.unreadable = path, text, unreadable
-        self._parsed: dict[tuple[str, str], Members] = {}
+        self._parsed: dict[_PieceKey, Members] = {}
+        self._is_ordinary: dict[_PieceKey, bool] = {}
         self._blob_id: str | None = None
 
     def edited(self, text: str) -> "Source":
-        """The next version of this file, which shares the trees of the unchanged members."""
+        """Another version of this file, which shares the trees of the members that are the same."""
         successor = Source(self.path, text)
-        keys = ((piece.text, piece.context) for piece in successor._pieces)
-        successor._parsed = {key: self._parsed[key] for key in keys if key in self._parsed}
+        successor._parsed, successor._is_ordinary = self._parsed, self._is_ordinary
         return successor
 
     def forget_bodies(self) -> None:
         """Frees what only a full parse needed."""
         for name in ("full_outline", "lines", "_pieces"):
             self.__dict__.pop(name, None)
-        self._parsed = {
-            key: members
-            for key, members in self._parsed.items()
-            if not is_ordinary_method(key[0], members)
-        }
+        kept = [key for key, is_ordinary in self._is_ordinary.items() if not is_ordinary]
+        self._parsed = {key: self._parsed[key] for key in kept if key in self._parsed}
+        self._is_ordinary = dict.fromkeys(kept, False)
 
     def is_blob(self, blob_id: str) -> bool:
         """Whether git would give the text this id, whatever its line endings."""
@@ -72,38 +71,48 @@ class Source:
     def _pieces(self) -> list[Piece]:
         if "subclass:" not in self.text and _BPFTRACE.search(self.text):
             return []
-        return cut(self.text)
+        pieces = cut(self.text)
+        # What an earlier version handed on is kept only for the pieces that are still here.
+        keys = [(piece.text, piece.context) for piece in pieces]
+        self._parsed = {key: self._parsed[key] for key in keys if key in self._parsed}
+        self._is_ordinary = {k: self._is_ordinary[k] for k in keys if k in self._is_ordinary}
+        return pieces
 
     @cached_property
     def outline(self) -> Outline:
         """Headers, fields and hooks, and the syntax errors that may hide one."""
-        return self.outline_with(lambda piece: False)
+        return self._outline(lambda piece: False)
 
     @cached_property
     def full_outline(self) -> Outline:
         """With every method, and so with every syntax error."""
-        return self.outline_with(lambda piece: True)
+        return self._outline(lambda piece: True)
 
     @property
     def faults(self) -> list[SyntaxFault]:
         return self.full_outline.faults
 
     def outline_with(self, is_wanted: Callable[[Piece], bool]) -> Outline:
-        """Also has the ordinary methods in the wanted pieces."""
-
-        def members_of(piece: Piece) -> Members | None:
-            if is_wanted(piece):
-                return self._members(piece)
-            if prefilter.is_plain_method(piece):
-                return None
-            members = self._members(piece)
-            is_ordinary = piece.context == "class" and is_ordinary_method(piece.text, members)
-            return None if is_ordinary else members
-
-        return build_outline(self.text, self._pieces, members_of)
+        """For a caller that picks out the methods it wants: it has at least those pieces'."""
+        return self.full_outline if "full_outline" in self.__dict__ else self._outline(is_wanted)
 
     def outline_mentioning(self, *words: str) -> Outline:
         return self.outline_with(lambda piece: any(word in piece.text for word in words))
+
+    def _outline(self, is_wanted: Callable[[Piece], bool]) -> Outline:
+        def members_of(piece: Piece) -> Members | None:
+            is_needed = is_wanted(piece) or not self._is_ordinary_method(piece)
+            return self._members(piece) if is_needed else None
+
+        return build_outline(self.text, self._pieces, members_of)
+
+    def _is_ordinary_method(self, piece: Piece) -> bool:
+        key = (piece.text, piece.context)
+        if key not in self._is_ordinary:
+            self._is_ordinary[key] = prefilter.is_plain_method(piece) or (
+                piece.context == "class" and is_ordinary_method(piece.text, self._members(piece))
+            )
+        return self._is_ordinary[key]
 
     def _members(self, piece: Piece) -> Members:
         key = (piece.text, piece.context)

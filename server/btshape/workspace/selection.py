@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from btshape.history.baseline import Baseline
 from btshape.history.snapshot import Snapshot
+from btshape.shapes.family import files_of_descendants
 from btshape.shapes.naming import wither
 from btshape.shapes.tree import Package, reachable_packages
 from btshape.syntax import prefilter
@@ -30,7 +31,7 @@ class Selection:
         self,
         tree: WorkingTree,
         baseline_of: Callable[[Package], Baseline],
-        fields_to_watch: Callable[[str], Iterable[str]],
+        fields_to_watch: Callable[[str], set[str]],
     ) -> None:
         self._tree, self._baseline_of, self._fields_to_watch = tree, baseline_of, fields_to_watch
         self.paths: set[str] = set()
@@ -40,6 +41,7 @@ class Selection:
         self._changed_names: set[str] = set()
         self._changed_aliases: set[str] = set()
         self._watchers: dict[str, set[str]] = {}  # by field, the files of its classes
+        self._fields_by_file: dict[str, set[str]] = {}
         self._field_by_word: dict[str, set[str]] = {}
         self._field_words: set[str] = set()
         self._new_names: deque[str] = deque()
@@ -90,6 +92,7 @@ class Selection:
         sources = filter(None, map(self._tree.source, self._scanned))
         self.select_descendants(_in_cycles(sources))
         self._new_names.extend(self._changed_names)
+        self._unvisited = deque(sorted(self.paths))
         self._new_words |= self._changed_names | self._field_words
 
     def _scan_package(
@@ -152,20 +155,36 @@ class Selection:
         self._new_words |= new
 
     def watch_fields_of(self, path: str) -> None:
-        for field in self._fields_to_watch(path):
-            watchers = self._watchers.setdefault(field, set())
-            if not watchers:
-                self._watch(field)
-            if path not in watchers:
-                watchers.add(path)
-                self._field_inputs.changed(field)
+        """Call this whenever what a selected file has retired or deprecated may have changed."""
+        before, fields = self._fields_by_file.pop(path, set()), self._fields_to_watch(path)
+        if fields:
+            self._fields_by_file[path] = fields
+        for field in fields - before:
+            if field not in self._watchers:
+                self._start_watching(field)
+                self._mention_inputs.changed(path)
+            self._watchers[field].add(path)
+            self._field_inputs.changed(field)
+        for field in before - fields:
+            self._watchers[field].remove(path)
+            if not self._watchers[field]:
+                self._stop_watching(field)
 
-    def _watch(self, field: str) -> None:
-        for word in (field, wither(field).removesuffix(":")):
+    def _start_watching(self, field: str) -> None:
+        self._watchers[field] = set()
+        for word in _spellings(field):
             self._field_by_word.setdefault(word, set()).add(field)
             self._field_words.add(word)
             self._new_words.add(word)
         self._mention_inputs.changed(_ALL_DOCUMENTS)
+
+    def _stop_watching(self, field: str) -> None:
+        del self._watchers[field]
+        for word in _spellings(field):
+            self._field_by_word[word].remove(field)
+            if not self._field_by_word[word]:
+                del self._field_by_word[word]
+                self._field_words.remove(word)
 
     def _select(self, path: str) -> None:
         if path not in self.paths:
@@ -212,14 +231,12 @@ class Selection:
             self.select_descendants(source.headers.classes)
 
     def select_descendants(self, ancestors: Iterable[str]) -> None:
-        seen = set(ancestors)
-        names = sorted(seen)
-        for each in names:
-            for path in self._tree.subclassing(each):
-                self._select(path)
-                if source := self._tree.source(path):
-                    names += set(source.headers.classes) - seen
-                    seen.update(source.headers.classes)
+        for source in files_of_descendants(self._tree, ancestors):
+            self._select(source.path)
+
+
+def _spellings(field: str) -> tuple[str, str]:
+    return field, wither(field).removesuffix(":")
 
 
 def _in_cycles(sources: Iterable[Source]) -> set[str]:

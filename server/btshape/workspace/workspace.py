@@ -118,7 +118,6 @@ class Workspace:
         return checked._replace(findings=self._graded(checked.findings, package))
 
     def _check_source(self, source: Source, package: Package, checked: Checked) -> None:
-        self.selection.watch_fields_of(source.path)
         checked.findings.extend(check_syntax(source, self._syntax_faults(source, package)))
         for analysis in self.project.classes_in(source.path):
             checked.findings.extend(check_class(analysis))
