@@ -36,7 +36,7 @@ _DEFINITION = re.compile(
 _MOST_HEADER_PARTS = 1024
 _MOST_PARAMETERS = 64
 # In lower case. A declaration other than an ordinary method, whole or half-typed, holds one.
-DECLARING_WORDS = (
+_DECLARING_WORDS = (
     *("state", "field", "migratefrom", "shapeversion", "handlescope:"),
     *("subclass:", "define:", "native:", ">>"),
 )
@@ -92,7 +92,7 @@ def declaration_at(text: str, at: int) -> tuple[str | None, int]:
 
 def may_declare(text: str) -> bool:
     lowered = text.lower()
-    if any(map(lowered.__contains__, DECLARING_WORDS)):
+    if any(map(lowered.__contains__, _DECLARING_WORDS)):
         return True
     return "type" in text and ALIAS_NAME.search(text) is not None
 

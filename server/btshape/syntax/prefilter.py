@@ -11,7 +11,6 @@ from typing import NamedTuple
 from btshape.syntax.layout import Piece
 from btshape.syntax.lookahead import (
     ALIAS_NAME,
-    DECLARING_WORDS,
     declaration_at,
     has_shallow_line,
     may_declare,
@@ -21,6 +20,7 @@ _WORD = re.compile(r"\w+", re.ASCII)
 _SUBCLASS = re.compile(r"subclass:\s*+(\w+|/)", re.ASCII)
 _PLAIN_SUPERCLASS = re.compile(r"[ \t]*+(?:\w++[ \t@]++)*?(\w++)[ \t]++", re.ASCII)
 _METHOD_LINE = re.compile(r"\n[ \t]*+\w[^\n/=]*+=>")
+_OWN_SHAPE_WORDS = ("subclass:", "shapeVersion", "state:", "field:")
 _LONGEST_HEADER = 200
 _SEPARATORS = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _MOST_SINGLE_SEARCHES = 12
@@ -77,10 +77,7 @@ def declaring_part(text: str) -> str:
 
     Two texts with the same one have the same of those.
     """
-    lowered = text.lower()
-    if len(lowered) != len(text):
-        return text
-    next_method = _METHOD_LINE.search(text, max(0, *map(lowered.rfind, DECLARING_WORDS)))
+    next_method = _METHOD_LINE.search(text, max(0, *map(text.rfind, _OWN_SHAPE_WORDS)))
     return text[: next_method.end()] if next_method else text
 
 
