@@ -83,7 +83,9 @@ def _by_precedence(chain: Children) -> Node:
         operands[-1] = _send(operands[-1], [operators.pop(), right])
 
     for operator, operand in zip(chain[1::2], chain[2::2], strict=True):
-        level = _PRECEDENCE[operator.text] + (operator.text == "**")
+        level = _PRECEDENCE[operator.text]
+        if operator.text == "**":  # it groups to the right
+            level += 1
         while operators and _PRECEDENCE[operators[-1].text] >= level:
             reduce()
         operators.append(operator)
@@ -95,7 +97,8 @@ def _by_precedence(chain: Children) -> Node:
 
 def _collection(kind: str, children: Children) -> Compound:
     items = _nodes(children)
-    for item in items[: None if kind == "tuple" else -1]:
+    spreadless = items if kind == "tuple" else items[:-1]
+    for item in spreadless:
         if isinstance(item, Compound) and item.kind == "spread":
             raise _refuse("`...` can only end a list or an array.", item)
     return Compound(children[0].start, children[-1].end, kind, items)
@@ -182,7 +185,7 @@ class Builder:
 
     def qualified(self, children: Children) -> Name:
         package, name = children
-        return Name(name.start, name.end, name.text, package and package.text)
+        return Name(name.start, name.end, name.text, package.text if package else None)
 
     def parameter(self, children: Children) -> Parameter:
         name, annotation = children
@@ -200,8 +203,13 @@ class Builder:
     selector = keywords = cascade_part = stage = _as_they_are
 
     def union(self, children: Children) -> Type:
-        members = (t.arguments if t.kind == "union" else (t,) for t in children)
-        return Type("union", "", tuple(member for group in members for member in group))
+        members: list[Type] = []
+        for child in children:
+            if child.kind == "union":
+                members += child.arguments
+            else:
+                members.append(child)
+        return Type("union", "", tuple(members))
 
     def intersection(self, children: Children) -> Type:
         return Type("intersection", "", _nodes(children))
@@ -225,8 +233,10 @@ class Builder:
         return _nodes(children)
 
     def shape_type(self, children: Children) -> Type:
-        is_open = any(isinstance(child, Token) and child.text == "..." for child in children)
-        return Type("shape", "", _nodes(children) + (Type("entry", "..."),) * is_open)
+        entries = _nodes(children)
+        if any(isinstance(child, Token) and child.text == "..." for child in children):
+            entries += (Type("entry", "..."),)
+        return Type("shape", "", entries)
 
     def shape_entry(self, children: Children) -> Type:
         optional, key, _, value = children
@@ -255,7 +265,11 @@ class Builder:
 
     def cascade(self, children: Children) -> Cascade:
         first = children[0]
-        receiver, messages = (first.receiver, [first]) if isinstance(first, Send) else (first, [])
+        receiver = first
+        messages = []
+        if isinstance(first, Send):
+            receiver = first.receiver
+            messages.append(first)
         messages += [_send(receiver, part)._replace(start=part[0].start) for part in children[1:]]
         return Cascade(first.start, messages[-1].end, receiver, tuple(messages))
 
@@ -344,9 +358,10 @@ class Builder:
 
     def segment(self, children: Children) -> Children:
         first = children[0]
-        sized = isinstance(first, Token) and first.type == "KEYWORD"
-        names = [Name(first.start, first.end - 1, first.text[:-1])] if sized else []
-        return [*names, *filter(None, _nodes(children))]
+        items = [*filter(None, _nodes(children))]
+        if isinstance(first, Token) and first.type == "KEYWORD":  # `name:size`
+            items.insert(0, Name(first.start, first.end - 1, first.text[:-1]))
+        return items
 
     def specifiers(self, children: Children) -> None:
         unused = _SPECIFIER_GROUPS.copy()

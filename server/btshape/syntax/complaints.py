@@ -18,6 +18,7 @@ _WANTED_AFTER = {
     "_COLON": "a parameter name",
     "KEYWORD": "an argument",
     "_BAR": "a type",
+    "NAME": "something more",
 }
 _CLOSERS = ("RPAR", "RSQB", "RBRACE", "STRING_TAIL", "STRING_MIDDLE")
 
@@ -32,7 +33,7 @@ def never_closed(opener: Token) -> ParseError:
 
 
 def unfinished(last: Token) -> ParseError:
-    wanted = _WANTED_AFTER.get(last.type, "something more" if last.type == "NAME" else "a value")
+    wanted = _WANTED_AFTER.get(last.type, "a value")
     return ParseError(f"{_quoted(last)} must be followed by {wanted}.", last.start, last.end)
 
 
@@ -46,7 +47,8 @@ def unexpected(token: Token, last: Token | None, opener: Token | None) -> ParseE
         message = _OPERATOR_HINTS.get(token.text, f"{_quoted(token)} is not an operator.{spacing}")
     elif token.type == "FAT_ARROW" and not opener:
         message = (
-            "This `=>` ends no method header. A method must start at the column of the one above, "
+            "This `=>` ends no method header. "
+            "A method must start at the column of the one above, "
             "and a keyword method at column 2 or less."
         )
     elif token.type in _CLOSERS and not opener:
@@ -59,8 +61,9 @@ def unexpected(token: Token, last: Token | None, opener: Token | None) -> ParseE
         message = f"{_quoted(token)} is a negative number; put a space after `-` to subtract."
     elif token.type == "KEYWORD" and token.column >= 0:
         message = (
-            f"{_quoted(token)} does not continue the line above (indent it further, in line with "
-            "the other keywords) and starts no method (that needs `=>`)."
+            f"{_quoted(token)} does not continue the line above "
+            "(indent it further, in line with the other keywords) "
+            "and starts no method (that needs `=>`)."
         )
     elif last:
         message = f"{_quoted(token)} cannot follow {_quoted(last)}."

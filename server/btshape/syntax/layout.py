@@ -61,7 +61,8 @@ def _scan(text: str, blamed: int | None) -> _Scan:
     cuts = [(0, "top")]
     suspects: list[int] = []
     unclosed = False
-    context, previous = "top", _Heading("", 0, 0)
+    context = "top"
+    previous = _Heading("", 0, 0)
     line: int | None = 0
     at = failures = 0
     while at < len(text):
@@ -71,9 +72,9 @@ def _scan(text: str, blamed: int | None) -> _Scan:
             if kind and _is_cut(text, heading := _Heading(kind, at, at - line), previous, context):
                 if line:
                     cuts.append((line, context))
-                if kind in DEFINITIONS:
-                    context = CONTEXT_AFTER[kind]
-                previous, at = heading, heading_end
+                context = CONTEXT_AFTER[kind] if kind in DEFINITIONS else context
+                previous = heading
+                at = heading_end
             line = None
         shallow = context == "class" and previous.kind == "method" and previous.column <= 2
         at = _past(_TO_SHALLOW_LINE if shallow else _TO_ANY_LINE, text, at)
@@ -85,13 +86,14 @@ def _scan(text: str, blamed: int | None) -> _Scan:
             end = None if at == blamed else _literal_end(text, at, limit)
             if end is None:
                 failures += 1
-                unclosed = unclosed or at != blamed
                 if at != blamed:
+                    unclosed = True
                     suspects.append(at)
                 end = _line_end(text, at)
             elif _crosses_member(text, at, end):
                 suspects.append(at)
-                unclosed = unclosed or text[end : end + 1].isalnum()
+                if text[end : end + 1].isalnum():
+                    unclosed = True
             at = end
     return _Scan(cuts, suspects, unclosed)
 
@@ -108,7 +110,9 @@ def _is_cut(text: str, heading: _Heading, previous: _Heading, context: str) -> b
     keyword = _KEYWORD.match(text, at)
     if in_method:
         # From column 3 on, a keyword continues the statement above.
-        return not (keyword and column > 2) and (kind != "method" or column <= previous.column)
+        if keyword and column > 2:
+            return False
+        return kind != "method" or column <= previous.column
     if previous.kind == "slot" and keyword and kind != "method":
         # A default that is a keyword message swallows the keywords after it.
         equals = text.find("=", previous.start, at)

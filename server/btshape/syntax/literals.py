@@ -48,9 +48,10 @@ def _integer(text: str) -> int:
     if "r" not in text:
         return int(text) if len(text) < 100 else int(Decimal(text))
     base, _, digits = text.removeprefix("-").partition("r")
-    radix, value = int(base), 0
+    radix = int(base)
     if not digits or not 2 <= radix <= 36:
         raise ValueError(text)
+    value = 0
     for digit in digits:
         value = value * radix + int(digit, radix)
     return -value if text[0] == "-" else value

@@ -221,11 +221,14 @@ def children(node: Node) -> tuple[Node, ...]:
         case Return():
             return (node.value,)
         case Cascade():
-            return (node.receiver, *(a for sent in node.messages for a in sent.arguments))
+            arguments = (argument for sent in node.messages for argument in sent.arguments)
+            return (node.receiver, *arguments)
         case Match():
             return (node.subject, *node.arms)
         case Arm():
-            return (node.pattern, *([node.guard] if node.guard else []), node.body)
+            if node.guard:
+                return (node.pattern, node.guard, node.body)
+            return (node.pattern, node.body)
     return ()
 
 

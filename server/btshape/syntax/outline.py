@@ -28,6 +28,7 @@ _FIRST_WORD = re.compile(r"\w*")
 _COMMENTS = re.compile(rf'({COMMENT})|{CHARACTER}|{QUOTED_SYMBOL}|"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _ACCEPTANCE = re.compile(r"//+\s*btshape:\s*ignore\s+(.*)")
 _MEMBER_KINDS = ("slot", "method", "uses", "version_clause", "scope_clause")
+_MISPLACED_EXPECT = "`@expect` must stand directly before a field or a method."
 _OPENERS = ("class_header", "version_clause", "scope_clause")
 
 
@@ -62,15 +63,17 @@ class _Assembly:
         self.standalone: list[Method] = []
 
     def pass_over(self, piece: Piece) -> None:
-        self.in_header, self.expect = False, None
+        self.in_header = False
+        self.expect = None
         if self.current:
             self._refuse_stray()
             self.current.last_member_start = piece.start
 
     def add(self, member: Member, base: int) -> None:
-        kind, span = member.kind, _moved(member.span, base)
+        kind = member.kind
+        span = _moved(member.span, base)
         if self.expect and kind not in ("slot", "method"):
-            self._fault("`@expect` must stand directly before a field or a method.", self.expect)
+            self._fault(_MISPLACED_EXPECT, self.expect)
         self.expect = span if kind == "expect" and self.current and not self.stray else None
         if kind == "class_header":
             self._open_class(member, span, base)
@@ -83,14 +86,18 @@ class _Assembly:
         if member.problem and (kind != "version_clause" or not self.current):
             self._fault(member.problem.message, _moved(member.problem.span, base))
             self._note_unparsed(span, kind)
-        self.in_header = self.in_header and kind in _OPENERS
+        if kind not in _OPENERS:
+            self.in_header = False
 
     def finish(self) -> Outline:
         if self.expect:
-            self._fault("`@expect` must stand directly before a field or a method.", self.expect)
+            self._fault(_MISPLACED_EXPECT, self.expect)
         for method in self.standalone:
-            owner = method.node.owner and self.outline.named(method.node.owner.name)
-            (owner.methods if owner else self.outline.other_methods).append(method)
+            owner = self.outline.named(method.node.owner.name) if method.node.owner else None
+            if owner:
+                owner.methods.append(method)
+            else:
+                self.outline.other_methods.append(method)
         if "btshape:" in self.text and self.outline.classes:
             self._read_acceptances()
         return self.outline
@@ -103,7 +110,10 @@ class _Assembly:
 
     def _open_class(self, member: Member, span: Span, base: int) -> None:
         node = member.node
-        self.context, self.in_header, self.stray, self.current = "class", True, None, None
+        self.context = "class"
+        self.in_header = True
+        self.stray = None
+        self.current = None
         if isinstance(node, HeaderNode):
             parent = node.superclass
             parent = parent._replace(start=parent.start + base, end=parent.end + base)
@@ -120,7 +130,8 @@ class _Assembly:
         if member.problem is None or member.kind != "alias":
             self.current = None
             self.context = "protocol" if member.kind == "protocol_header" else "top"
-        node, self.stray = member.node, None
+        self.stray = None
+        node = member.node
         if node is None:
             return
         if member.kind == "alias":
@@ -135,12 +146,14 @@ class _Assembly:
             return
         self.outline.statements.append((base, member.node))
         if self.current:
-            self.stray = self.stray or span
+            if self.stray is None:
+                self.stray = span
             if member.column != 0:
                 self._note_unparsed(span, "top_level")
 
     def _add_member(self, member: Member, span: Span, base: int) -> None:
-        current, kind = self.current, member.kind
+        current = self.current
+        kind = member.kind
         if current is None:
             self._add_classless(member, span, base)
             return
@@ -191,7 +204,7 @@ class _Assembly:
         slots = current.class_slots if on_class else current.slots
         if isinstance(node, SlotNode):
             default = node.default
-            text = default and self.text[base + default.start : base + default.end]
+            text = self.text[base + default.start : base + default.end] if default else None
             place = _moved(node.name, base)
             slots.append(
                 Slot(node.name.name, place, span, base, True, node.type, default, text, node.late)
@@ -221,15 +234,20 @@ class _Assembly:
         if current is None:
             return
         text = self.text[span.start : span.end]
-        current.unsure_names.update(a or b for a, b in _MAY_BE_FIELD.findall(text))
+        current.unsure_names.update(
+            declared or assigned for declared, assigned in _MAY_BE_FIELD.findall(text)
+        )
         if kind == "top_level":
             word = _FIRST_WORD.findall(text)[0]
             if word and any(full.startswith(word) for full in _SLOT_WORDS):
                 current.has_nameless_slot = True
             if word and "shapeVersion".startswith(word):
                 current.has_unsure_version = True
-        current.has_unsure_version |= "shapeVersion" in text
-        current.has_unsure_hook |= "migrateFrom" in (text if kind != "method" else text[40:])
+        if "shapeVersion" in text:
+            current.has_unsure_version = True
+        past_selector = text[40:] if kind == "method" else text
+        if "migrateFrom" in past_selector:
+            current.has_unsure_hook = True
 
     def _read_acceptances(self) -> None:
         classes = self.outline.classes

@@ -83,7 +83,9 @@ class Reader:
         self._tag_modifiers()
 
     def read(self, heading_only: bool = False) -> Any:
-        tokens, feed, levels = self.tokens, self.parser.feed_token, self.levels
+        tokens = self.tokens
+        feed = self.parser.feed_token
+        levels = self.levels
         last = None
         while self.index < len(tokens) and not (heading_only and self.in_body):
             token = tokens[self.index]
@@ -116,7 +118,8 @@ class Reader:
         return self.tokens[index] if index < len(self.tokens) else _END
 
     def _finish(self, last: Token) -> Any:
-        opener, following = self.levels[-1].opener, self._peek(0)
+        opener = self.levels[-1].opener
+        following = self._peek(0)
         if opener:
             member = following is _END or declaration_at(self.text, following.start)[0]
             if member:
@@ -184,7 +187,10 @@ class Reader:
         depth = 0
         for ahead in range(len(self.tokens) - self.index):
             kind = self._peek(ahead).type
-            depth += (kind in ("LBRACE", "MAP_OPEN")) - (kind == "RBRACE")
+            if kind in ("LBRACE", "MAP_OPEN"):
+                depth += 1
+            elif kind == "RBRACE":
+                depth -= 1
             if depth == 0 or depth > MAX_NESTING or kind in ("_ASSIGN", "LSQB"):
                 return depth == 0 and self._peek(ahead + 1).type == "_ASSIGN"
         return False
@@ -223,8 +229,9 @@ class Reader:
     def _keyword_continues(self, token: Token, last: Token, level: _Level) -> bool:
         if self.in_class and self.in_body:
             continues = token.column >= (level.floor or 3)
-            deliberate = level.floor or 0 <= self.statement_column < token.column
-            level.floor = level.floor or token.column
+            deliberate = level.floor > 0 or 0 <= self.statement_column < token.column
+            if not level.floor:
+                level.floor = token.column
         else:
             may_continue = level.keyworded or self.rule != "slot"
             continues = may_continue and method_header_end(self.text, token.start) is None
@@ -254,10 +261,12 @@ class Reader:
 
     def _track(self, token: Token, last: Token | None) -> None:
         """Keeps the bracket levels and the state of the current message up to date."""
-        kind, levels = token.type, self.levels
+        kind = token.type
+        levels = self.levels
         level = levels[-1]
         if kind == "NAME":
-            level.links += last is not None and last.type == "NAME" and token.column < 0
+            if last is not None and last.type == "NAME" and token.column < 0:
+                level.links += 1
         elif kind == "KEYWORD":
             level.keyworded = True
         elif kind == level.closer:
@@ -270,16 +279,23 @@ class Reader:
             inherits = level.pattern and kind not in ("LSQB", "LPAR")
             levels.append(_Level(token, arms, arms or inherits or kind == "PATTERN_BRACE"))
         elif kind in _MESSAGE_ENDS:
-            level.keyworded, level.floor = False, 0
-            level.cascade = kind == "_SEMICOLON" and not level.arms
-            if level.arms and kind in ("_SEMICOLON", "_BREAK"):
-                level.pattern, level.links = True, 0
-            elif kind in _SEPARATORS or kind == "_SEMICOLON":
-                level.links = 0
-            if kind == "FAT_ARROW" and len(levels) == 1:
-                self.in_heading, self.in_body = False, True
+            self._end_message(kind, level)
         elif kind == "ARROW" and level.pattern:
             level.pattern = level.keyworded = False
-        level.links += kind in _LINKS
+        if kind in _LINKS:
+            level.links += 1
         if level.links > MAX_CHAIN:
             raise ParseError(TOO_LONG, token.start, token.end)
+
+    def _end_message(self, kind: str, level: _Level) -> None:
+        level.keyworded = False
+        level.floor = 0
+        level.cascade = kind == "_SEMICOLON" and not level.arms
+        if level.arms and kind in ("_SEMICOLON", "_BREAK"):
+            level.pattern = True
+            level.links = 0
+        elif kind in _SEPARATORS or kind == "_SEMICOLON":
+            level.links = 0
+        if kind == "FAT_ARROW" and len(self.levels) == 1:
+            self.in_heading = False
+            self.in_body = True

@@ -107,7 +107,8 @@ def _scan(text: str, at: int, end: int, tokens: list[Token], depth: int) -> None
                 _scan_interpolated(text, [start, *stops], column, tokens, depth)
                 at = stops[-1] + 1
                 continue
-            kind, spelling = "ERROR", _complaint(text, start)
+            kind = "ERROR"
+            spelling = _complaint(text, start)
             if text.startswith(('"', "/*", "#'"), start):
                 # It is taken to end with its line. Each costs a search to the end, hence the limit.
                 unclosed += 1
@@ -125,8 +126,11 @@ def _scan_interpolated(
     for index in range(0, len(stops), 2):
         start, end = stops[index], stops[index + 1] + 1
         last = index + 2 == len(stops)
-        kind = "STRING_HEAD" if index == 0 else "STRING_TAIL" if last else "STRING_MIDDLE"
-        tokens.append(Token(kind, text[start:end], start, end, column if index == 0 else -1))
+        if index == 0:
+            tokens.append(Token("STRING_HEAD", text[start:end], start, end, column))
+        else:
+            kind = "STRING_TAIL" if last else "STRING_MIDDLE"
+            tokens.append(Token(kind, text[start:end], start, end))
         if not last and text[end] == "{":
             tokens.append(Token("ERROR", "Write `\\{` for a brace in a string.", end, end + 1))
         elif not last:
