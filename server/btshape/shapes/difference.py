@@ -17,9 +17,9 @@ class Retype(NamedTuple):
             before, after = self.old.meaning, self.new.meaning
         if before is None and not self.compatible:
             return f"from untyped (default `{self.old.default}`) to `{after}`"
-        return " to ".join(
-            [f"from `{before}`" if before else "from untyped", f"`{after}`" if after else "untyped"]
-        )
+        old_type = f"`{before}`" if before else "untyped"
+        new_type = f"`{after}`" if after else "untyped"
+        return f"from {old_type} to {new_type}"
 
 
 class Difference(NamedTuple):

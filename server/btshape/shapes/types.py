@@ -62,10 +62,7 @@ def admits(wide: Type | None, narrow: Type, lineage: Lineage) -> bool:
     if narrow.kind == "union":
         return all(admits(wide, member, lineage) for member in narrow.arguments)
     if wide.kind == "union":
-        if any(admits(member, narrow, lineage) for member in wide.arguments):
-            return True
-        parts = _PARTS.get(narrow.name, ()) if narrow.kind == "name" else ()
-        return bool(parts) and all(admits(wide, named(part), lineage) for part in parts)
+        return _union_admits(wide, narrow, lineage)
     if wide.kind == "intersection":
         return all(admits(part, narrow, lineage) for part in wide.arguments)
     if wide.kind == "difference":
@@ -74,6 +71,19 @@ def admits(wide: Type | None, narrow: Type, lineage: Lineage) -> bool:
         return any(admits(wide, part, lineage) for part in narrow.arguments)
     if narrow.kind == "difference":
         return admits(wide, narrow.arguments[0], lineage)
+    return _simple_admits(wide, narrow, lineage)
+
+
+def _union_admits(wide: Type, narrow: Type, lineage: Lineage) -> bool:
+    if any(admits(member, narrow, lineage) for member in wide.arguments):
+        return True
+    if not _is_split(narrow):
+        return False
+    return all(admits(wide, named(part), lineage) for part in _PARTS[narrow.name])
+
+
+def _simple_admits(wide: Type, narrow: Type, lineage: Lineage) -> bool:
+    """Neither type is a union, an intersection or a difference."""
     if wide.kind == "class":
         return narrow.kind == "class" and wide.name in lineage(narrow.name)
     if wide.kind == "shape":
@@ -155,11 +165,13 @@ def literal_type(default: str | None) -> Type | None:
 
 def cases(annotation: Type) -> list[Type]:
     """The members of a union, with Boolean and Number split into their two classes."""
-    return [
-        case
-        for member in members(annotation)
-        for case in ([*map(named, _PARTS[member.name])] if _is_split(member) else [member])
-    ]
+    found: list[Type] = []
+    for member in members(annotation):
+        if _is_split(member):
+            found += map(named, _PARTS[member.name])
+        else:
+            found.append(member)
+    return found
 
 
 def _is_split(annotation: Type) -> bool:
