@@ -20,15 +20,18 @@ def opened(against: str | None = None) -> Iterator[tuple[Workspace, list[Package
     with closing(Workspace([here], against)) as workspace:
         packages = workspace.tree.packages_under(here)
         for package in packages:
-            for problem in workspace.setup(package).problems:
-                raise CannotCheck(
-                    f"{shown_path(package.root)}: {problem.message}".removeprefix(".: ")
-                )
-            for sentence in omission_sentences(
-                o for o in workspace.setup(package).omissions if o.is_failure
-            ):
-                raise CannotCheck(sentence)
+            _require_usable(workspace, package)
         yield workspace, packages
+
+
+def _require_usable(workspace: Workspace, package: Package) -> None:
+    setup = workspace.setup(package)
+    if setup.problems:
+        message = f"{shown_path(package.root)}: {setup.problems[0].message}"
+        raise CannotCheck(message.removeprefix(".: "))
+    failures = [omission for omission in setup.omissions if omission.is_failure]
+    if failures:
+        raise CannotCheck(omission_sentences(failures)[0])
 
 
 def classes_named(workspace: Workspace, packages: list[Package], name: str) -> list[Class]:
@@ -37,18 +40,18 @@ def classes_named(workspace: Workspace, packages: list[Package], name: str) -> l
     classes = workspace.classes
     chosen = [package for package in packages if qualifier in ("", package.name)]
     found = [each for package in chosen for each in classes.in_package(name, package)]
-    nearby = (classes.find(name, os.path.join(p.root, "x"), qualifier or None) for p in packages)
-    found = found or [*dict.fromkeys(filter(None, nearby))]
-    if not found:
-        known = {
-            n
-            for package in packages
-            for s in workspace.tree.sources_of(package)
-            for n in s.headers.names
-        }
-        guess = "".join(f" Did you mean `{each}`?" for each in nearest(name, known)[:1])
-        raise CannotCheck(f"There is no class `{name}` here.{guess}")
-    return found
+    if found:
+        return found
+    paths = (os.path.join(package.root, "x") for package in packages)
+    nearby = (classes.find(name, path, qualifier or None) for path in paths)
+    if found := [*dict.fromkeys(filter(None, nearby))]:
+        return found
+    sources = (source for package in packages for source in workspace.tree.sources_of(package))
+    known = {declared for source in sources for declared in source.headers.names}
+    message = f"There is no class `{name}` here."
+    if guesses := nearest(name, known):
+        message += f" Did you mean `{guesses[0]}`?"
+    raise CannotCheck(message)
 
 
 def class_named(workspace: Workspace, packages: list[Package], name: str) -> Class:

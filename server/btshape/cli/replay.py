@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from btshape.chains.dry_run import Outcome
@@ -44,16 +44,19 @@ def run(options: Namespace) -> int:
         print(as_text(now.tally, versions, options.against))
     if now.tally.totals[Outcome.FAILED] or now.tally.stale:
         return 1
-    return 2 if any(group.fates[Fate.UNKNOWN] for group in now.tally.groups.values()) else 0
+    has_unknown = any(group.fates[Fate.UNKNOWN] for group in now.tally.groups.values())
+    return 2 if has_unknown else 0
 
 
 def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
     """Names each file that is refused. Totals that left one out would mislead."""
     refusals = []
-    for path in with_progress(paths) if len(paths) > 1 else paths:
+    files = with_progress(paths) if len(paths) > 1 else paths
+    for path in files:
         try:
             for position, term in enumerate(_top_level_terms(path), 1):
-                result = now.rehearse(term, place := (path, position))
+                place = (path, position)
+                result = now.rehearse(term, place)
                 if before:
                     compare(before.rehearse(term, place), result, place, now.tally)
         except BadTerm as error:
@@ -64,9 +67,11 @@ def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
 
 
 def _top_level_terms(path: str) -> Iterator[Value]:
-    terms = stored_terms(path)
-    is_long = terms.count >= _TERMS_WORTH_A_BAR
-    for term in with_progress(terms, "term", terms.count) if is_long else terms:
+    stored = stored_terms(path)
+    terms: Iterable[Value] = stored
+    if stored.count >= _TERMS_WORTH_A_BAR:
+        terms = with_progress(stored, "term", stored.count)
+    for term in terms:
         if type(term) is SequenceValue and term.kind != "Tuple":
             yield from term.elements
         else:

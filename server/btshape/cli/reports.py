@@ -4,6 +4,7 @@ import json
 import os
 import unicodedata
 from collections.abc import Callable
+from typing import NamedTuple
 from urllib.parse import quote
 
 from btshape import __version__
@@ -17,15 +18,23 @@ _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def _extent(finding: Finding) -> tuple[int, int, int, int]:
-    """Line and column of the start and of the end, from 1."""
+class _Extent(NamedTuple):
+    """Lines and columns count from 1."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+def _extent(finding: Finding) -> _Extent:
     (line, column), (end_line, end_column) = map(finding.source.lines.position, finding.span)
-    return line + 1, column + 1, end_line + 1, end_column + 1
+    return _Extent(line + 1, column + 1, end_line + 1, end_column + 1)
 
 
 def _width(text: str) -> int:
     letters = (letter for letter in text.replace("\t", "    ") if not unicodedata.combining(letter))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in letters)
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)
 
 
 def _excerpt(finding: Finding) -> str:
@@ -45,8 +54,8 @@ def _excerpt(finding: Finding) -> str:
 def as_text(findings: list[Finding], summary: str) -> str:
     blocks = []
     for finding in findings:
-        line, column, *_ = _extent(finding)
-        place = styled(f"{shown_path(finding.source.path)}:{line}:{column}:", "bold")
+        extent = _extent(finding)
+        place = styled(f"{shown_path(finding.source.path)}:{extent.line}:{extent.column}:", "bold")
         label = styled(f"{finding.severity}[{finding.rule.code}]", finding.severity)
         blocks.append(f"{place} {label} {printable(finding.message)}{_excerpt(finding)}")
     return "\n\n".join([*blocks, summary])
@@ -58,9 +67,7 @@ def as_json(findings: list[Finding], summary: str) -> str:
             "code": finding.rule.code,
             "severity": finding.severity,
             "path": shown_path(finding.source.path),
-            **dict(
-                zip(("line", "column", "end_line", "end_column"), _extent(finding), strict=True)
-            ),
+            **_extent(finding)._asdict(),
             "class": finding.class_name,
             "fields": finding.fields,
             "message": finding.message,
@@ -81,17 +88,37 @@ def as_github(findings: list[Finding], summary: str) -> str:
             .replace(os.sep, "/")
             .translate(_GITHUB_PROPERTY)
         )
-        columns = f",col={column},endColumn={end_column}" * (line == end_line)
+        properties = f"file={path},line={line},endLine={end_line}"
+        if line == end_line:
+            properties += f",col={column},endColumn={end_column}"
+        properties += f",title={finding.rule.code}"
         level = finding.severity if finding.is_loud else "notice"
-        properties = (
-            f"file={path},line={line},endLine={end_line}{columns},title={finding.rule.code}"
-        )
         lines.append(f"::{level} {properties}::{finding.message.translate(_GITHUB_DATA)}")
     return "\n".join([*lines, summary.translate(_GITHUB_DATA)])
 
 
 def _sarif_level(severity: str) -> str:
     return severity if severity in ("error", "warning") else "note"
+
+
+def _sarif_result(finding: Finding) -> dict[str, object]:
+    extent = _extent(finding)
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(shown_path(finding.source.path)))},
+        "region": {
+            "startLine": extent.line,
+            "startColumn": extent.column,
+            "endLine": extent.end_line,
+            "endColumn": extent.end_column,
+        },
+    }
+    return {
+        "ruleId": finding.rule.code,
+        "level": _sarif_level(finding.severity),
+        # In SARIF, square brackets make a link.
+        "message": {"text": finding.message.replace("[", "\\[").replace("]", "\\]")},
+        "locations": [{"physicalLocation": location}],
+    }
 
 
 def as_sarif(findings: list[Finding], summary: str) -> str:
@@ -104,31 +131,7 @@ def as_sarif(findings: list[Finding], summary: str) -> str:
         }
         for rule in RULES.values()
     ]
-    results = [
-        {
-            "ruleId": finding.rule.code,
-            "level": _sarif_level(finding.severity),
-            # In SARIF, square brackets make a link.
-            "message": {"text": finding.message.replace("[", "\\[").replace("]", "\\]")},
-            "locations": [
-                {
-                    "physicalLocation": {
-                        "artifactLocation": {
-                            "uri": quote(os.fsencode(shown_path(finding.source.path)))
-                        },
-                        "region": dict(
-                            zip(
-                                ("startLine", "startColumn", "endLine", "endColumn"),
-                                _extent(finding),
-                                strict=True,
-                            )
-                        ),
-                    }
-                }
-            ],
-        }
-        for finding in findings
-    ]
+    results = [_sarif_result(finding) for finding in findings]
     driver = {"name": "btshape", "version": __version__, "rules": rules}
     run = {
         "tool": {"driver": driver},

@@ -10,11 +10,13 @@ from btshape.analysis.verdicts import verdicts
 from btshape.cli.context import classes_named, opened
 from btshape.cli.terminal import printable, shown_path, styled
 from btshape.features.chain_view import (
+    Step,
     chain_view,
     declaration_of,
     describe_changes,
     describe_verdict,
 )
+from btshape.syntax.source import Source
 
 _VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 
@@ -24,9 +26,10 @@ def run(options: Namespace) -> int:
         found = [
             each for name in options.classes for each in classes_named(workspace, packages, name)
         ]
-        sources = (
-            [] if found else [s for package in packages for s in workspace.tree.sources_of(package)]
-        )
+        sources: list[Source] = []
+        if not found:
+            for package in packages:
+                sources += workspace.tree.sources_of(package)
         sources = [source for source in sources if not workspace.is_excluded(source.path)]
         found += [each for source in sources for each in workspace.classes.declared_in(source.path)]
         analyses = [*map(workspace.project.of, found)]
@@ -65,13 +68,13 @@ def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
         "migrations": list(declaration.hooks),
         "fields": [
             {
-                "name": f.name,
-                "type": f.type and str(f.type),
-                "declared_in": f.owner,
-                "default": f.default,
-                "late": f.late,
+                "name": field.name,
+                "type": str(field.type) if field.type else None,
+                "declared_in": field.owner,
+                "default": field.default,
+                "late": field.late,
             }
-            for f in analysis.shape.fields.values()
+            for field in analysis.shape.fields.values()
         ],
         "methods": [m.node.selector for m in declaration.methods if not m.node.class_side],
         "class_methods": [m.node.selector for m in declaration.methods if m.node.class_side],
@@ -92,43 +95,47 @@ def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
 
 def _as_text(analysis: ClassAnalysis) -> str:
     view = chain_view(analysis)
+    name = styled(analysis.name, "bold")
     place = styled(shown_path(analysis.found.path), "dim")
-    lines = [
-        f"{styled(analysis.name, 'bold')} < {_superclass(analysis) or 'nil'}, version "
-        f"{analysis.version or '?'}  {place}"
-    ]
+    superclass = _superclass(analysis) or "nil"
+    lines = [f"{name} < {superclass}, version {analysis.version or '?'}  {place}"]
     for field in analysis.shape.fields.values():
-        origin = styled(f"  (from {field.owner})", "dim") * (field.owner != analysis.name)
-        lines.append(f"  {printable(declaration_of(field))}{origin}")
+        line = f"  {printable(declaration_of(field))}"
+        if field.owner != analysis.name:
+            line += styled(f"  (from {field.owner})", "dim")
+        lines.append(line)
     for step in view.steps:
-        what = ", ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
-        lines.append(printable(f"  v{step.first} -> v{step.last}: {what}"))
+        lines.append(printable(f"  v{step.first} -> v{step.last}: {_describe_step(step, ', ')}"))
     for each in view.verdicts:
         state = styled(each.state, _VERDICT_STYLES[each.state])
         lines.append(f"  data from {each.versions}: {state}{printable(describe_verdict(each))}")
     return "\n".join([*lines, *(f"  {printable(note)}" for note in view.notes)])
 
 
+def _describe_step(step: Step, separator: str) -> str:
+    text = step.hook or "structural fallback"
+    if changes := describe_changes(step):
+        text += separator + changes
+    return text
+
+
 def _label(text: str) -> str:
-    return (
-        '"' + re.sub(r"[^\w ,.:()]", lambda mark: f"#{ord(mark[0])};", text.replace("`", "")) + '"'
-    )
+    escaped = re.sub(r"[^\w ,.:()]", lambda mark: f"#{ord(mark[0])};", text.replace("`", ""))
+    return f'"{escaped}"'
 
 
 def _as_mermaid(analysis: ClassAnalysis, key: str) -> list[str]:
-    view, current = chain_view(analysis), analysis.version or 1
+    view = chain_view(analysis)
+    current = analysis.version or 1
     lines = [f"  subgraph {key} [{_label(analysis.name)}]"]
     for version in (*(step.first for step in view.steps), current):
         state = next(
             (each.state for each in view.verdicts if each.first <= version <= each.last), None
         )
-        lines.append(
-            f"    {key}v{version}[{_label(f'v{version}: {state}' if state else f'v{version}')}]"
-        )
+        title = f"v{version}: {state}" if state else f"v{version}"
+        lines.append(f"    {key}v{version}[{_label(title)}]")
     for step in view.steps:
-        what = " ".join(filter(None, [step.hook or "structural fallback", describe_changes(step)]))
-        lines.append(
-            f"    {key}v{step.first} {'-->' if step.hook else '-.->'}|{_label(what)}| "
-            f"{key}v{step.last}"
-        )
+        arrow = "-->" if step.hook else "-.->"
+        label = _label(_describe_step(step, " "))
+        lines.append(f"    {key}v{step.first} {arrow}|{label}| {key}v{step.last}")
     return [*lines, "  end"]

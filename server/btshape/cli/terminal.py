@@ -46,4 +46,7 @@ def shown_path(path: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "es" if noun[-1] in "sx" else "s")
+    if count == 1:
+        return f"1 {noun}"
+    ending = "es" if noun[-1] in "sx" else "s"
+    return f"{count} {noun}{ending}"

@@ -30,7 +30,8 @@ def statements(operations: list[Operation], data: str, variable: str = "data") -
 
 
 def signature(step: int, typed: bool) -> str:
-    return f"class {hook_selector(step)} old{' :: Dictionary' * typed} -> Dictionary =>"
+    parameter = "old :: Dictionary" if typed else "old"
+    return f"class {hook_selector(step)} {parameter} -> Dictionary =>"
 
 
 def summary(step: int, operations: list[Operation]) -> str:
@@ -39,7 +40,8 @@ def summary(step: int, operations: list[Operation]) -> str:
 
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
-    source, declaration = found.source, found.with_last_method
+    source = found.source
+    declaration = found.with_last_method
     indent = member_indent(found)
     body = [deeper(indent) + line for line in statements(operations, "old")]
     lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]
@@ -67,10 +69,13 @@ def extend(found: Class, step: int, operations: list[Operation], typed: bool) ->
     hook = found.declaration.hooks.get(step)
     if hook is None:
         return [new_hook(found, step, operations, typed)]
-    source, body = found.source, hook.node.body
+    source = found.source
+    body = hook.node.body
+    if body is None:  # it does not parse
+        return []
     if not body:
         lines = statements(operations, hook.node.parameters[0].name)
-        return [insert(source, hook.span.end, " " + ". ".join(lines))] if body == () else []
+        return [insert(source, hook.span.end, " " + ". ".join(lines))]
     variable = _unused_name(source.excerpt(hook.span))
     last = body[-1].value if isinstance(body[-1], Return) else body[-1]
     edits = []
@@ -93,30 +98,33 @@ def _continue_after(
     operations: list[Operation],
     variable: str,
 ) -> list[Edit]:
-    source, start, end = found.source, *hook.place(statement)
+    source = found.source
+    start, end = hook.place(statement)
     own_line = starts_line(source, start)
-    indent = (
-        source.lines.indent_at(start)
-        if own_line
-        else deeper(source.lines.indent_at(hook.span.start))
-    )
+    if own_line:
+        indent = source.lines.indent_at(start)
+    else:
+        indent = deeper(source.lines.indent_at(hook.span.start))
     after_arrow = source.text[:start].rstrip(" \t")
     breaks_line = not own_line and after_arrow.endswith("=>")
     lead = Span(len(after_arrow) if breaks_line else start, hook.place(result).start)
-    opening = f"\n{indent}" * breaks_line
+    opening = f"\n{indent}" if breaks_line else ""
     if isinstance(result, Name):
         lines = statements(operations, result.name, variable)
         return [replace(source, Span(lead.start, end), opening + f"\n{indent}".join(lines))]
     rest = "".join(f"\n{indent}{line}" for line in statements(operations, variable, variable))
-    has_comment = ends_line(source, end)
+    is_last_on_line = ends_line(source, end)
     return [
         replace(source, lead, f"{opening}{variable} := "),
-        insert(source, source.lines.end_of_line(end) if has_comment else end, rest),
+        insert(source, source.lines.end_of_line(end) if is_last_on_line else end, rest),
     ]
 
 
 def _unused_name(text: str) -> str:
     words = set(re.findall(r"\w+", text))
-    return next(
-        name for count in range(len(words) + 1) if (name := f"data{count or ''}") not in words
-    )
+    name = "data"
+    number = 0
+    while name in words:
+        number += 1
+        name = f"data{number}"
+    return name

@@ -57,11 +57,9 @@ def stored_type(field: Field) -> Type | None:
     evidence = types.literal_type(field.default)
     if field.meaning is None:
         return None if evidence == types.NIL else evidence
-    return (
-        types.union([field.meaning, evidence])
-        if evidence == types.NIL and evidence
-        else field.meaning
-    )
+    if evidence == types.NIL:
+        return types.union([field.meaning, types.NIL])
+    return field.meaning
 
 
 class Drafter:
@@ -78,10 +76,11 @@ class Drafter:
 
     def carry(self, old: Field, new: Field, kind: Type | None = None) -> Operation:
         """Renames or converts a value, or both."""
-        kind, sure = kind or stored_type(old), self.is_sure(old)
+        kind = kind or stored_type(old)
+        sure = self.is_sure(old)
         if converted("v", kind, new, self.lineage) is None:
-            target = f"#{new.name} :: " * (old.name != new.name)
-            return to_do(f"convert #{old.name} from {kind} to {target}{new.type}")
+            target = f"{new.type}" if old.name == new.name else f"#{new.name} :: {new.type}"
+            return to_do(f"convert #{old.name} from {kind} to {target}")
         fallback = ""
         if not sure and unset_outcome(self.shape, new, self.lineage):
             # Reconcile could not fill the new field, so data without the old one gets its default.
@@ -124,8 +123,12 @@ class Drafter:
 
 def likeness(old: Field, new: Field) -> float:
     spelling = SequenceMatcher(None, old.name.lower(), new.name.lower()).ratio()
-    same_kind = stored_type(old) == stored_type(new)
-    return 4 * spelling + 2 * same_kind + (old.default == new.default)
+    score = 4 * spelling
+    if stored_type(old) == stored_type(new):
+        score += 2
+    if old.default == new.default:
+        score += 1
+    return score
 
 
 def likely_renames(
@@ -136,10 +139,8 @@ def likely_renames(
     dropped, added = difference.dropped[:30], difference.added[:30]
     scored = [(likeness(old, new), old.name, new.name) for old in dropped for new in added]
     for score, old, new in sorted(scored, key=lambda each: -each[0]):
-        if (
-            (score >= _PLAUSIBLE or len(scored) == 1)
-            and old not in renames
-            and new not in renames.values()
-        ):
+        is_plausible = score >= _PLAUSIBLE or len(scored) == 1
+        is_taken = old in renames or new in renames.values()
+        if is_plausible and not is_taken:
             renames[old] = new
     return renames

@@ -23,7 +23,8 @@ class Fix(NamedTuple):
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
     """The edits must not overlap; those at one place go in in their order."""
-    parts, at = [], 0
+    parts = []
+    at = 0
     for edit in sorted(edits, key=lambda each: each.span):
         parts += [text[at : edit.span.start], edit.text]
         at = edit.span.end
@@ -52,10 +53,8 @@ def ends_line(source: Source, offset: int) -> bool:
 def remove(source: Source, span: Span) -> Edit:
     """Takes the line too when nothing else is on it."""
     lines = source.lines
-    if (
-        starts_line(source, span.start)
-        and not source.text[span.end : lines.end_of_line(span.end)].strip()
-    ):
+    rest_of_line = source.text[span.end : lines.end_of_line(span.end)]
+    if starts_line(source, span.start) and not rest_of_line.strip():
         above = lines.line_of(span.start) - 1
         start = lines.end_of_line(lines.starts[above]) if above >= 0 else 0
         return Edit(source, Span(start, lines.end_of_line(span.end)), "")
@@ -64,7 +63,8 @@ def remove(source: Source, span: Span) -> Edit:
 
 def member_indent(found: Class) -> str:
     """That of the last member, which a new one has to line up with."""
-    source, declaration = found.source, found.with_last_method
+    source = found.source
+    declaration = found.with_last_method
     starts = [method.span.start for method in declaration.methods if not method.node.owner]
     starts += [slot.span.start for slot in declaration.slots]
     lined_up = [start for start in starts if starts_line(source, start)]
@@ -72,11 +72,16 @@ def member_indent(found: Class) -> str:
 
 
 def deeper(indent: str) -> str:
-    return indent + ("\t" if "\t" in indent else "    " if len(indent) == 4 else "  ")
+    if "\t" in indent:
+        return indent + "\t"
+    if len(indent) == 4:
+        return indent + "    "
+    return indent + "  "
 
 
 def add_to_header(found: Class, line: str) -> Edit:
-    source, end = found.source, found.declaration.header.end
+    source = found.source
+    end = found.declaration.header.end
     indent = member_indent(found)
     if ends_line(source, end):
         return insert(source, source.lines.end_of_line(end), f"\n{indent}{line}")
