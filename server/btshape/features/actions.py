@@ -14,12 +14,13 @@ class Action(NamedTuple):
 
 def _lines_of(finding: Finding) -> range:
     """A dropped field has no place of its own, so its fixes are on offer among all the fields."""
-    source, (start, end) = finding.source, finding.span
+    source = finding.source
+    first_line, last_line = map(source.lines.line_of, finding.span)
     owner = source.outline.named(finding.class_name or "") if source.path.endswith(".bt") else None
-    is_placeless = owner is not None and finding.span == owner.name_span
-    if owner and is_placeless:
-        end = max([owner.header.end, *(slot.span.end for slot in owner.slots)])
-    return range(source.lines.line_of(start), source.lines.line_of(end) + 1 + is_placeless)
+    if owner and finding.span == owner.name_span:
+        fields_end = max([owner.header.end, *(slot.span.end for slot in owner.slots)])
+        last_line = source.lines.line_of(fields_end) + 1  # where a last field would have stood
+    return range(first_line, last_line + 1)
 
 
 def quick_fixes(findings: list[Finding], lines: range) -> list[Action]:

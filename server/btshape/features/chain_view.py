@@ -32,13 +32,16 @@ class ChainView(NamedTuple):
 
 
 def chain_view(analysis: ClassAnalysis) -> ChainView:
-    hooks, version = analysis.declaration.hooks, analysis.version
+    hooks = analysis.declaration.hooks
+    version = analysis.version
     shapes = analysis.chain.shapes if version > 1 else {}
     marks = {1, version or 1, *shapes, *hooks, *(step + 1 for step in hooks)}
-    steps, recorded = [], None
+    steps = []
+    recorded = None
     for first, last in pairwise(sorted(mark for mark in marks if mark <= version)):
         hook = hooks.get(first)
-        recorded = first if first in shapes else recorded
+        if first in shapes:
+            recorded = first
         changes = None
         if recorded and last in shapes:
             changes = compare(shapes[recorded], shapes[last], analysis.lineage)
@@ -50,7 +53,8 @@ def chain_view(analysis: ClassAnalysis) -> ChainView:
 
 
 def _notes(analysis: ClassAnalysis) -> list[str]:
-    shape, notes = analysis.shape, []
+    shape = analysis.shape
+    notes = []
     if shape.missing_ancestor:
         notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
     notes += omission_sentences(analysis.baseline.omissions(analysis.found))
@@ -74,24 +78,28 @@ def describe_changes(step: Step) -> str:
         if fields
     ]
     parts += [f"retypes `{change.new.name}` {change}" for change in retyped]
-    return ("; ".join(parts) or "no field changes") + (
-        f" (since v{step.since})" * (step.since != step.first)
-    )
+    text = "; ".join(parts) or "no field changes"
+    if step.since != step.first:
+        text += f" (since v{step.since})"
+    return text
 
 
 def describe_verdict(verdict: Verdict) -> str:
-    drops = (
-        "; drops " + ", ".join(f"`{name}`" for name in verdict.dropped) if verdict.dropped else ""
-    )
-    return (f": {verdict.reason}" if verdict.reason else "") + drops
+    text = ""
+    if verdict.reason:
+        text += f": {verdict.reason}"
+    if verdict.dropped:
+        text += "; drops " + ", ".join(f"`{name}`" for name in verdict.dropped)
+    return text
 
 
 def declaration_of(field: Field) -> str:
-    default = " ".join((field.default or "").split())
-    annotation = f" :: {field.type}" if field.type else ""
-    return (
-        "late " * field.late + field.name + annotation + (f" = {default[:80]}" if default else "")
-    )
+    text = f"late {field.name}" if field.late else field.name
+    if field.type:
+        text += f" :: {field.type}"
+    if default := " ".join((field.default or "").split()):
+        text += f" = {default[:80]}"
+    return text
 
 
 def first_version(analysis: ClassAnalysis, name: str) -> tuple[int, bool]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
@@ -13,6 +14,7 @@ from btshape.features.chain_view import declaration_of
 from btshape.features.cursor import is_in_code
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.naming import hook_selector
+from btshape.syntax.declarations import ClassDeclaration
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 from btshape.workspace.workspace import Workspace
@@ -23,15 +25,32 @@ _WORD = re.compile(r"\w*")
 _MOST_STEPS = 20
 
 
+class CompletionKind(Enum):
+    HOOK = auto()
+    CLAUSE = auto()
+    FIELD = auto()
+
+
 class Completion(NamedTuple):
     label: str
-    kind: str  # hook, clause or field
+    kind: CompletionKind
     span: Span  # what it replaces
     text: str  # further lines are indented relative to the line that it starts on
     filter_text: str
     detail: str = ""
     selection: Span | None = None  # within `text`: what the user will most likely type over
     documentation: str = ""  # Markdown
+
+
+class _Insertion(NamedTuple):
+    """Where a new member goes, and what has been typed of it."""
+
+    span: Span
+    margin: str  # the indent that the completion has to bring along
+    member_indent: str
+    word: str
+    typed_class: bool  # the line starts with `class`
+    keeps_class: bool  # and that word is outside `span`
 
 
 def completions(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
@@ -44,11 +63,7 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
         span = Span(marked.start(2), rest.end() if rest else offset)
         return [*_names(workspace.project.of(found), marked[1], span)]
     typed = _NEW_MEMBER.fullmatch(source.text, line.start, line.end)
-    if (
-        typed is None
-        or (typed[2] and offset < typed.start(3))
-        or (typed[3] and not typed.start(3) <= offset <= typed.end(3))
-    ):
+    if typed is None or not _is_at_word(typed, offset):
         return []
     # What is half-typed on this line would distort the class, so it is judged without it.
     blanked = source.edited(
@@ -59,104 +74,131 @@ def completions(workspace: Workspace, source: Source, offset: int) -> list[Compl
         return [*_members(workspace.project.of(found), typed, offset)] if found else []
 
 
+def _is_at_word(typed: re.Match[str], offset: int) -> bool:
+    _, class_prefix, word = typed.groups()
+    start, end = typed.span(3)
+    if word:
+        return start <= offset <= end
+    return not class_prefix or offset >= start
+
+
 def _names(analysis: ClassAnalysis, mark: str, span: Span) -> Iterator[Completion]:
-    declaration = analysis.found.with_all_methods
-    method = declaration.method_at(span.start)
+    method = analysis.found.with_all_methods.method_at(span.start)
     if method is None:
         return
     if mark != "#" and not method.node.class_side:
         for name, field in analysis.shape.fields.items():
-            yield Completion(name, "field", span, name, name, declaration_of(field))
+            yield Completion(name, CompletionKind.FIELD, span, name, name, declaration_of(field))
     elif mark == "#" and method.step and method.node.class_side:
-        details = {
-            name: f"{key.type or 'untyped'}, {'surely' if key.sure else 'possibly'} there"
-            for name, key in (analysis.keys_before(method.step) or {}).items()
-            if name.isidentifier()
-        }
-        after = next(
-            (s for v, s in analysis.chain.shapes.items() if v > method.step), analysis.shape
-        )
-        details |= {
-            name: f"new in v{after.version}" for name in after.fields if name not in details
-        }
-        for name, detail in details.items():
-            yield Completion(f"#{name}", "field", span, name, name, detail)
+        for name, detail in _key_details(analysis, method.step).items():
+            yield Completion(f"#{name}", CompletionKind.FIELD, span, name, name, detail)
+
+
+def _key_details(analysis: ClassAnalysis, step: int) -> dict[str, str]:
+    """The keys that reach the step, then the fields that the next shape adds."""
+    details = {}
+    for name, key in (analysis.keys_before(step) or {}).items():
+        if name.isidentifier():
+            presence = "surely" if key.sure else "possibly"
+            details[name] = f"{key.type or 'untyped'}, {presence} there"
+    later = (shape for version, shape in analysis.chain.shapes.items() if version > step)
+    after = next(later, analysis.shape)
+    for name in after.fields:
+        details.setdefault(name, f"new in v{after.version}")
+    return details
 
 
 def _members(analysis: ClassAnalysis, typed: re.Match[str], offset: int) -> Iterator[Completion]:
-    source, found = analysis.source, analysis.found
-    declaration = found.with_all_methods
+    declaration = analysis.found.with_all_methods
+    insertion = _insertion(analysis, declaration, typed, offset)
+    if insertion is None:
+        return
+    if not insertion.typed_class and _may_take_version(analysis.source, declaration, offset):
+        yield _version_clause(analysis, insertion)
+    if offset >= declaration.header.end:
+        for step in _missing_steps(analysis):
+            yield _hook(analysis, step, insertion)
+
+
+def _member_spans(declaration: ClassDeclaration) -> list[Span]:
+    slots = [slot.span for slot in declaration.slots]
+    return slots + [method.span for method in declaration.methods]
+
+
+def _insertion(
+    analysis: ClassAnalysis, declaration: ClassDeclaration, typed: re.Match[str], offset: int
+) -> _Insertion | None:
+    """None where no member can start."""
+    members = _member_spans(declaration)
+    is_in_member = any(member.start < offset < member.end for member in members)
+    if declaration.native or offset < declaration.name_span.end or is_in_member:
+        return None
     word = typed[3]
+    typed_class = bool(typed[2])
     span = Span(*typed.span(3)) if word else Span(offset, offset)
-    column = (typed.end(1) if word or typed[2] else offset) - typed.start()
-    members = [slot.span for slot in declaration.slots] + [m.span for m in declaration.methods]
+    code_start = typed.end(1) if word or typed_class else offset
+    column = code_start - typed.start()
+    indent = member_indent(analysis.found)
+    margin = indent if column == 0 and not typed_class else ""
+    insertion = _Insertion(span, margin, indent, word, typed_class, keeps_class=typed_class)
+
     above = [method for method in declaration.methods if method.span.start < offset]
-    if (
-        declaration.native
-        or offset < declaration.name_span.end
-        or any(s.start < offset < s.end for s in members)
-    ):
-        return
-    indent = member_indent(found)
-    margin = indent if column == 0 and not typed[2] else ""
-    has_class = bool(typed[2])
-    last = above[-1] if above else None
-    if last and not any(last.span.start < member.start < offset for member in members):
-        is_deeper = column > len(source.lines.indent_at(last.span.start))
-        if last.node.owner or (is_deeper and not has_class):
-            return
-        if is_deeper:
-            # No statement starts with `class`, so the editor's indent is all that is wrong.
-            span, margin, has_class = Span(typed.start(), span.end), indent, False
-    in_header = not source.text[declaration.header.end : offset].strip() or not any(
-        s.start < offset for s in members
+    if not above or any(above[-1].span.start < member.start < offset for member in members):
+        return insertion
+    method_above = above[-1]
+    if method_above.node.owner:
+        return None
+    if column <= len(analysis.source.lines.indent_at(method_above.span.start)):
+        return insertion
+    if not typed_class:
+        return None
+    # No statement starts with `class`, so the editor's indent is all that is wrong.
+    return insertion._replace(span=Span(typed.start(), span.end), margin=indent, keeps_class=False)
+
+
+def _may_take_version(source: Source, declaration: ClassDeclaration, offset: int) -> bool:
+    since_header = source.text[declaration.header.end : offset]
+    if declaration.clauses or "uses:" in since_header:
+        return False
+    follows_member = any(member.start < offset for member in _member_spans(declaration))
+    return not since_header.strip() or not follows_member
+
+
+def _version_clause(analysis: ClassAnalysis, insertion: _Insertion) -> Completion:
+    version = str(max([1, *(record.version for record in analysis.records)]) + 1)
+    text = f"{insertion.margin}shapeVersion: {version}"
+    return Completion(
+        "shapeVersion:",
+        CompletionKind.CLAUSE,
+        insertion.span,
+        text,
+        filter_text="shapeVersion:",
+        detail="This shape's version",
+        selection=Span(len(text) - len(version), len(text)),
     )
-    if (
-        in_header
-        and not declaration.clauses
-        and not typed[2]
-        and "uses:" not in source.text[declaration.header.end : offset]
-    ):
-        version = str(max([1, *(record.version for record in analysis.records)]) + 1)
-        text = f"{margin}shapeVersion: {version}"
-        selection: Span | None = Span(len(text) - len(version), len(text))
-        yield Completion(
-            "shapeVersion:",
-            "clause",
-            span,
-            text,
-            "shapeVersion:",
-            "This shape's version",
-            selection,
-        )
-    if offset < declaration.header.end:
-        return
-    for step in _missing_steps(analysis):
-        heading = signature(step, analysis.needs_annotations)
-        difference = _difference(analysis, step)
-        operations = analysis.drafter(step).plan(difference, likely_renames(difference))
-        lines = statements(operations, "old")
-        break_line = "\n" + margin + deeper(indent)[len(indent) :]
-        text = (
-            margin
-            + (heading.removeprefix("class ") if has_class else heading)
-            + break_line
-            + break_line.join(lines)
-        )
-        starts_with_class = typed[2] or (word and "class".startswith(word))
-        key = heading if starts_with_class and not has_class else hook_selector(step)
-        selection = None if operations else Span(len(text) - len(lines[-1]), len(text))
-        preview = markdown.block("\n  ".join([heading, *lines]))
-        yield Completion(
-            heading,
-            "hook",
-            span,
-            text,
-            key,
-            summary(step, operations).replace("`", ""),
-            selection,
-            preview,
-        )
+
+
+def _hook(analysis: ClassAnalysis, step: int, insertion: _Insertion) -> Completion:
+    heading = signature(step, analysis.needs_annotations)
+    difference = _difference(analysis, step)
+    operations = analysis.drafter(step).plan(difference, likely_renames(difference))
+    lines = statements(operations, "old")
+    first_line = heading.removeprefix("class ") if insertion.keeps_class else heading
+    body_indent = deeper(insertion.member_indent).removeprefix(insertion.member_indent)
+    line_break = "\n" + insertion.margin + body_indent
+    text = insertion.margin + line_break.join([first_line, *lines])
+    is_typing_class = insertion.word != "" and "class".startswith(insertion.word)
+    replaces_class = (insertion.typed_class or is_typing_class) and not insertion.keeps_class
+    return Completion(
+        heading,
+        CompletionKind.HOOK,
+        insertion.span,
+        text,
+        filter_text=heading if replaces_class else hook_selector(step),
+        detail=summary(step, operations).replace("`", ""),
+        selection=None if operations else Span(len(text) - len(lines[-1]), len(text)),
+        documentation=markdown.block("\n  ".join([heading, *lines])),
+    )
 
 
 def _missing_steps(analysis: ClassAnalysis) -> list[int]:

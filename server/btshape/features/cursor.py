@@ -16,7 +16,7 @@ _WORDS = ("NAME", "KEYWORD", "SYMBOL", "INTEGER")
 class Word(NamedTuple):
     text: str  # without `#` or `:`
     span: Span
-    kind: str
+    token_type: str
 
 
 def _tokens_around(source: Source, offset: int) -> tuple[int, str, list[Token]]:
@@ -46,11 +46,17 @@ def is_in_code(source: Source, offset: int) -> bool:
         if (is_unclosed and "\n" not in text[last.end : at]) or (is_text and at < last.end):
             return False
     comments = _COMMENT.finditer(text, before[-1].end if before else 0)
-    return not any(c.start() < at < c.end() + c[0].startswith("//") for c in comments)
+    return not any(_is_in_comment(comment, at) for comment in comments)
+
+
+def _is_in_comment(comment: re.Match[str], offset: int) -> bool:
+    if comment[0].startswith("//"):  # what is typed at its end still belongs to it
+        return comment.start() < offset <= comment.end()
+    return comment.start() < offset < comment.end()
 
 
 def class_at(classes: Classes, source: Source, word: Word) -> Class | None:
-    if word.kind != "NAME" or not word.text[0].isupper():
+    if word.token_type != "NAME" or not word.text[0].isupper():
         return None
     if here := classes.named_in(source.path, word.text):
         return here

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from btshape.analysis.project import ProjectAnalysis
 from btshape.features.cursor import class_at, field_use_at, word_at
 from btshape.inference.search import declarer, field_uses, is_live
-from btshape.inference.uses import uses_in
+from btshape.inference.uses import UseForm, uses_in
 from btshape.shapes.classes import Class
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -30,16 +30,19 @@ def definition(project: ProjectAnalysis, source: Source, offset: int) -> Place |
     if holder and word.text in holder.outline.aliases:
         return Place(holder, holder.outline.aliases[word.text].name_span)
     use = field_use_at(project.classes, source, word)
-    for each in project.classes.ancestry(use.owner) if use and use.owner else ():
-        if use and (slot := each.declaration.slot(use.name)):
-            return Place(each.source, slot.name_span)
+    if use is None or use.owner is None:
+        return None
+    for ancestor in project.classes.ancestry(use.owner):
+        if slot := ancestor.declaration.slot(use.name):
+            return Place(ancestor.source, slot.name_span)
     return None
 
 
 def references(
     project: ProjectAnalysis, source: Source, offset: int, this_file_only: bool = False
 ) -> list[Place]:
-    classes, word = project.classes, word_at(source, offset)
+    classes = project.classes
+    word = word_at(source, offset)
     if word is None:
         return []
     if found := class_at(classes, source, word):
@@ -59,19 +62,14 @@ def references(
         ]
     else:
         uses = field_uses(classes, project.index, top, use.name).certain
-    return [Place(each.source, each.span, each.form == "declaration") for each in uses]
+    return [Place(each.source, each.span, each.form is UseForm.DECLARATION) for each in uses]
 
 
 def _class_mentions(project: ProjectAnalysis, source: Source, found: Class) -> Iterator[Place]:
     for mention in re.finditer(rf"\b{found.name}\b", source.text):
         word = word_at(source, mention.start())
-        if (
-            word
-            and word.span == mention.span()
-            and class_at(project.classes, source, word) == found
-        ):
-            yield Place(
-                source,
-                word.span,
-                (source, word.span) == (found.source, found.declaration.name_span),
-            )
+        if word is None or word.span != mention.span():
+            continue
+        if class_at(project.classes, source, word) == found:
+            is_declaration = (source, word.span) == (found.source, found.declaration.name_span)
+            yield Place(source, word.span, is_declaration)

@@ -34,12 +34,19 @@ def lossy(findings: Iterable[Finding]) -> list[Finding]:
 
 def warning(findings: list[Finding]) -> str:
     first = findings[0]
-    names = ", ".join(first.fields[:_MOST_FIELDS]) + ", ..." * (len(first.fields) > _MOST_FIELDS)
-    effect = _EFFECTS.get(first.rule.code, f"has a {first.rule.code}" + " in {}" * bool(names))
-    others = len({finding.fields for finding in findings} - {first.fields})
-    return f"btshape: {first.class_name} {effect.format(names)}" + f" (+{others} more)" * bool(
-        others
-    )
+    names = ", ".join(first.fields[:_MOST_FIELDS])
+    if len(first.fields) > _MOST_FIELDS:
+        names += ", ..."
+    if first.rule.code in _EFFECTS:
+        effect = _EFFECTS[first.rule.code].format(names)
+    elif names:
+        effect = f"has a {first.rule.code} in {names}"
+    else:
+        effect = f"has a {first.rule.code}"
+    message = f"btshape: {first.class_name} {effect}"
+    if others := {finding.fields for finding in findings} - {first.fields}:
+        message += f" (+{len(others)} more)"
+    return message
 
 
 class SaveWarnings:

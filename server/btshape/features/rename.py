@@ -16,6 +16,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import is_fetched
+from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Literal, symbol_name, walk
 from btshape.syntax.source import Source
 
@@ -50,7 +51,8 @@ def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> R
     target = renamable(project, source, offset)
     if target is None:
         return None
-    (_, _, old, *_), top = target
+    renamed_use, top = target
+    old = renamed_use.name
     if new == old:
         return Rename([], [])
     if not _FIELD_NAME.fullmatch(new) or new in _RESERVED:
@@ -80,17 +82,22 @@ def leftovers(result: Rename, most: int | None = None) -> str:
         for use in result.left[:most]
     ]
     more = len(result.left) - len(places)
-    parts = [
-        f"Not renamed, as the receiver is not known: {', '.join(places)}" * bool(places),
-        f"{more} more are in the log" * bool(more),
-        f"{result.unsearched} files hold the old name but never name the class, and were not "
-        "searched" * bool(result.unsearched),
-    ]
-    return "btshape: " + ". ".join(filter(None, parts)) + "."
+    parts = []
+    if places:
+        parts.append(f"Not renamed, as the receiver is not known: {', '.join(places)}")
+    if more:
+        parts.append(f"{more} more are in the log")
+    if result.unsearched:
+        parts.append(
+            f"{result.unsearched} files hold the old name but never name the class, "
+            "and were not searched"
+        )
+    return "btshape: " + ". ".join(parts) + "."
 
 
 def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
-    name, shape = analysis.name, analysis.shape
+    name = analysis.name
+    shape = analysis.shape
     if new in shape.fields:
         raise RenameRefused(
             f"`{name}` already has a field `{new}`, declared in `{shape.fields[new].owner}`."
@@ -106,45 +113,48 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
     broken = (old in analysis.source.piece_at(fault.span.start).text for fault in faults)
     if not analysis.version or not shape.legible or any(broken):
         raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
-    if not shape.is_value:
-        return
+    if shape.is_value:
+        _refuse_selector_clash(analysis, old, new)
+
+
+def _refuse_selector_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
+    """A Value's fields also name its accessors and its constructor."""
     own = [new if slot.name == old else slot.name for slot in analysis.declaration.slots]
     generated = {(new, False), (wither(new), False), (constructor_selector(own), True)}
     for holder in analysis.classes.ancestry(analysis.found):
         declaration = holder.source.outline_mentioning(new, wither(new)).named(holder.name)
-        for method in declaration.methods if declaration else ():
+        if declaration is None:
+            continue
+        for method in declaration.methods:
             if (method.node.selector, method.node.class_side) in generated:
                 raise RenameRefused(
-                    f"`{holder.name}` has a method `{method.node.selector}`, which would hide the "
-                    "generated one."
+                    f"`{holder.name}` has a method `{method.node.selector}`, "
+                    "which would hide the generated one."
                 )
     if new in stdlib.OBJECT_SELECTORS:
         raise RenameRefused(f"Every object already understands `{new}`.")
 
 
 def _migration(analysis: ClassAnalysis, old: str, new: str) -> list[Edit]:
-    field, version, typed = analysis.shape.fields[old], analysis.version, analysis.needs_annotations
+    field = analysis.shape.fields[old]
+    version = analysis.version
+    typed = analysis.needs_annotations
     renamed = field._replace(name=new)
-    stored = next(
-        (r.shape.fields[old] for r in analysis.same_version_records if old in r.shape.fields), None
-    )
-    if stored:
-        return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
+    for record in analysis.same_version_records:
+        if stored := record.shape.fields.get(old):
+            return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
     keys = analysis.keys_before(version) if version > 1 else None
     hook = analysis.declaration.hooks.get(version - 1)
     arrives = old in (analysis.keys_before(version - 1) or {})
-    mentions = (
-        [n for n in walk(*hook.node.body or ()) if isinstance(n, Literal) and symbol_name(n) == old]
-        if hook
-        else []
-    )
+    mentions = _symbols_named(hook, old) if hook else []
     if hook and mentions and not arrives and not analysis.same_version_records:
         return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
     if old not in (keys or {}):
         return []
-    return extend(
-        analysis.found,
-        version - 1,
-        [Drafter(analysis.shape, keys, analysis.lineage).carry(field, renamed)],
-        typed,
-    )
+    carry = Drafter(analysis.shape, keys, analysis.lineage).carry(field, renamed)
+    return extend(analysis.found, version - 1, [carry], typed)
+
+
+def _symbols_named(hook: Method, name: str) -> list[Literal]:
+    nodes = walk(*hook.node.body or ())
+    return [node for node in nodes if isinstance(node, Literal) and symbol_name(node) == name]

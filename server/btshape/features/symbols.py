@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from enum import Enum, auto
+from itertools import chain, islice
 from typing import NamedTuple
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.verdicts import verdicts
 from btshape.syntax.declarations import Method
@@ -14,9 +16,17 @@ from btshape.syntax.source import Source
 _MOST_RESULTS = 200
 
 
+class SymbolKind(Enum):
+    CLASS = auto()
+    FIELD = auto()
+    METHOD = auto()
+    ALIAS = auto()
+    PROTOCOL = auto()
+
+
 class Symbol(NamedTuple):
     name: str
-    kind: str  # class, field, method, alias or protocol
+    kind: SymbolKind
     span: Span
     name_span: Span
     detail: str = ""
@@ -30,70 +40,84 @@ class Lens(NamedTuple):
 
 
 def _method(method: Method) -> Symbol:
-    name = "class " * method.node.class_side + method.node.selector
-    return Symbol(name, "method", method.span, method.selector_span)
+    name = method.node.selector
+    if method.node.class_side:
+        name = f"class {name}"
+    return Symbol(name, SymbolKind.METHOD, method.span, method.selector_span)
 
 
 def document_symbols(source: Source) -> list[Symbol]:
     outline = source.full_outline
     symbols = [*map(_method, outline.other_methods)]
-    symbols += [
-        Symbol(name, "alias", a.name_span, a.name_span, str(a.type))
-        for name, a in outline.aliases.items()
-    ]
-    symbols += [Symbol(p.name, "protocol", Span(*p[:2]), Span(*p[:2])) for p in outline.protocols]
+    for name, alias in outline.aliases.items():
+        span = alias.name_span
+        symbols.append(Symbol(name, SymbolKind.ALIAS, span, span, str(alias.type)))
+    for protocol in outline.protocols:
+        span = Span(protocol.start, protocol.end)
+        symbols.append(Symbol(protocol.name, SymbolKind.PROTOCOL, span, span))
     for each in outline.classes:
         members = [
-            Symbol(s.name, "field", s.span, s.name_span, str(s.type or "")) for s in each.slots
+            Symbol(slot.name, SymbolKind.FIELD, slot.span, slot.name_span, str(slot.type or ""))
+            for slot in each.slots
         ]
         members += [_method(method) for method in each.methods if not method.node.owner]
         symbols += [_method(method) for method in each.methods if method.node.owner]
         members.sort(key=lambda member: member.span)
         version = f"v{each.version}" if each.clauses and each.version else ""
         symbols.append(
-            Symbol(each.name, "class", each.span, each.name_span, version, tuple(members))
+            Symbol(each.name, SymbolKind.CLASS, each.span, each.name_span, version, tuple(members))
         )
     return sorted(symbols, key=lambda symbol: symbol.span)
 
 
 def workspace_symbols(sources: list[Source], query: str) -> list[tuple[Source, Symbol]]:
     """Classes whose name holds the letters in order, then fields that hold the query."""
-    letters = re.compile(
-        "".join(f"[^{c}]*+{c}" for c in map(re.escape, query[:100])), re.IGNORECASE
-    )
+    matches = chain(_matching_types(sources, query), _matching_fields(sources, query))
+    return list(islice(matches, _MOST_RESULTS))
+
+
+def _matching_types(sources: list[Source], query: str) -> Iterator[tuple[Source, Symbol]]:
+    pattern = "".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, query[:100]))
+    letters = re.compile(pattern, re.IGNORECASE)
+    named = [
+        (name, source) for source in sources for name in source.headers.names if letters.match(name)
+    ]
+    named.sort(key=lambda pair: (query.lower() not in pair[0].lower(), len(pair[0])))
+    for name, source in named:
+        if found := source.outline.named(name):
+            yield source, Symbol(name, SymbolKind.CLASS, found.span, found.name_span)
+        elif alias := source.outline.aliases.get(name):
+            yield source, Symbol(name, SymbolKind.ALIAS, alias.name_span, alias.name_span)
+
+
+def _matching_fields(sources: list[Source], query: str) -> Iterator[tuple[Source, Symbol]]:
+    if not query:
+        return
     declared = re.compile(rf"(?:state|field):\s*\w*{re.escape(query)}", re.IGNORECASE)
-
-    def search() -> Iterator[tuple[Source, Symbol]]:
-        named = [
-            (name, source)
-            for source in sources
-            for name in source.headers.names
-            if letters.match(name)
-        ]
-        for name, source in sorted(
-            named, key=lambda pair: (query.lower() not in pair[0].lower(), len(pair[0]))
-        ):
-            if found := source.outline.named(name):
-                yield source, Symbol(name, "class", found.span, found.name_span)
-            elif alias := source.outline.aliases.get(name):
-                yield source, Symbol(name, "alias", alias.name_span, alias.name_span)
-        for source in sources if query else ():
-            for found in source.outline.classes if declared.search(source.text) else ():
-                for slot in found.slots:
-                    if query.lower() in slot.name.lower():
-                        yield (
-                            source,
-                            Symbol(slot.name, "field", slot.span, slot.name_span, found.name),
-                        )
-
-    return list(islice(search(), _MOST_RESULTS))
+    for source in sources:
+        if not declared.search(source.text):
+            continue
+        for found in source.outline.classes:
+            for slot in found.slots:
+                if query.lower() in slot.name.lower():
+                    field = Symbol(
+                        slot.name, SymbolKind.FIELD, slot.span, slot.name_span, found.name
+                    )
+                    yield source, field
 
 
 def lenses(project: ProjectAnalysis, source: Source) -> Iterator[Lens]:
     for analysis in project.classes_in(source.path):
         if analysis.declaration.clauses and analysis.version:
-            count = sum(step < analysis.version for step in analysis.declaration.hooks)
-            parts = [f"v{analysis.version}", f"{count} migration{'s' * (count != 1)}"]
-            states = {verdict.state for verdict in verdicts(analysis)}
-            parts += [state for state in ("faulty", "not checked", "safe") if state in states][:1]
-            yield Lens(analysis.name, analysis.declaration.name_span, " · ".join(parts))
+            yield Lens(analysis.name, analysis.declaration.name_span, _lens_title(analysis))
+
+
+def _lens_title(analysis: ClassAnalysis) -> str:
+    steps = [step for step in analysis.declaration.hooks if step < analysis.version]
+    noun = "migration" if len(steps) == 1 else "migrations"
+    title = f"v{analysis.version} · {len(steps)} {noun}"
+    states = {verdict.state for verdict in verdicts(analysis)}
+    for worst in ("faulty", "not checked", "safe"):
+        if worst in states:
+            return f"{title} · {worst}"
+    return title

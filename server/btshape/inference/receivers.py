@@ -41,11 +41,9 @@ class Receivers:
             return None
         if node.name in ("self", "super"):
             return self.holder if self.class_side else None
-        return (
-            self.classes.find(node.name, self.path, node.package)
-            if node.name[0].isupper()
-            else None
-        )
+        if node.name[0].isupper():
+            return self.classes.find(node.name, self.path, node.package)
+        return None
 
     def instance(self, node: Node, depth: int = 0) -> Class | None:
         """The class that the node's value is an instance of."""
@@ -80,32 +78,28 @@ class Receivers:
         return self.instance(binding.value, depth + 1) if binding.value else None
 
     def _of_type(self, annotation: Type | None, near: str) -> Class | None:
-        kinds = members(self.classes.meaning(annotation, near)) if annotation else ()
-        kinds = tuple(kind for kind in kinds if kind != NIL)
-        return (
-            self.classes.find(kinds[0].name, near)
-            if len(kinds) == 1 and kinds[0].kind == "name"
-            else None
-        )
+        if annotation is None:
+            return None
+        kinds = [kind for kind in members(self.classes.meaning(annotation, near)) if kind != NIL]
+        if len(kinds) == 1 and kinds[0].kind == "name":
+            return self.classes.find(kinds[0].name, near)
+        return None
 
     def _of_field(self, owner: Class | None, name: str) -> Class | None:
         field = self.classes.shape(owner).fields.get(name) if owner else None
         return self._of_type(field.meaning, owner.path) if owner and field else None
 
     def _of_result(self, send: Send, depth: int) -> Class | None:
-        maker = (
-            self.class_itself(send.receiver) if isinstance(ungrouped(send.receiver), Name) else None
-        )
+        is_to_name = isinstance(ungrouped(send.receiver), Name)
+        maker = self.class_itself(send.receiver) if is_to_name else None
         owner = maker or self.instance(send.receiver, depth + 1)
         if owner is None:
             return None
         if written := self.method(owner, send.selector, class_side=maker is not None):
-            returns = written[1].returns
-            return (
-                owner
-                if returns and returns.name == "Self"
-                else self._of_type(returns, written[0].path)
-            )
+            holder, method = written
+            if method.returns and method.returns.name == "Self":
+                return owner
+            return self._of_type(method.returns, holder.path)
         shape = self.classes.shape(owner)
         if maker:
             by_fields = shape.is_value and any(

@@ -1,6 +1,7 @@
 """Every place where source names a field: for rename, navigation and stale references."""
 
 from collections.abc import Collection, Iterator, Sequence
+from enum import Enum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from btshape.inference.receivers import Receivers
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import wither
+from btshape.syntax.declarations import Method, Outline
 from btshape.syntax.nodes import (
     Assign,
     FieldAccess,
@@ -30,22 +32,31 @@ _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
 
 
+class UseForm(Enum):
+    DECLARATION = auto()  # state: total
+    FIELD = auto()  # self.total
+    BARE = auto()  # total
+    GETTER = auto()  # cart total
+    WITHER = auto()  # cart withTotal: 1
+    CONSTRUCTOR = auto()  # Cart total: 1
+    SYMBOL = auto()  # #total
+
+
 class Use(NamedTuple):
     source: Source
     span: Span  # of the name alone, without `#`, `self.` or a colon
     name: str
-    # declaration, field, bare, getter, wither, constructor or symbol
-    form: str
+    form: UseForm
     owner: Class | None  # None when the receiver's class is not known
     variables: Variables | None = None
     base: int = 0
     selector: str = ""  # of a constructor
 
     def respelled(self, name: str) -> str:
-        if self.form == "wither":
+        if self.form is UseForm.WITHER:
             return wither(name)[:-1]
         hidden = self.variables and self.variables.is_local(name, self.span.start - self.base)
-        return f"self.{name}" if self.form == "bare" and hidden else name
+        return f"self.{name}" if self.form is UseForm.BARE and hidden else name
 
 
 def uses_in(
@@ -55,45 +66,69 @@ def uses_in(
 
     With `at`, only the member around that offset is searched.
     """
-    spellings = {word: name for name in names for word in (name, wither(name)[:-1])}
+    spellings = dict.fromkeys(word for name in names for word in (name, wither(name)[:-1]))
     words = [word for word in spellings if word in source.text]
     if not words:
         return
     outline = source.outline_mentioning(*words)
 
-    def search(
-        holder: Class | None, method: MethodNode | None, body: Sequence[Node], base: int, span: Span
-    ) -> Iterator[Use]:
-        text = source.excerpt(span)
-        if body and (at is None or span.covers(at)) and any(word in text for word in words):
-            yield from _Search(classes, source, names, holder, method, body, base).uses()
+    search = _FileSearch(classes, source, names, words, at)
 
     # Code in a Markdown fence declares nothing for the project.
     holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
     for declaration, holder in zip_longest(outline.classes, holders):
         for slot in declaration.slots:
             if slot.name in names:
-                yield Use(source, slot.name_span, slot.name, "declaration", holder)
-            yield from search(
-                None, None, [slot.default] if slot.default else [], slot.base, slot.span
-            )
+                yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
+            if slot.default:
+                yield from search.in_code(None, None, [slot.default], slot.base, slot.span)
         for method in declaration.methods:
-            if not method.step:
-                yield from search(
-                    holder, method.node, method.node.body or (), method.base, method.span
-                )
+            yield from search.in_method(holder, method)
     for method in outline.other_methods:
         owner = method.node.owner
         holder = classes.find(owner.name, source.path, owner.package) if owner else None
-        if not method.step:
-            yield from search(holder, method.node, method.node.body or (), method.base, method.span)
-    # Top-level statements share their variables, and a piece's offsets start at its base.
+        yield from search.in_method(holder, method)
+    for base, body in _top_level_bodies(outline):
+        span = Span(base + body[0].start, base + body[-1].end)
+        yield from search.in_code(None, None, body, base, span)
+
+
+def _top_level_bodies(outline: Outline) -> Iterator[tuple[int, list[Node]]]:
+    """Top-level statements share their variables, and a piece's offsets start at its base."""
     for base in dict.fromkeys(base for base, _ in outline.statements):
-        body = [node for start, node in outline.statements if start == base]
-        yield from search(None, None, body, base, Span(base + body[0].start, base + body[-1].end))
+        yield base, [node for start, node in outline.statements if start == base]
 
 
-class _Search:
+class _FileSearch(NamedTuple):
+    classes: Classes
+    source: Source
+    names: Collection[str]
+    words: list[str]  # the spellings of the names that occur in the file
+    at: int | None
+
+    def in_method(self, holder: Class | None, method: Method) -> Iterator[Use]:
+        if not method.step:
+            body = method.node.body or ()
+            yield from self.in_code(holder, method.node, body, method.base, method.span)
+
+    def in_code(
+        self,
+        holder: Class | None,
+        method: MethodNode | None,
+        body: Sequence[Node],
+        base: int,
+        span: Span,
+    ) -> Iterator[Use]:
+        is_wanted = self.at is None or span.covers(self.at)
+        if not body or not is_wanted:
+            return
+        text = self.source.excerpt(span)
+        if any(word in text for word in self.words):
+            search = _BodySearch(self.classes, self.source, self.names, holder, method, body, base)
+            yield from search.uses()
+
+
+class _BodySearch:
     def __init__(
         self,
         classes: Classes,
@@ -111,47 +146,48 @@ class _Search:
         self.receivers = Receivers(classes, source.path, holder, self.class_side, self.variables)
         self.withers = {wither(name): name for name in names}
 
-    def _use(self, start: int, end: int, name: str, form: str, owner: Class | None) -> Use:
+    def _use(self, start: int, end: int, name: str, form: UseForm, owner: Class | None) -> Use:
         span = Span(self.base + start, self.base + end)
         return Use(self.source, span, name, form, owner, self.variables, self.base)
 
     def uses(self) -> Iterator[Use]:
-        secret = (
-            self.class_side and self.method is not None and self.method.selector == "secretState"
-        )
+        lists_secrets = self.class_side and self.method and self.method.selector == "secretState"
         for node in walk(*self.body):
             if isinstance(node, Send):
                 yield from self._in_send(node)
             elif isinstance(node, Name):
-                is_bare = node.name in self.names and not self.variables.is_local(
-                    node.name, node.start
-                )
-                if is_bare and self.holder and not self.class_side:
-                    yield self._use(node.start, node.end, node.name, "bare", self.holder)
+                if node.name in self.names and self._is_bare_field(node):
+                    yield self._use(node.start, node.end, node.name, UseForm.BARE, self.holder)
             elif isinstance(node, FieldAccess):
                 if node.name in self.names and not self.class_side:
                     owner = self.receivers.instance(node.receiver)
-                    yield self._use(node.end - len(node.name), node.end, node.name, "field", owner)
+                    yield self._use(
+                        node.end - len(node.name), node.end, node.name, UseForm.FIELD, owner
+                    )
             elif isinstance(node, Assign):
                 yield from self._in_pattern(node.target, node.value)
             elif isinstance(node, Match):
                 for arm in node.arms:
                     yield from self._in_pattern(arm.pattern, node.subject)
-            elif secret:
+            elif lists_secrets:
                 yield from self._in_symbol(node, self.holder)
+
+    def _is_bare_field(self, node: Name) -> bool:
+        is_on_instance = self.holder is not None and not self.class_side
+        return is_on_instance and not self.variables.is_local(node.name, node.start)
 
     def _in_symbol(self, node: Node, owner: Class | None) -> Iterator[Use]:
         node = ungrouped(node)
         if isinstance(node, Literal) and (name := symbol_name(node) or "") in self.names:
             end = node.end - (node.end - node.start - len(name) - 1) // 2
-            yield self._use(end - len(name), end, name, "symbol", owner)
+            yield self._use(end - len(name), end, name, UseForm.SYMBOL, owner)
 
     def _in_pattern(self, pattern: Node, subject: Node) -> Iterator[Use]:
         for key, _ in map_pairs(pattern):
             yield from self._in_symbol(key, self.receivers.instance(subject))
 
     def _in_send(self, send: Send) -> Iterator[Use]:
-        selector, first = send.selector, send.parts[0]
+        selector = send.selector
         if selector in _REFLECTION:
             yield from self._in_symbol(send.arguments[0], self.receivers.instance(send.receiver))
         elif selector in _KEYED_CREATORS:
@@ -166,19 +202,24 @@ class _Search:
         elif selector == "withArgs:":
             for key, _ in map_pairs(send.arguments[0]):
                 yield from self._in_symbol(key, self._supervised(send.receiver))
-        yield from self._accessor(send, selector, first)
+        yield from self._accessor(send, selector, send.parts[0])
         keywords = selector.split(":")[:-1]
         if any(keyword in self.names for keyword in keywords):
-            maker = self.receivers.class_itself(send.receiver)
-            if (
-                maker
-                and self.classes.shape(maker).is_value
-                and not self.receivers.method(maker, selector, True)
-            ):
-                for keyword, part in zip(keywords, send.parts, strict=True):
-                    if keyword in self.names:
-                        use = self._use(part.start, part.end - 1, keyword, "constructor", maker)
-                        yield use._replace(selector=selector)
+            yield from self._in_constructor(send, keywords)
+
+    def _in_constructor(self, send: Send, keywords: list[str]) -> Iterator[Use]:
+        maker = self.receivers.class_itself(send.receiver)
+        if maker is None or not self._may_be_generated(maker, send.selector, class_side=True):
+            return
+        for keyword, part in zip(keywords, send.parts, strict=True):
+            if keyword in self.names:
+                use = self._use(part.start, part.end - 1, keyword, UseForm.CONSTRUCTOR, maker)
+                yield use._replace(selector=send.selector)
+
+    def _may_be_generated(self, owner: Class, selector: str, class_side: bool) -> bool:
+        """Only a Value has generated methods, and a written one hides them."""
+        is_value = self.classes.shape(owner).is_value
+        return is_value and not self.receivers.method(owner, selector, class_side)
 
     def _supervised(self, spec: Node) -> Class | None:
         while isinstance(spec := ungrouped(spec), Send):
@@ -195,19 +236,14 @@ class _Search:
 
     def _accessor(self, send: Send, selector: str, place: Span) -> Iterator[Use]:
         name = selector if selector in self.names else self.withers.get(selector)
-        if (
-            name is None
-            or self._is_foreign(send.receiver)
-            or self.receivers.class_itself(send.receiver)
-        ):
+        if name is None:
+            return
+        if self._is_foreign(send.receiver) or self.receivers.class_itself(send.receiver):
             return
         owner = self.receivers.instance(send.receiver)
-        if owner and (
-            not self.classes.shape(owner).is_value or self.receivers.method(owner, selector, False)
-        ):
+        if owner and not self._may_be_generated(owner, selector, class_side=False):
             return
         length = len(selector.removesuffix(":"))
         start = self.source.text.index(selector, self.base + place.start) - self.base
-        yield self._use(
-            start, start + length, name, "getter" if name == selector else "wither", owner
-        )
+        form = UseForm.GETTER if name == selector else UseForm.WITHER
+        yield self._use(start, start + length, name, form, owner)

@@ -47,9 +47,8 @@ class Documents:
         lines = source.lines
         if position.line >= len(lines.starts):
             return len(source.text)
-        units = lines.line(position.line).encode(self.codec, "replace")[
-            : position.character * self.unit
-        ]
+        encoded = lines.line(position.line).encode(self.codec, "replace")
+        units = encoded[: position.character * self.unit]
         return lines.starts[position.line] + len(units.decode(self.codec, "ignore"))
 
     def position(self, source: Source, offset: int) -> types.Position:

@@ -11,7 +11,10 @@ from btshape.session.session import Session
 
 
 def _folders(ls: Server) -> list[str]:
-    uris = [folder.uri for folder in ls.workspace.folders.values()] or [ls.workspace.root_uri]
+    if not ls.workspace.folders:
+        uris = [ls.workspace.root_uri]
+    else:
+        uris = [folder.uri for folder in ls.workspace.folders.values()]
     return [ls.documents.folder(uri) for uri in uris if uri and uri.startswith("file:")]
 
 
@@ -79,7 +82,8 @@ def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
     """A notification, so the editor waits for nothing and the save cannot fail here."""
-    uri, manual = params.text_document.uri, params.reason == types.TextDocumentSaveReason.Manual
+    uri = params.text_document.uri
+    manual = params.reason == types.TextDocumentSaveReason.Manual
     path = ls.documents.path(uri)
     ls.session.will_save(path, manual)
     untold = ls.save_warnings.untold(path, ls.session.findings(path), manual)

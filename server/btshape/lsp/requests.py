@@ -9,23 +9,26 @@ from pygls.exceptions import JsonRpcException
 from btshape.analysis.project import ProjectAnalysis
 from btshape.features import completion, hover, navigation, rename, symbols
 from btshape.features.actions import quick_fixes
+from btshape.features.completion import CompletionKind
+from btshape.features.symbols import SymbolKind
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
 from btshape.syntax.source import Source
 
 _COMPLETION_KINDS = {
-    "hook": types.CompletionItemKind.Method,
-    "clause": types.CompletionItemKind.Keyword,
-    "field": types.CompletionItemKind.Field,
+    CompletionKind.HOOK: types.CompletionItemKind.Method,
+    CompletionKind.CLAUSE: types.CompletionItemKind.Keyword,
+    CompletionKind.FIELD: types.CompletionItemKind.Field,
 }
 _SYMBOL_KINDS = {
-    "class": types.SymbolKind.Class,
-    "field": types.SymbolKind.Field,
-    "method": types.SymbolKind.Method,
-    "alias": types.SymbolKind.TypeParameter,
-    "protocol": types.SymbolKind.Interface,
+    SymbolKind.CLASS: types.SymbolKind.Class,
+    SymbolKind.FIELD: types.SymbolKind.Field,
+    SymbolKind.METHOD: types.SymbolKind.Method,
+    SymbolKind.ALIAS: types.SymbolKind.TypeParameter,
+    SymbolKind.PROTOCOL: types.SymbolKind.Interface,
 }
 _SNIPPET_SYNTAX = re.compile(r"[\\$}]")
+_SNIPPET_SUPPORT = "text_document.completion.completion_item.snippet_support"
 _MOST_LISTED = 10
 
 
@@ -48,35 +51,33 @@ def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
 
 def on_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
     _, source, offset = _at(ls, params)
-    items = []
-    for rank, item in enumerate(completion.completions(ls.session.workspace, source, offset)):
-        is_snippet = item.kind != "field" and ls.supports(
-            "text_document.completion.completion_item.snippet_support"
-        )
-        # Editors indent the lines of a snippet themselves.
-        text = (
-            _snippet(item)
-            if is_snippet
-            else item.text.replace("\n", "\n" + source.lines.indent_at(offset))
-        )
-        items.append(
-            types.CompletionItem(
-                label=item.label,
-                kind=_COMPLETION_KINDS[item.kind],
-                detail=item.detail,
-                documentation=_markdown(item.documentation) if item.documentation else None,
-                preselect=rank == 0 and item.kind == "hook",
-                sort_text=f"{rank:04}",
-                filter_text=item.filter_text,
-                insert_text_format=types.InsertTextFormat.Snippet
-                if is_snippet
-                else types.InsertTextFormat.PlainText,
-                text_edit=types.TextEdit(ls.documents.range(source, item.span), text),
-            )
-        )
+    offers = completion.completions(ls.session.workspace, source, offset)
+    items = [_completion_item(ls, source, offset, offer, rank) for rank, offer in enumerate(offers)]
     # What a hook is filtered by depends on whether `class` is being typed.
-    return types.CompletionList(
-        any(item.kind == _COMPLETION_KINDS["hook"] for item in items), items
+    has_hook = any(offer.kind is CompletionKind.HOOK for offer in offers)
+    return types.CompletionList(is_incomplete=has_hook, items=items)
+
+
+def _completion_item(
+    ls: Server, source: Source, offset: int, offer: completion.Completion, rank: int
+) -> types.CompletionItem:
+    if offer.kind is not CompletionKind.FIELD and ls.supports(_SNIPPET_SUPPORT):
+        # Editors indent the lines of a snippet themselves.
+        text = _snippet(offer)
+        text_format = types.InsertTextFormat.Snippet
+    else:
+        text = offer.text.replace("\n", "\n" + source.lines.indent_at(offset))
+        text_format = types.InsertTextFormat.PlainText
+    return types.CompletionItem(
+        label=offer.label,
+        kind=_COMPLETION_KINDS[offer.kind],
+        detail=offer.detail,
+        documentation=_markdown(offer.documentation) if offer.documentation else None,
+        preselect=rank == 0 and offer.kind is CompletionKind.HOOK,
+        sort_text=f"{rank:04}",
+        filter_text=offer.filter_text,
+        insert_text_format=text_format,
+        text_edit=types.TextEdit(ls.documents.range(source, offer.span), text),
     )
 
 
@@ -120,7 +121,7 @@ def on_prepare_rename(
         raise _refusal(reason) from None
     if target is None:
         return None
-    use = target[0]
+    use, _ = target
     return types.PrepareRenamePlaceholder(ls.documents.range(use.source, use.span), use.name)
 
 
@@ -222,7 +223,7 @@ def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLen
 def on_history(ls: Server, params: Any) -> dict[str, str | None]:
     source = ls.source(params.textDocument.uri)
     project = ls.session.workspace.project
-    found = source and project.classes.named_in(source.path, params.className)
+    found = project.classes.named_in(source.path, params.className) if source else None
     return {"markdown": hover.class_history(project.of(found)) if found else None}
 
 
@@ -234,12 +235,10 @@ def on_explain(ls: Server, params: Any) -> dict[str, str | None]:
 def register(server: Server) -> None:
     feature = server.feature
     feature(types.TEXT_DOCUMENT_HOVER)(on_hover)
-    feature(types.TEXT_DOCUMENT_COMPLETION, types.CompletionOptions(trigger_characters=["#", "."]))(
-        on_completion
-    )
-    feature(
-        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix])
-    )(on_code_action)
+    completion_options = types.CompletionOptions(trigger_characters=["#", "."])
+    feature(types.TEXT_DOCUMENT_COMPLETION, completion_options)(on_completion)
+    action_options = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    feature(types.TEXT_DOCUMENT_CODE_ACTION, action_options)(on_code_action)
     feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(on_prepare_rename)
     feature(types.TEXT_DOCUMENT_RENAME)(on_rename)
     feature(types.TEXT_DOCUMENT_DEFINITION)(on_definition)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
@@ -10,7 +11,7 @@ from btshape.edits.text import Fix, replace
 from btshape.evaluator.values import Unknown
 from btshape.inference.documents import fenced_code, symbols_in
 from btshape.inference.search import is_live
-from btshape.inference.uses import Use, uses_in
+from btshape.inference.uses import Use, UseForm, uses_in
 from btshape.rules.rule import Finding, Related, Rule
 from btshape.shapes import stdlib
 from btshape.syntax.nodes import Span
@@ -46,14 +47,21 @@ DEPRECATED_FIELD = Rule(
 )
 
 
-def successor(analysis: ClassAnalysis, name: str) -> tuple[str, bool] | None:
-    """The field that the chain turns this one into, and whether its value stays as it is."""
+class Successor(NamedTuple):
+    name: str
+    keeps_value: bool
+
+
+def successor(analysis: ClassAnalysis, name: str) -> Successor | None:
+    """The field that the chain turns this one into."""
     trace = next(
         (each for each in analysis.chain.traces if each.start == analysis.retired[name]), None
     )
+    if trace is None:
+        return None
     successors = {
-        (str(key), value.stored == name)
-        for state in (trace.final_states if trace else ())
+        Successor(str(key), keeps_value=value.stored == name)
+        for state in trace.final_states
         for key, value in state.data.items.items()
         if type(value) is Unknown
         and value.origins.fields == {name}
@@ -64,7 +72,7 @@ def successor(analysis: ClassAnalysis, name: str) -> tuple[str, bool] | None:
 
 def check_references(project: ProjectAnalysis, source: Source) -> Iterator[Finding]:
     for use in uses_in(project.classes, source, project.candidates.watched_fields_in(source)):
-        if use.owner is None or use.form == "declaration":
+        if use.owner is None or use.form is UseForm.DECLARATION:
             continue
         analysis = project.of(use.owner)
         if use.name in analysis.retired and _is_stale(analysis, use):
@@ -91,15 +99,15 @@ def _deprecated(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
 
 
 def _is_stale(analysis: ClassAnalysis, use: Use) -> bool:
-    if use.form == "getter" and use.name in stdlib.OBJECT_SELECTORS:
+    if use.form is UseForm.GETTER and use.name in stdlib.OBJECT_SELECTORS:
         return False
-    if use.form == "bare":
+    if use.form is UseForm.BARE:
         return any(
             (field := record.shape.fields.get(use.name)) and field.owner == analysis.name
             for record in analysis.records
         )
     # The field may have moved down to where the receiver really is.
-    return use.form == "constructor" or not analysis.has_moved_down(use.name)
+    return use.form is UseForm.CONSTRUCTOR or not analysis.has_moved_down(use.name)
 
 
 def _is_accepted(analysis: ClassAnalysis, use: Use, rule: Rule) -> bool:
@@ -115,16 +123,20 @@ def _stale(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
     if _is_accepted(analysis, use, STALE_REFERENCE):
         return
     renamed = successor(analysis, use.name) if analysis.has_instances else None
-    advice = f"It became `{renamed[0]}`." if renamed else "Remove this use or name a current field."
+    if renamed:
+        advice = f"It became `{renamed.name}`."
+    else:
+        advice = "Remove this use or name a current field."
     message = (
         f"`{analysis.name}` no longer has `{use.name}` (last in v{analysis.retired[use.name]}). "
         f"{advice}"
     )
     fixes = []
     if renamed:
-        edit = replace(use.source, use.span, use.respelled(renamed[0]))
-        certain = renamed[1] and use.form != "constructor" and use.source.path.endswith(".bt")
-        fixes.append(Fix(f"Change to `{renamed[0]}`", [edit], certain))
+        edit = replace(use.source, use.span, use.respelled(renamed.name))
+        is_in_source = use.source.path.endswith(".bt")
+        certain = renamed.keeps_value and use.form is not UseForm.CONSTRUCTOR and is_in_source
+        fixes.append(Fix(f"Change to `{renamed.name}`", [edit], certain))
     related = (Related(analysis.source, analysis.declaration.name_span, "The class"),)
     yield Finding(
         STALE_REFERENCE,
@@ -161,7 +173,9 @@ def check_surface(project: ProjectAnalysis, document: Source) -> Iterator[Findin
     for name, spans in mentions.items():
         if analysis := _former_owner(project, document, name):
             for span in spans:
-                yield from _stale(analysis, Use(document, span, name, "symbol", analysis.found))
+                yield from _stale(
+                    analysis, Use(document, span, name, UseForm.SYMBOL, analysis.found)
+                )
 
 
 def _former_owner(project: ProjectAnalysis, document: Source, field: str) -> ClassAnalysis | None:
