@@ -7,7 +7,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.wording import it, listed
 from btshape.edits.hooks import new_hook
 from btshape.edits.text import Fix, set_version
-from btshape.history.records import Origin
+from btshape.history.records import Origin, Record
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Rule
@@ -46,8 +46,8 @@ def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
     highest = max(record.version for record in analysis.records)
     if highest > analysis.version:
         message = (
-            f"`{analysis.name}` goes down from version {highest} to {analysis.version}. There are "
-            "no downgrade hooks, so newer instances lose what this shape lacks. "
+            f"`{analysis.name}` goes down from version {highest} to {analysis.version}. "
+            "There are no downgrade hooks, so newer instances lose what this shape lacks. "
             f"Keep {highest}, or go up."
         )
         fix = Fix(f"Restore version {highest}", [set_version(analysis.found, highest)])
@@ -58,14 +58,18 @@ def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
         yield from _check_new_steps(analysis)
 
 
+def _lasting_records(analysis: ClassAnalysis) -> list[Record]:
+    for origins in ((Origin.BASE, Origin.RELEASE), (Origin.LOCK,)):
+        if records := [record for record in analysis.records if record.origin in origins]:
+            return records
+    return []
+
+
 def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
-    # The editor's own saves must not clear this, so they count only when nothing else does.
-    lasting = [
-        record for record in analysis.records if record.origin in (Origin.BASE, Origin.RELEASE)
-    ]
-    lasting = lasting or [record for record in analysis.records if record.origin is Origin.LOCK]
     earlier = [record for record in analysis.records if record.version < analysis.version]
-    before = max(lasting or earlier, key=lambda record: record.version, default=None)
+    # The editor's own saves must not clear this, so they count only when nothing else does.
+    records = _lasting_records(analysis) or earlier
+    before = max(records, key=lambda record: record.version, default=None)
     if before is None or before.version == analysis.version:
         return
     hooks = analysis.declaration.hooks
@@ -89,14 +93,13 @@ def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
         difference = difference._replace(
             dropped=[f for f in difference.dropped if f.name in stored], retyped=[]
         )
-    loss = (
-        f", so existing instances lose {listed(dropped)} (write the hook before a reload drops "
-        f"{it(dropped)})"
-    )
-    message = (
-        f"`{analysis.name}` is at version {analysis.version} with no `{hook_selector(step)}`"
-        f"{loss if dropped else ''}. `beamtalk release --upgrade-from` wants a hook for each bump."
-    )
+    message = f"`{analysis.name}` is at version {analysis.version} with no `{hook_selector(step)}`"
+    if dropped:
+        message += (
+            f", so existing instances lose {listed(dropped)} "
+            f"(write the hook before a reload drops {it(dropped)})"
+        )
+    message += ". `beamtalk release --upgrade-from` wants a hook for each bump."
     fixes = partial(_write_hooks, analysis, missing, difference)
     finding = finding_on(
         analysis, BUMP_WITHOUT_MIGRATION, message, analysis.version_place, dropped, fixes

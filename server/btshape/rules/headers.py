@@ -59,13 +59,17 @@ INHERITANCE_CYCLE = Rule(
     superclasses that the message lists.
     """,
 )
+_MOST_ANCESTORS = 20
 
 
 def check_header(analysis: ClassAnalysis) -> Iterator[Finding]:
-    declaration, name = analysis.declaration, analysis.name
+    declaration = analysis.declaration
+    name = analysis.name
     if analysis.classes.in_cycle(analysis.found):
         names = [each.name for each in analysis.classes.ancestry(analysis.found)]
-        ring = " < ".join([*names[:20], *["..."] * (len(names) > 20), name])
+        if len(names) > _MOST_ANCESTORS:
+            names = [*names[:_MOST_ANCESTORS], "..."]
+        ring = " < ".join([*names, name])
         yield finding_on(analysis, INHERITANCE_CYCLE, f"`{name}` is its own ancestor: {ring}.")
     if declaration.native:
         yield from _check_native(analysis)
@@ -74,14 +78,11 @@ def check_header(analysis: ClassAnalysis) -> Iterator[Finding]:
         first = declaration.clauses[0]
         if clause.misplaced:
             message = (
-                "`shapeVersion:` has no effect here. Move it directly under the header of "
-                f"`{name}`."
+                "`shapeVersion:` has no effect here. "
+                f"Move it directly under the header of `{name}`."
             )
-            fixes = (
-                partial(_move, analysis, clause)
-                if clause is first
-                else partial(_keep_one, analysis, clause)
-            )
+            remedy = _move if clause is first else _keep_one
+            fixes = partial(remedy, analysis, clause)
             yield finding_on(analysis, MISPLACED_VERSION, message, clause.span, fixes=fixes)
         elif clause is not first:
             message = f"`{name}` already has a `shapeVersion:`. Keep one."
@@ -119,7 +120,8 @@ def _move(analysis: ClassAnalysis, clause: VersionClause) -> list[Fix]:
 
 
 def _keep_one(analysis: ClassAnalysis, clause: VersionClause) -> Iterator[Fix]:
-    first, removal = analysis.declaration.clauses[0], remove(analysis.source, clause.span)
+    first = analysis.declaration.clauses[0]
+    removal = remove(analysis.source, clause.span)
     if clause.value and clause.value != first.value and not first.misplaced:
         yield Fix(
             f"Keep version {clause.value}", [set_version(analysis.found, clause.value), removal]

@@ -101,7 +101,8 @@ def _check_lookalikes(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 
 def _duplicate(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
-    source, first = analysis.source, analysis.declaration.hooks[step]
+    source = analysis.source
+    first = analysis.declaration.hooks[step]
     is_copy = source.excerpt(hook.span) == source.excerpt(first.span)
     fixes = [Fix("Remove this hook", [remove(source, hook.span)], certain=is_copy)]
     message = f"`{analysis.name}` already has a hook for step {step}, and only one can run."
@@ -112,15 +113,17 @@ def _duplicate(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
 
 def _unreachable(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
     message = (
-        f"`{hook.node.selector}` never runs, because `{analysis.name}` is at version "
-        f"{analysis.version}. Write `shapeVersion: {step + 1}`."
+        f"`{hook.node.selector}` never runs, "
+        f"because `{analysis.name}` is at version {analysis.version}. "
+        f"Write `shapeVersion: {step + 1}`."
     )
     fixes = partial(_make_reachable, analysis, hook, step)
     return finding_on(analysis, UNREACHABLE, message, hook.selector_span, fixes=fixes)
 
 
 def _wrong_return(analysis: ClassAnalysis, hook: Method) -> Finding:
-    source, arrow = analysis.source, hook.place(hook.node.returns_span)
+    source = analysis.source
+    arrow = hook.place(hook.node.returns_span)
     end = method_header_end(source.text, hook.selector_span.start) or arrow.end
     span = Span(arrow.start, arrow.start + len(source.text[arrow.start : end - 2].rstrip()))
     message = (
@@ -152,11 +155,11 @@ def _read_otherwise(analysis: ClassAnalysis, hook: Method, node: FieldAccess) ->
         isinstance(each, Assign) and each.target is node for each in walk(*hook.node.body or ())
     ):
         return
-    constant = next(
-        (s.default_text for s in analysis.declaration.class_slots if s.name == node.name), None
-    )
-    stored = any(node.name in record.shape.fields for record in analysis.records)
-    text = constant or (stored and f"{hook.node.parameters[0].name} at: #{node.name}")
+    slots = analysis.declaration.class_slots
+    text = next((slot.default_text for slot in slots if slot.name == node.name), None)
+    was_stored = any(node.name in record.shape.fields for record in analysis.records)
+    if not text and was_stored:
+        text = f"{hook.node.parameters[0].name} at: #{node.name}"
     if text:
         yield Fix(f"Write `{text}`", [replace(analysis.source, hook.place(node), f"({text})")])
 
@@ -183,14 +186,20 @@ def _why_not(method: Method, step: int | None) -> str:
 
 
 def _make_hook(analysis: ClassAnalysis, method: Method, step: int, certain: bool) -> Iterator[Fix]:
-    node, source = method.node, analysis.source
+    node = method.node
+    source = analysis.source
     if len(node.parameters) > 1 or step in analysis.declaration.hooks:
         return
-    heading = hook_selector(step) + " old" * (not node.parameters)
-    edits = [replace(source, method.selector_span, heading)]
+    heading = hook_selector(step)
+    if not node.parameters:
+        heading += " old"
+    edits = []
     if not node.class_side:
-        at = method.place(node.owner).end if node.owner else method.span.start
-        edits.insert(0, insert(source, at, " class" if node.owner else "class "))
+        if node.owner:
+            edits.append(insert(source, method.place(node.owner).end, " class"))
+        else:
+            edits.append(insert(source, method.span.start, "class "))
+    edits.append(replace(source, method.selector_span, heading))
     # With `self` in its body, the method may really be meant for instances.
     plain = bool(node.parameters) and "self" not in source.excerpt(method.span)
     title = "Add the missing `class`" if method.step else f"Write `class {heading}`"

@@ -9,8 +9,9 @@ from btshape.analysis.conflicts import contested_names
 from btshape.analysis.wording import it, listed
 from btshape.edits.text import Fix
 from btshape.history.records import Origin
+from btshape.rules.family_fixes import family_fixes
 from btshape.rules.findings import finding_on
-from btshape.rules.migration_fixes import bump_fixes, family_fixes
+from btshape.rules.migration_fixes import bump_fixes
 from btshape.rules.rule import Finding, Related, Rule
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
