@@ -84,7 +84,7 @@ def during_indexing(trial: Trial) -> Iterator[Row]:
         yield Row(label, trial.size, "ms", p95(samples), BARE if other else "", other)
 
 
-def _renames(trial: Trial, blueprint: Blueprint, heirs: list[Blueprint]) -> list[float]:
+def _renames(trial: Trial, blueprint: Blueprint, descendants: list[Blueprint]) -> list[float]:
     text, samples = trial.project.text(blueprint), []
     with trial.indexed_btshape() as client:
         uri = client.uri(blueprint.path)
@@ -94,7 +94,7 @@ def _renames(trial: Trial, blueprint: Blueprint, heirs: list[Blueprint]) -> list
             params = {"textDocument": {"uri": uri}, "position": place, "newName": "renamedField"}
             seconds, answer = timed(client.request, "textDocument/rename", params)
             changes = (answer or {}).get("changes", {})
-            for each in (blueprint, *heirs):
+            for each in (blueprint, *descendants):
                 edits = changes.get(client.uri(each.path))
                 require("migrateFromV" in str(edits), f"a new hook in {each.name}", edits)
             samples.append(seconds)
@@ -103,10 +103,10 @@ def _renames(trial: Trial, blueprint: Blueprint, heirs: list[Blueprint]) -> list
 
 def rename(trial: Trial) -> Iterator[Row]:
     hierarchy = trial.hierarchy
-    for label, blueprint, heirs in (
+    for label, blueprint, descendants in (
         ("900-line class", hierarchy.large, []),
         ("Superclass", hierarchy.superclass, hierarchy.descendants),
     ):
-        first, *later = _renames(trial, blueprint, heirs)
+        first, *later = _renames(trial, blueprint, descendants)
         yield Row(f"{label}, first rename", trial.size, "ms", first)
         yield Row(f"{label}, later renames", trial.size, "ms", median(later))

@@ -213,10 +213,10 @@ def test_the_code_of_a_finding_links_to_its_explanation(vscode, cart):
 
 
 def test_an_outside_edit_and_its_commit_are_followed(vscode, project, cart):
-    project.write("heir.bt", f"{cart.name} subclass: Heir\n  state: note = nil\n")
+    project.write("descendant.bt", f"{cart.name} subclass: Heir\n  state: note = nil\n")
     project.commit()
     vscode.run("View: Close Editor")
-    vscode.open("heir.bt")
+    vscode.open("descendant.bt")
     cart.file.write_text(cart.file.read_text().replace(COUPON_LINE, ""))
     wait_for_warning(vscode)
     project.commit()

@@ -94,11 +94,11 @@ def test_an_abstract_class_hears_of_the_fields_that_it_leaves_unset():
 
 
 def test_an_update_that_an_abstract_classs_hook_discards_is_found_where_it_is_called():
-    base, heir = "abstract Actor subclass: Base\n", "Base subclass: Heir\n"
+    base, descendant = "abstract Actor subclass: Base\n", "Base subclass: Heir\n"
     hook = "  shapeVersion: 2\n  class migrateFromV1: old =>\n    {}\n"
     moved = hook.format("old at: #b put: (old at: #a)\n    old") + "  state: b = 0\n"
-    after = base + moved + heir + hook.format("Base migrateFromV1: old")
-    expect(f"{base}  state: a = 0\n{heir}", after, findings=["discarded-update Heir"])
+    after = base + moved + descendant + hook.format("Base migrateFromV1: old")
+    expect(f"{base}  state: a = 0\n{descendant}", after, findings=["discarded-update Heir"])
 
 
 def test_a_field_that_moves_up_is_not_dropped():

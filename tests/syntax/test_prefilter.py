@@ -56,7 +56,7 @@ def mangled(seed):
 
 
 def described(outline):
-    return [vars(each) | {"last_member_start": 0} for each in outline.classes], outline.faults
+    return [vars(each) for each in outline.classes], outline.faults
 
 
 def declared(text):

@@ -41,7 +41,10 @@ def summary(step: int, operations: list[Operation]) -> str:
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
     source = found.source
-    declaration = found.with_last_method
+    declaration = found.declaration
+    if source.text[declaration.span.end :].strip():
+        # Only a full parse tells the last method from the comments of whatever follows it.
+        declaration = found.with_all_methods
     indent = member_indent(found)
     body = [deeper(indent) + line for line in statements(operations, "old")]
     lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]
@@ -124,7 +127,7 @@ def _unused_name(text: str) -> str:
     words = set(re.findall(r"\w+", text))
     name = "data"
     number = 0
-    while name in words:
+    while name in words or name + "Next" in words:
         number += 1
         name = f"data{number}"
     return name

@@ -64,9 +64,12 @@ def remove(source: Source, span: Span) -> Edit:
 def member_indent(found: Class) -> str:
     """That of the last member, which a new one has to line up with."""
     source = found.source
-    declaration = found.with_last_method
+    declaration = found.declaration
     starts = [method.span.start for method in declaration.methods if not method.node.owner]
     starts += [slot.span.start for slot in declaration.slots]
+    last = source.piece_at(declaration.span.end - 1)
+    if last.start > declaration.span.start:
+        starts.append(last.start + len(last.text) - len(last.text.lstrip(" \t")))
     lined_up = [start for start in starts if starts_line(source, start)]
     return source.lines.indent_at(max(lined_up)) if lined_up else "  "
 

@@ -16,6 +16,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import is_fetched
+from btshape.syntax import prefilter
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Literal, symbol_name, walk
 from btshape.syntax.source import Source
@@ -110,7 +111,9 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
             f"Stored `{name}` data still has `{new}` too. Migrate that field first."
         )
     faults = analysis.source.outline_mentioning(old).faults
-    broken = (old in analysis.source.piece_at(fault.span.start).text for fault in faults)
+    broken = (
+        prefilter.may_name(analysis.source.piece_at(fault.span.start).text, old) for fault in faults
+    )
     if not analysis.version or not shape.legible or any(broken):
         raise RenameRefused(f"`{name}` has a syntax error that may hide a use. Correct it first.")
     if shape.is_value:

@@ -95,8 +95,9 @@ class ClassLog:
         paths = [*dict.fromkeys(head.path for head in self._heads)]
         for path in paths:
             for change in self._log.changes_to(path):
-                old = self._own(path, change.old, self._name)
+                # The newest is likely the file on disk, which is parsed already.
                 new = self._own(path, change.new, self._name)
+                old = self._own(path, change.old, self._name)
                 origin = path
                 if new and not old and (moved := self._left_in(change)):
                     origin, old = moved.path, self._own(moved.path, moved.old, self._name)

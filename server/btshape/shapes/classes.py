@@ -70,13 +70,6 @@ class Class:
 
     @property
     @tracked
-    def with_last_method(self) -> ClassDeclaration:
-        """Its span reaches to the end of the class."""
-        last = self.source.piece_at(self.declaration.last_member_start)
-        return self._among(self.source.outline_with(lambda piece: piece == last).classes)
-
-    @property
-    @tracked
     def own_shape(self) -> OwnShape:
         declaration = self.declaration
         fields = []

@@ -76,7 +76,10 @@ class Acceptance(NamedTuple):
 
 @dataclass(eq=False)
 class ClassDeclaration:
-    """`methods` and `span` leave out the ordinary methods that the outline was not asked for."""
+    """`methods` leaves out the ordinary methods that the outline was not asked for.
+
+    If the last member is one of those, `span` includes the comments after it.
+    """
 
     name: str
     name_span: Span
@@ -91,7 +94,6 @@ class ClassDeclaration:
     class_slots: list[Slot] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
-    last_member_start: int = 0  # of all its members
     # What text that does not parse may have been meant to declare:
     unsure_names: set[str] = field(default_factory=set)
     has_nameless_slot: bool = False

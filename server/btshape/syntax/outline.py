@@ -67,7 +67,8 @@ class _Assembly:
         self.expect = None
         if self.current:
             self._refuse_stray()
-            self.current.last_member_start = piece.start
+            end = piece.start + len(piece.text.rstrip())
+            self.current.span = Span(self.current.span.start, end)
 
     def add(self, member: Member, base: int) -> None:
         kind = member.kind
@@ -158,7 +159,6 @@ class _Assembly:
             self._add_classless(member, span, base)
             return
         self._refuse_stray()
-        current.last_member_start = span.start
         current.span = Span(current.span.start, span.end)
         if kind == "slot":
             self._add_slot(current, member, span, base)

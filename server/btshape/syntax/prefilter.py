@@ -77,6 +77,8 @@ def declaring_part(text: str) -> str:
 
     Two texts with the same one have the same of those.
     """
+    if "/*" in text:
+        return text
     next_method = _METHOD_LINE.search(text, max(0, *map(text.rfind, _OWN_SHAPE_WORDS)))
     return text[: next_method.end()] if next_method else text
 
@@ -84,6 +86,13 @@ def declaring_part(text: str) -> str:
 def may_have_a_past(text: str) -> bool:
     """False if no class in it has a version, anything like a hook, or a deprecated field."""
     return "shapeVersion" in text or "Deprecated" in text or "migratefrom" in text.lower()
+
+
+def may_name(text: str, word: str) -> bool:
+    """The word may be a name, a keyword or an operator."""
+    if word not in text:
+        return False
+    return not word.isidentifier() or re.search(rf"{word}\b", text, re.ASCII) is not None
 
 
 def words_in(text: str, wanted: set[str]) -> set[str]:

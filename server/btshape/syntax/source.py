@@ -92,12 +92,11 @@ class Source:
     def faults(self) -> list[SyntaxFault]:
         return self.full_outline.faults
 
-    def outline_with(self, is_wanted: Callable[[Piece], bool]) -> Outline:
-        """For a caller that picks out the methods it wants: it has at least those pieces'."""
-        return self.full_outline if "full_outline" in self.__dict__ else self._outline(is_wanted)
-
     def outline_mentioning(self, *words: str) -> Outline:
-        return self.outline_with(lambda piece: any(word in piece.text for word in words))
+        """Has at least the methods that hold one of the words; the caller picks them out."""
+        if "full_outline" in self.__dict__:
+            return self.full_outline
+        return self._outline(lambda piece: any(prefilter.may_name(piece.text, it) for it in words))
 
     def _outline(self, is_wanted: Callable[[Piece], bool]) -> Outline:
         def members_of(piece: Piece) -> Members | None:
