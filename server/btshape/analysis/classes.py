@@ -10,7 +10,7 @@ from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, Wron
 from btshape.chains.tracing import Chain, ChainRecords, Key, keys_with, only_sure_in
 from btshape.edits.operations import Drafter
 from btshape.history.baseline import Baseline
-from btshape.history.records import Record
+from btshape.history.records import Origin, Record
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.family import descendants, is_declared_below
@@ -137,10 +137,25 @@ class ClassAnalysis:
         return compare(earlier, self.shape, self.lineage)
 
     @property
+    @tracked_by(never_same)
+    def since_records(self) -> list[tuple[Record, Difference]]:
+        """For each record but those of the log, which only chains start from."""
+        pairs: list[tuple[Record, Difference]] = []
+        for record in self.records:
+            if record.origin is Origin.LOG:
+                continue
+            # The last save is usually the base.
+            is_repeat = bool(pairs) and pairs[-1][0].shape == record.shape
+            pairs.append((record, pairs[-1][1] if is_repeat else self.since(record.shape)))
+        return pairs
+
+    @property
     @tracked
     def changes(self) -> Difference:
         """Against every record of the current version."""
-        return Difference.combined([self.since(each.shape) for each in self.same_version_records])
+        version = self.version
+        differences = [each for record, each in self.since_records if record.version == version]
+        return Difference.combined(differences)
 
     @property
     @tracked

@@ -80,10 +80,9 @@ def _passed_down(analysis: ClassAnalysis) -> Difference:
     records, name = analysis.records, analysis.name
     newest_locked = max((each.version for each in records if each.origin is Origin.LOCK), default=0)
     total = Difference([], [], [])
-    for version, shape, origin in records:
-        if origin is Origin.LOG or (origin is Origin.LOCK and version != newest_locked):
+    for (version, shape, origin), (added, dropped, retyped) in analysis.since_records:
+        if origin is Origin.LOCK and version != newest_locked:
             continue
-        added, dropped, retyped = analysis.since(shape)
         has_same_parent = shape.ancestors[:1] == analysis.shape.ancestors[:1]
         if has_same_parent:
             dropped = [field for field in dropped if field.owner in ("", name)]

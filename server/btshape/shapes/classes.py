@@ -29,6 +29,7 @@ class OwnShape(NamedTuple):
     superclass_package: str | None
     version: int | None
     fields: tuple[Field, ...]
+    may_be_aliased: tuple[Field, ...]  # those whose types name anything of the project's
     typed: bool
     abstract: bool
     native: bool
@@ -84,6 +85,7 @@ class Class:
             superclass.package if superclass else None,
             declaration.version,
             tuple(fields),
+            tuple(field for field in fields if field.type and any(own_names(field.type))),
             declaration.typed,
             declaration.abstract,
             declaration.native,
@@ -251,8 +253,11 @@ class Classes:
             own = holder.own_shape
             legible = legible and own.legible
             unsure_names |= own.unsure_names
-            for field in own.fields:
-                fields[field.name] = self._with_meaning(field, holder.path)
+            fields.update({field.name: field for field in own.fields})
+            for field in own.may_be_aliased:
+                if field.type and fields[field.name] is field:
+                    meaning = self.meaning(field.type, holder.path)
+                    fields[field.name] = field._replace(meaning=meaning)
         ancestors = [holder.name for holder in line[1:]]
         if root.name:
             ancestors += [root.name, *root.ancestors]
@@ -285,11 +290,6 @@ class Classes:
             meaning = self.meaning(annotation, top.path)
             fields[field] = Field(field, name, annotation, meaning, default)
         return Shape(name, 1, fields, tuple(stdlib.lineage(name)[1:]))
-
-    def _with_meaning(self, field: Field, near: str) -> Field:
-        if field.type is None or not any(own_names(field.type)):
-            return field
-        return field._replace(meaning=self.meaning(field.type, near))
 
     def meaning(self, annotation: Type, near: str) -> Type:
         """With its aliases expanded."""
