@@ -76,7 +76,7 @@ class Project:
         return self
 
     def settings(self, table):
-        self.write("beamtalk.toml", f"{MANIFEST}[btshape]\n{table}\n")
+        self.write("btshape.toml", f"{table}\n")
 
     def run(self, *arguments, cwd="."):
         out, err = io.StringIO(), io.StringIO()

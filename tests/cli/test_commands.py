@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from btshape.rules.catalog import RULES
+from tests.support import MANIFEST
 
 CART = "Actor subclass: Cart\n  state: items :: List = #()\n"
 LEAN = "Actor subclass: Cart\n"
@@ -62,12 +63,79 @@ def test_limits_are_named_and_the_rest_is_checked(project):
 
 
 @pytest.mark.parametrize(
-    "table", ['severity = { nope = "off" }', 'exclude = "src"', "bass = 1", 'base = "gone"', "["]
+    ("table", "line"),
+    [
+        ('[severity]\n# nope = "off"\nnope = "off"', 4),
+        ('[severity]\nbase = "main"', 3),
+        ('exclude = "src"', 2),
+        ("bass = 1", 2),
+        ('base = "gone"', 2),
+        ("[btshape]", 2),
+        ("[", 2),
+    ],
 )
-def test_bad_settings_are_named(project, table):
-    project.commit(CART).settings(table)
+def test_a_bad_setting_is_marked_on_its_line(project, table, line):
+    project.commit(CART).settings(f"removed = []\n{table}")
     status, out, _ = project.run("check")
-    assert (status, out.startswith("beamtalk.toml:1:1: error[unreadable-file]")) == (2, True)
+    assert (status, out.startswith(f"btshape.toml:{line}:1: error[unreadable-file]")) == (2, True)
+
+
+def test_settings_in_the_manifest_are_refused_and_not_read(project):
+    project.commit(CART).work(LEAN).write(
+        "beamtalk.toml", f'{MANIFEST}[btshape]\nexclude = ["src"]\n'
+    )
+    status, out, _ = project.run("check")
+    assert (status, out.startswith("beamtalk.toml:4:1: error"), "btshape.toml" in out) == (
+        2,
+        True,
+        True,
+    )
+    assert "dropped-without-bump" in out
+
+
+@pytest.mark.parametrize(
+    ("pattern", "is_excluded"),
+    [
+        ("src/**.bt", True),
+        ("./src/a[1]/", True),
+        ("s**t.bt", True),
+        ("*.bt", False),
+        ("a[1]", False),
+    ],
+)
+def test_patterns_start_at_the_package(project, pattern, is_excluded):
+    project.write("src/a[1]/cart.bt", CART)
+    project.commit().settings(f'exclude = ["{pattern}"]')
+    project.write("src/a[1]/cart.bt", LEAN)
+    assert (project.check() == []) == is_excluded
+
+
+@pytest.mark.parametrize(
+    ("member", "severity"),
+    [
+        ("  go: x => x @@ ?? !", "info"),
+        ("  go: x =>\n    self state @@ ?? !", "info"),
+        ("  go: x => (x\n  count = 0", "error"),
+        ("  state: n :: = 0", "error"),
+        ("  class migrateFromV1: old => old @@ ?? !", "error"),
+    ],
+)
+def test_a_syntax_error_fails_a_check_only_if_it_may_hide_a_shape(project, member, severity):
+    project.commit(CART).work(f"{CART}{member}\n")
+    for options, expected in (([], severity), (["--all"], "error")):
+        findings = project.run("check", "--format", "json", *options).json["findings"]
+        assert {it["severity"] for it in findings if it["code"] == "syntax-error"} == {expected}
+
+
+def test_sarif_has_paths_from_the_top_and_no_placeholders(project):
+    project.commit(CART.replace("nil", "#{}")).work(
+        CART.replace(" = nil", " :: #{#a => List} = nil") + "  a => #{\n"
+    )
+    (run,) = project.run("check", "--all", "--format", "sarif", cwd="src").json["runs"]
+    places = (result["locations"][0]["physicalLocation"] for result in run["results"])
+    assert {place["artifactLocation"]["uri"] for place in places} == {"src/Cart.bt"}
+    assert any("#{{" in result["message"]["text"] for result in run["results"])
+    assert all(rule["shortDescription"]["text"] for rule in run["tool"]["driver"]["rules"])
 
 
 @pytest.mark.parametrize(
@@ -81,7 +149,7 @@ def test_settings_quieten(project, table):
 
 def test_annotations_keep_users_text_as_text(project):
     project.write("src/a,b:%\n::error.bt", LEAN + "  f => 1 %% 2\n")
-    annotation, _ = project.run("check", "--format", "github", cwd="src").out.splitlines()
+    annotation, _ = project.run("check", "--all", "--format", "github", cwd="src").out.splitlines()
     assert annotation == (
         "::error file=src/a%2Cb%3A%25%0A%3A%3Aerror.bt,line=2,endLine=2,col=10,endColumn=12,"
         "title=syntax-error::`%25%25` is not an operator. Is a space missing?"

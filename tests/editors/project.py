@@ -1,5 +1,6 @@
 """A small Beamtalk package under git for the editors to open."""
 
+import hashlib
 import subprocess
 from pathlib import Path
 
@@ -63,6 +64,12 @@ class Project:
     def commit(self) -> None:
         self.git("add", "--all")
         self.git("commit", "--quiet", "--message", "Change the shop")
+
+    def lose_the_base(self) -> None:
+        """Changes `Cart`, and takes its committed text out of the repository."""
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(CART), CART.encode())).hexdigest()
+        (self.root / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+        self.write("cart.bt", CART.replace(COUPON_LINE, ""))
 
     def git(self, *arguments: str) -> None:
         run_git(self.root, *arguments)

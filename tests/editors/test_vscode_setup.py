@@ -97,3 +97,14 @@ def test_compiler_errors_are_left_to_the_official_extension(page, project, tmp_p
             '{"btshape.compilerErrors": "show"}'
         )
         eventually(vscode.error_squiggles.count)
+
+
+def test_the_status_item_names_what_was_not_checked(page, project, tmp_path):
+    project.lose_the_base()
+    with CodeServer(tmp_path / "home") as server:
+        server.install()
+        vscode = Workbench(page, server.start(), project.root)
+        vscode.open("cart.bt")
+        eventually_contains(vscode.status, "not everything was checked", "git fsck")
+        project.commit()
+        eventually(lambda: "not everything" not in vscode.status())

@@ -140,7 +140,7 @@ def test_a_half_typed_field_is_not_dropped(project, line):
 @pytest.mark.parametrize("method", ["f => [", "add: item :: Integer", "total", 'f => "'])
 def test_a_broken_method_hides_no_drop(project, method):
     project.commit(CART).work(f"{LEAN}\n  {method}\n  g => 1\n")
-    assert project.check() == ["dropped-without-bump Cart coupon", "syntax-error Cart"]
+    assert project.check("--all") == ["dropped-without-bump Cart coupon", "syntax-error Cart"]
 
 
 def test_an_unclosed_string_hides_no_field(project):

@@ -143,8 +143,9 @@ def test_conflict_markers_drop_nothing(project, editor_on):
     assert set(editor.save(conflicted)) == {"syntax-error Cart"}
 
 
-@pytest.mark.parametrize("file", ["beamtalk.toml", "shapes.lock"])
+@pytest.mark.parametrize("file", ["beamtalk.toml", "btshape.toml", "shapes.lock"])
 def test_a_broken_manifest_or_lock_is_named_until_it_is_mended(project, editor_on, file):
+    project.settings("")
     project.commit(COUPON).run("lock")
     editor, text = editor_on(project), (project.root / file).read_text()
     project.write(file, "[broken")

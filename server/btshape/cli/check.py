@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import closing
 
+from btshape.cli.pre_commit import Plan, plan_for_pre_commit
 from btshape.cli.reports import REPORTS
 from btshape.cli.terminal import counted, printable, with_progress
 from btshape.features.summary import omission_sentences
@@ -13,6 +14,7 @@ from btshape.history.failures import CannotCheck
 from btshape.history.git import top_of_repository
 from btshape.rules.rule import SEVERITIES
 from btshape.workspace.batch import Report, check_paths
+from btshape.workspace.files import real_path
 from btshape.workspace.fixing import fix_paths
 from btshape.workspace.workspace import Workspace
 
@@ -21,9 +23,21 @@ def run(options: Namespace) -> int:
     for path in options.paths:
         if not os.path.exists(path):
             raise CannotCheck(f"{path} does not exist.")
-    paths = [*map(os.path.realpath, options.paths)]
-    with closing(_workspace(paths, options)) as workspace:
+    paths = [*map(real_path, options.paths)]
+    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
+    top = top_of_repository(folders[0])
+    plan = _plan(top, options)
+    workspace = Workspace(
+        [os.path.realpath("."), *folders],
+        options.against or plan.against,
+        default_base=plan.default_base,
+        staged_in=top if plan.is_staged else None,
+        all_bodies=options.all,
+    )
+    with closing(workspace):
         sentences = []
+        if plan.default_base and not options.against:
+            sentences.append(f"The base is `{plan.default_base}`, unless the settings name one.")
         if options.fix:
             sentences.append(f"Applied {counted(fix_paths(workspace, paths), 'fix')}.")
         report = check_paths(workspace, paths, with_progress)
@@ -36,13 +50,12 @@ def run(options: Namespace) -> int:
     return report.status
 
 
-def _workspace(paths: list[str], options: Namespace) -> Workspace:
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
-    staged_in = top_of_repository(folders[0]) if options.staged else None
-    if options.staged and staged_in is None:
-        raise CannotCheck("--staged needs a git repository.")
-    folders.insert(0, os.path.realpath("."))
-    return Workspace(folders, options.against, staged_in=staged_in, all_bodies=options.all)
+def _plan(top: str | None, options: Namespace) -> Plan:
+    if not options.staged and not options.pre_commit:
+        return Plan()
+    if top is None:
+        raise CannotCheck("--staged and --pre-commit need a git repository.")
+    return plan_for_pre_commit(top) if options.pre_commit else Plan(is_staged=True)
 
 
 def _totals(report: Report) -> str:

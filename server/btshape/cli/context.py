@@ -55,7 +55,9 @@ def classes_named(workspace: Workspace, packages: list[Package], name: str) -> l
 
 
 def class_named(workspace: Workspace, packages: list[Package], name: str) -> Class:
-    first, *others = classes_named(workspace, packages, name)
+    """One under src/ goes before its namesakes among the tests."""
+    found = classes_named(workspace, packages, name)
+    first, *others = [each for each in found if workspace.classes.is_shipped(each.path)] or found
     if others:
         paths = ", ".join(shown_path(each.path) for each in (first, *others))
         raise CannotCheck(

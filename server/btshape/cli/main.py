@@ -40,6 +40,9 @@ def _parser() -> ArgumentParser:
     either = check.add_mutually_exclusive_group()
     either.add_argument("--fix", action="store_true", help="apply the fixes that involve no guess")
     either.add_argument("--staged", action="store_true", help="judge what is staged in git")
+    either.add_argument(
+        "--pre-commit", action="store_true", help="judge what the pre-commit framework asks about"
+    )
 
     show = command("show", "print shapes, chains and verdicts", "json", "mermaid")
     show.add_argument("classes", nargs="*", metavar="CLASS")

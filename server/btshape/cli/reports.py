@@ -11,9 +11,13 @@ from btshape import __version__
 from btshape.cli.terminal import printable, shown_path, styled
 from btshape.history.git import top_of_repository
 from btshape.rules.catalog import RULES
-from btshape.rules.rule import Finding
+from btshape.rules.rule import Finding, Rule
+from btshape.shapes.tree import is_under
 
 _EXCERPT_WIDTH = 160
+# In SARIF, braces make a placeholder and square brackets a link.
+_SARIF_BRACES = str.maketrans({"{": "{{", "}": "}}"})
+_SARIF_MESSAGE = _SARIF_BRACES | str.maketrans({"[": "\\[", "]": "\\]"})
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -77,17 +81,20 @@ def as_json(findings: list[Finding], summary: str) -> str:
     return json.dumps({"findings": entries, "summary": summary}, indent=2)
 
 
+def _path_in_repository(finding: Finding) -> str:
+    """Code hosts place a finding by that. A submodule's files are part of the repository here."""
+    path = finding.source.path
+    top = top_of_repository(os.path.realpath("."))
+    if top is None or not is_under(path, top):
+        top = top_of_repository(os.path.dirname(path))
+    return os.path.relpath(path, top).replace(os.sep, "/")
+
+
 def as_github(findings: list[Finding], summary: str) -> str:
     lines = []
     for finding in findings:
         line, column, end_line, end_column = _extent(finding)
-        # GitHub places annotations by their path in the repository.
-        top = top_of_repository(os.path.dirname(finding.source.path))
-        path = (
-            os.path.relpath(finding.source.path, top)
-            .replace(os.sep, "/")
-            .translate(_GITHUB_PROPERTY)
-        )
+        path = _path_in_repository(finding).translate(_GITHUB_PROPERTY)
         properties = f"file={path},line={line},endLine={end_line}"
         if line == end_line:
             properties += f",col={column},endColumn={end_column}"
@@ -104,7 +111,10 @@ def _sarif_level(severity: str) -> str:
 def _sarif_result(finding: Finding) -> dict[str, object]:
     extent = _extent(finding)
     location = {
-        "artifactLocation": {"uri": quote(os.fsencode(shown_path(finding.source.path)))},
+        "artifactLocation": {
+            "uri": quote(os.fsencode(_path_in_repository(finding))),
+            "uriBaseId": "%SRCROOT%",
+        },
         "region": {
             "startLine": extent.line,
             "startColumn": extent.column,
@@ -115,22 +125,26 @@ def _sarif_result(finding: Finding) -> dict[str, object]:
     return {
         "ruleId": finding.rule.code,
         "level": _sarif_level(finding.severity),
-        # In SARIF, square brackets make a link.
-        "message": {"text": finding.message.replace("[", "\\[").replace("]", "\\]")},
+        "message": {"text": finding.message.translate(_SARIF_MESSAGE)},
         "locations": [{"physicalLocation": location}],
     }
 
 
+def _sarif_rule(rule: Rule) -> dict[str, object]:
+    explanation = rule.explanation.translate(_SARIF_BRACES)
+    paragraph = " ".join(explanation.partition("\n\n")[0].split())
+    sentence = paragraph.partition(". ")[0].removesuffix(".") + "."
+    return {
+        "id": rule.code,
+        "shortDescription": {"text": sentence},
+        "fullDescription": {"text": paragraph},
+        "help": {"text": explanation, "markdown": explanation},
+        "defaultConfiguration": {"level": _sarif_level(rule.severity)},
+    }
+
+
 def as_sarif(findings: list[Finding], summary: str) -> str:
-    rules = [
-        {
-            "id": rule.code,
-            "fullDescription": {"text": " ".join(rule.explanation.partition("\n\n")[0].split())},
-            "help": {"text": rule.explanation, "markdown": rule.explanation},
-            "defaultConfiguration": {"level": _sarif_level(rule.severity)},
-        }
-        for rule in RULES.values()
-    ]
+    rules = [_sarif_rule(rule) for rule in RULES.values()]
     results = [_sarif_result(finding) for finding in findings]
     driver = {"name": "btshape", "version": __version__, "rules": rules}
     run = {

@@ -4,6 +4,7 @@ import re
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#!$]|(?<=\w):(?=//)|(?<=www)\.")
 _CODE_SPAN = re.compile(r"(`[^`\r\n]+`)")
+_MARKUP = re.compile(r"^(`{3,})beamtalk\n(.*?)\n\1$|(`[^`\n]+`)|\\(.)|\*", re.MULTILINE | re.DOTALL)
 
 
 def text(plain: str) -> str:
@@ -21,3 +22,8 @@ def prose(sentence: str) -> str:
 def block(code: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
     return f"{fence}beamtalk\n{code}\n{fence}"
+
+
+def as_plain_text(markdown: str) -> str:
+    """Of Markdown that this module's functions and emphasis have made."""
+    return _MARKUP.sub(lambda found: found[2] or found[3] or found[4] or "", markdown)

@@ -1,4 +1,4 @@
-"""The one line that is shown before a save that would lose state."""
+"""The one line that is shown on saving a change that would lose state."""
 
 from collections.abc import Iterable
 

@@ -76,6 +76,11 @@ class Baseline:
 
     def base_record(self, found: Class) -> Record | None:
         if self.release is not None:
+            if self.now.find(found.name, os.path.join(self.package.root, LOCK)) not in (
+                found,
+                None,
+            ):
+                return None  # the release holds its namesake
             shape = self.release.get(found.name)
             return shape and Record(
                 shape.version or 1, self._completed(shape, found), Origin.RELEASE

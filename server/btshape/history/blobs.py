@@ -3,7 +3,7 @@
 import os
 from functools import lru_cache
 
-from btshape.history.git import GitError, Repository
+from btshape.history.git import LINK_TO_NOTHING, GitError, Repository
 from btshape.shapes.tree import MANIFEST, Index, Package, package_from
 from btshape.syntax.limits import size_limit
 from btshape.syntax.prefilter import Headers
@@ -25,6 +25,8 @@ class Blobs:
 
     def source(self, path: str, blob_id: str) -> Source:
         """One that is the same on disk is not read from git, and shares its parse."""
+        if blob_id == LINK_TO_NOTHING:
+            return Source(path, "", "it is a link to a file that is not committed here")
         current = self.working.peek(path)
         if current and not current.unreadable and current.is_blob(blob_id):
             return current

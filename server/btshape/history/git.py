@@ -5,7 +5,7 @@ None always means that git has no such thing. When git cannot tell, GitError is 
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from typing import IO, NamedTuple
 
@@ -22,7 +22,12 @@ from btshape.syntax.limits import MAX_LOCK_BYTES
 _GIT = ["git", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never", "--no-pager"]
 # In a git hook these name the hook's repository, which need not be this one.
 _HIDDEN_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_PREFIX")
-_REGULAR_FILE, _SUBMODULE = "100", "160"
+_REGULAR_FILE = "100"
+_LINK = "120"
+_SUBMODULE = "160"
+_BROKEN_LINKS = ("symlink", "dangling", "loop", "notdir")
+# In place of a blob's id: the link's target is not in the commit.
+LINK_TO_NOTHING = "link"
 _OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
 _OUTSIDE_SPARSE_CHECKOUT = "S"
 _PARTIAL_CLONE = (
@@ -47,6 +52,7 @@ class Change(NamedTuple):
     path: str
     old: str | None  # object ids
     new: str | None
+    needs_following: bool = False  # it concerns a link or its target, so the ids say nothing yet
 
 
 def top_of_repository(folder: str) -> str | None:
@@ -57,6 +63,10 @@ def top_of_repository(folder: str) -> str | None:
 def _is_of_interest(mode: str, path: str) -> bool:
     is_wanted_file = mode.startswith(_REGULAR_FILE) and path.endswith(_OF_INTEREST)
     return is_wanted_file or mode.startswith(_SUBMODULE)
+
+
+def _is_wanted_link(mode: str, path: str) -> bool:
+    return mode.startswith(_LINK) and path.endswith(_OF_INTEREST)
 
 
 class Repository:
@@ -88,7 +98,7 @@ class Repository:
     def ask(self, *arguments: str, feed: str = "") -> str | None:
         """For a command that answers no by exiting with 1 in silence."""
         process = self._start(*arguments)
-        output, errors = process.communicate(feed.encode())
+        output, errors = process.communicate(os.fsencode(feed))
         if process.returncode == 0:
             return os.fsdecode(output)
         if process.returncode == 1 and not errors.strip():
@@ -114,7 +124,9 @@ class Repository:
         """An object's id and content, the latter cut off just past the size limit."""
         if "\n" in name:
             return None
-        reader = self._reader = self._reader or self._start("cat-file", "--batch")
+        reader = self._reader = self._reader or self._start(
+            "cat-file", "--batch", "--follow-symlinks"
+        )
         assert reader.stdin and reader.stdout
         with suppress(OSError):
             reader.stdin.write(os.fsencode(name) + b"\n")
@@ -185,8 +197,18 @@ class Repository:
         found = self.ask("merge-base", one, other)
         return found and found.strip()
 
-    def ignores(self, path: str) -> bool:
-        return self.ask("check-ignore", "--quiet", "--", path) is not None
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of the paths that are neither tracked nor wanted."""
+        feed = "".join(path + "\0" for path in paths)
+        return set((self.ask("check-ignore", "--stdin", "-z", feed=feed) or "").split("\0")) - {""}
+
+    def follow_link(self, commit: str, path: str) -> str | None:
+        """The id of the blob at the path, or of the one that a link there leads to."""
+        relative = os.path.relpath(path, self.top).replace(os.sep, "/")
+        found = self._read(f"{commit}:{relative}")
+        if found is None:
+            return None
+        return LINK_TO_NOTHING if found[0] in _BROKEN_LINKS else found[0]
 
     def inner_paths(self, *names: str) -> list[str]:
         """Where git keeps these files of its own, which in a worktree is not under `.git`."""
@@ -196,24 +218,32 @@ class Repository:
     def absolute(self, relative: str) -> str:
         return os.path.join(self.top, relative.replace("/", os.sep))
 
-    def files(self, commit: str) -> dict[str, str]:
-        """Object ids by absolute path, for sources, manifests, locks and submodules."""
-        entries = self._entries("ls-tree", "-r", "-z", "--full-tree", commit)
-        return {
-            self.absolute(path): object_id
-            for (mode, _, object_id), path in entries
-            if _is_of_interest(mode, path)
-        }
+    def files(self, commit: str) -> tuple[dict[str, str], list[str]]:
+        """Ids by absolute path, of sources, manifests, locks and submodules; and the links."""
+        files, links = {}, []
+        for (mode, _, object_id), path in self._entries(
+            "ls-tree", "-r", "-z", "--full-tree", commit
+        ):
+            if _is_of_interest(mode, path):
+                files[self.absolute(path)] = object_id
+            elif _is_wanted_link(mode, path):
+                links.append(self.absolute(path))
+        for path in links:
+            files[path] = self.follow_link(commit, path) or LINK_TO_NOTHING
+        return files, links
 
     def staged_files(self, *, only_sparse: bool = False) -> dict[str, str]:
         """Blob ids by absolute path. With `only_sparse`, of the files that are not checked out."""
-        entries = self._entries("ls-files", "--stage", "-t", "-z")
-        return {
-            self.absolute(path): blob_id
-            for (tag, mode, blob_id, _), path in entries
-            if mode.startswith(_REGULAR_FILE)
-            and (tag == _OUTSIDE_SPARSE_CHECKOUT or not only_sparse)
-        }
+        files, links = {}, []
+        for (tag, mode, blob_id, _), path in self._entries("ls-files", "--stage", "-t", "-z"):
+            if only_sparse and tag != _OUTSIDE_SPARSE_CHECKOUT:
+                continue
+            if mode.startswith(_REGULAR_FILE):
+                files[self.absolute(path)] = blob_id
+            elif _is_wanted_link(mode, path):
+                links.append(self.absolute(path))
+        targets = {link: os.path.realpath(link) for link in links}
+        return files | {link: files[target] for link, target in targets.items() if target in files}
 
     def _entries(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
         for entry in self.run(*arguments).split("\0"):
@@ -226,7 +256,12 @@ class Repository:
         listing = self.run("rev-list", "--date-order", "--parents", *revisions, "--")
         return [Commit(ids[0], tuple(ids[1:])) for ids in map(str.split, listing.splitlines())]
 
-    def changes(self, commits: list[Commit]) -> Iterator[Change]:
+    def changes(self, commits: list[Commit], links: Collection[str]) -> Iterator[Change]:
+        """A change to the target of one of the `links` counts as a change of the link too."""
+        links_to: dict[str, list[str]] = {}
+        for link in links:
+            target = os.path.relpath(os.path.realpath(link), self.top).replace(os.sep, "/")
+            links_to.setdefault(target, []).append(link)
         by_id = {commit.id: commit for commit in commits}
         pairs = "".join(" ".join((commit.id, *commit.parents[:1])) + "\n" for commit in commits)
         options = ("--stdin", "-r", "-z", "--root", "--no-renames", "--ignore-submodules=none")
@@ -240,7 +275,11 @@ class Repository:
             path = next(words)
             old = old_id if _is_of_interest(old_mode, path) else None
             new = new_id if _is_of_interest(new_mode, path) else None
-            if old or new:
+            for link in links_to.get(path, ()):
+                yield Change(commit, link, None, None, needs_following=True)
+            if _is_wanted_link(old_mode, path) or _is_wanted_link(new_mode, path):
+                yield Change(commit, self.absolute(path), None, None, needs_following=True)
+            elif old or new:
                 yield Change(commit, self.absolute(path), old, new)
 
 

@@ -42,6 +42,7 @@ class GitHistory:
         if against:
             tip, base = self._fork(checkout, against)
             self.tip, self.base = snapshots.of(top, tip), snapshots.of(top, base)
+        self._listed_head = snapshots.listed(top, self.head.commit)
         self._listing: Future[Listing] | None = None
 
     def _fork(self, checkout: Checkout, ref: str) -> tuple[str, str]:
@@ -68,15 +69,16 @@ class GitHistory:
         if self._listing is None:
             heads = [each.commit for each in (self.head, *self.merging, self.tip) if each]
             worker = ThreadPoolExecutor(max_workers=1)
-            self._listing = worker.submit(list_history, self.repository, heads)
+            self._listing = worker.submit(
+                list_history, self.repository, heads, self._listed_head.links
+            )
             worker.shutdown(wait=False)
         return self._listing
 
     @cached_property
     def log(self) -> Log:
         """Raises GitError."""
-        head = self._snapshots.listed(self.repository.top, self.head.commit)
-        return Log(head, self.start_log().result())
+        return Log(self._listed_head, self.start_log().result())
 
     def at_last_change(self, path: str) -> Snapshot:
         """The commit that last changed the file; HEAD if none has it. Raises GitError."""

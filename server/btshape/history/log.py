@@ -18,9 +18,9 @@ class Listing(NamedTuple):
     changes: list[Change]
 
 
-def list_history(repository: Repository, heads: Sequence[str]) -> Listing:
+def list_history(repository: Repository, heads: Sequence[str], links: list[str]) -> Listing:
     commits = repository.commits(*heads)
-    return Listing(commits, [*repository.changes(commits)])
+    return Listing(commits, [*repository.changes(commits, links)])
 
 
 class Log:
@@ -30,9 +30,18 @@ class Log:
         self.ages = {commit.id: age for age, commit in enumerate(listing.commits)}
         self._by_path: dict[str, list[Change]] = defaultdict(list)
         self._by_commit: dict[str, list[Change]] = defaultdict(list)
-        for change in listing.changes:
+        for change in dict.fromkeys(map(self._followed, listing.changes)):
+            if change.old == change.new:
+                continue
             self._by_path[change.path].append(change)
             self._by_commit[change.commit.id].append(change)
+
+    def _followed(self, change: Change) -> Change:
+        if not change.needs_following:
+            return change
+        follow, commit = self.blobs.repository.follow_link, change.commit
+        old = follow(commit.parents[0], change.path) if commit.parents else None
+        return Change(commit, change.path, old, follow(commit.id, change.path))
 
     def changes_to(self, path: str) -> Sequence[Change]:
         """Newest first."""

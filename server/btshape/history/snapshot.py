@@ -46,7 +46,7 @@ class ListedCommit:
 
     def __init__(self, blobs: Blobs, commit: str) -> None:
         self.blobs, self.commit = blobs, commit
-        self.files = blobs.repository.files(commit)
+        self.files, self.links = blobs.repository.files(commit)
 
     def object_at(self, path: str) -> str | None:
         return self.files.get(path)

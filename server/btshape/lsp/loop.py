@@ -13,13 +13,18 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams, JsonRpcInvalidRequest
+from pygls.exceptions import (
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 
 from btshape.lsp import adapter
 from btshape.lsp.server import Server
 
 _log = logging.getLogger(__name__)
 _END_OF_INPUT = object()
+_OUT_OF_TURN = (JsonRpcServerNotInitialized, JsonRpcInvalidRequest)
 _WORK_SLICE = 0.001
 
 
@@ -79,16 +84,23 @@ def _with_params(message: Any) -> Any:
     return {"params": None, **message} if "method" in message else message
 
 
+def _require_its_turn(server: Server, method: str | None) -> None:
+    is_first = method == types.INITIALIZE
+    if not server.is_initialized and not is_first:
+        raise JsonRpcServerNotInitialized
+    if adapter.is_shut_down(server.protocol) or (server.is_initialized and is_first):
+        raise JsonRpcInvalidRequest
+
+
 def _handle(server: Server, message: Any) -> None:
     protocol = server.protocol
     try:
-        if adapter.is_shut_down(protocol):
-            raise JsonRpcInvalidRequest
+        _require_its_turn(server, message.get("method"))
         protocol.handle_message(protocol.structure_message(_with_params(message)))
     except Exception as error:
         _log.warning("A message was refused: %r", error)
         # pygls would leave such a request without any reply.
         if isinstance(message, dict) and "id" in message and "method" in message:
-            refusal = error if isinstance(error, JsonRpcInvalidRequest) else JsonRpcInvalidParams()
+            refusal = error if isinstance(error, _OUT_OF_TURN) else JsonRpcInvalidParams()
             adapter.refuse(protocol, message["id"], refusal)
     adapter.forget_finished(protocol)

@@ -5,6 +5,7 @@ from typing import Any
 from lsprotocol import types
 
 from btshape.features.presave import lossy, warning
+from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
 from btshape.lsp.server import Server
 from btshape.session.session import Session
@@ -25,14 +26,16 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     ls.editor_process = params.process_id
     encoding = ls.workspace.position_encoding or "utf-16"
     ls.documents = Documents(getattr(encoding, "value", encoding))
+    ls.understands = Capabilities(params.capabilities)
     ls.session = Session(_folders(ls), ls.publish)
+    ls.is_initialized = True
 
 
 def initialized(ls: Server, params: types.InitializedParams) -> None:
     ls.is_ready = True
     # Polling finds every change anyway; a watcher only makes it prompt.
-    if ls.options and ls.supports("workspace.did_change_watched_files.dynamic_registration"):
-        watchers = [types.FileSystemWatcher("**/{*.bt,beamtalk.toml,shapes.lock}")]
+    if ls.options and ls.understands.file_watchers:
+        watchers = [types.FileSystemWatcher("**/{*.bt,beamtalk.toml,btshape.toml,shapes.lock}")]
         options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
         registration = types.Registration(
             "btshape-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options
@@ -46,7 +49,7 @@ def did_change_configuration(ls: Server, params: types.DidChangeConfigurationPar
         ls.configure(params.settings["btshape"])
     if ls.settings != before:
         ls.session.reporting.publish_again()
-        if ls.supports("workspace.code_lens.refresh_support"):
+        if ls.understands.lens_refresh:
             ls.workspace_code_lens_refresh(None)
 
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from btshape.analysis.project import ProjectAnalysis
-from btshape.features import completion, hover, navigation, rename, symbols
+from btshape.features import completion, hover, markdown, navigation, rename, symbols
 from btshape.features.actions import quick_fixes
 from btshape.features.completion import CompletionKind
 from btshape.features.symbols import SymbolKind
@@ -28,7 +28,6 @@ _SYMBOL_KINDS = {
     SymbolKind.PROTOCOL: types.SymbolKind.Interface,
 }
 _SNIPPET_SYNTAX = re.compile(r"[\\$}]")
-_SNIPPET_SUPPORT = "text_document.completion.completion_item.snippet_support"
 _MOST_LISTED = 10
 
 
@@ -37,8 +36,15 @@ def _at(ls: Server, params: Any) -> tuple[ProjectAnalysis, Source, int]:
     return ls.session.workspace.project, source, ls.documents.offset(source, params.position)
 
 
-def _markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
+def _markup(text: str, is_markdown_understood: bool) -> types.MarkupContent:
+    if is_markdown_understood:
+        return types.MarkupContent(types.MarkupKind.Markdown, text)
+    return types.MarkupContent(types.MarkupKind.PlainText, markdown.as_plain_text(text))
+
+
+def _symbol_kind(symbol: symbols.Symbol, are_all_understood: bool) -> types.SymbolKind:
+    kind = _SYMBOL_KINDS[symbol.kind]
+    return kind if are_all_understood or kind <= types.SymbolKind.Array else types.SymbolKind.Class
 
 
 def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
@@ -46,7 +52,8 @@ def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     found = hover.hover(project, source, offset)
     if found is None:
         return None
-    return types.Hover(_markdown(found.markdown), ls.documents.range(source, found.span))
+    contents = _markup(found.markdown, ls.understands.markdown_hover)
+    return types.Hover(contents, ls.documents.range(source, found.span))
 
 
 def on_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
@@ -61,19 +68,23 @@ def on_completion(ls: Server, params: types.CompletionParams) -> types.Completio
 def _completion_item(
     ls: Server, source: Source, offset: int, offer: completion.Completion, rank: int
 ) -> types.CompletionItem:
-    if offer.kind is not CompletionKind.FIELD and ls.supports(_SNIPPET_SUPPORT):
+    if offer.kind is not CompletionKind.FIELD and ls.understands.snippets:
         # Editors indent the lines of a snippet themselves.
         text = _snippet(offer)
         text_format = types.InsertTextFormat.Snippet
     else:
         text = offer.text.replace("\n", "\n" + source.lines.indent_at(offset))
         text_format = types.InsertTextFormat.PlainText
+    documentation = None
+    if offer.documentation:
+        documentation = _markup(offer.documentation, ls.understands.markdown_completion)
+    is_best = rank == 0 and offer.kind is CompletionKind.HOOK
     return types.CompletionItem(
         label=offer.label,
         kind=_COMPLETION_KINDS[offer.kind],
         detail=offer.detail,
-        documentation=_markdown(offer.documentation) if offer.documentation else None,
-        preselect=rank == 0 and offer.kind is CompletionKind.HOOK,
+        documentation=documentation,
+        preselect=is_best if ls.understands.preselection else None,
         sort_text=f"{rank:04}",
         filter_text=offer.filter_text,
         insert_text_format=text_format,
@@ -92,7 +103,10 @@ def _snippet(item: completion.Completion) -> str:
 
 def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     only = params.context.only
-    if only and types.CodeActionKind.QuickFix not in only:
+    is_wanted = (
+        not only or types.CodeActionKind.QuickFix in only or types.CodeActionKind.Empty in only
+    )
+    if not is_wanted or not ls.understands.action_literals:
         return []
     path = ls.documents.path(params.text_document.uri)
     lines = range(params.range.start.line, params.range.end.line + 1)
@@ -101,7 +115,7 @@ def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.Cod
             title=action.fix.title,
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[ls.diagnostic(finding) for finding in action.findings],
-            is_preferred=action.is_preferred,
+            is_preferred=action.is_preferred if ls.understands.preferred_actions else None,
             edit=ls.documents.workspace_edit(action.fix.edits),
         )
         for action in quick_fixes(ls.session.findings(path), lines)
@@ -166,9 +180,10 @@ def on_document_symbol(
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     source = ls.source(params.text_document.uri) or Source("", "")
     found = symbols.document_symbols(source)
-    if not ls.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+    all_kinds = ls.understands.all_document_symbol_kinds
+    if not ls.understands.nested_symbols:
         return [
-            _information(ls, source, each)
+            _information(ls, source, each, all_kinds)
             for symbol in found
             for each in (symbol, *symbol.children)
         ]
@@ -177,18 +192,25 @@ def on_document_symbol(
         whole, name = (ls.documents.range(source, span) for span in (symbol.span, symbol.name_span))
         children = [*map(nested, symbol.children)]
         return types.DocumentSymbol(
-            symbol.name, _SYMBOL_KINDS[symbol.kind], whole, name, symbol.detail, children=children
+            symbol.name,
+            _symbol_kind(symbol, all_kinds),
+            whole,
+            name,
+            symbol.detail,
+            children=children,
         )
 
     return [*map(nested, found)]
 
 
-def _information(ls: Server, source: Source, symbol: symbols.Symbol) -> types.SymbolInformation:
+def _information(
+    ls: Server, source: Source, symbol: symbols.Symbol, all_kinds: bool
+) -> types.SymbolInformation:
     location = ls.documents.location(source, symbol.name_span)
     return types.SymbolInformation(
         location=location,
         name=symbol.name,
-        kind=_SYMBOL_KINDS[symbol.kind],
+        kind=_symbol_kind(symbol, all_kinds),
         container_name=symbol.detail or None,
     )
 
@@ -201,7 +223,9 @@ def on_workspace_symbol(
         for package in ls.session.reporting.packages()
         for source in ls.session.tree.sources_of(package)
     ]
-    return [_information(ls, *found) for found in symbols.workspace_symbols(sources, params.query)]
+    all_kinds = ls.understands.all_workspace_symbol_kinds
+    matches = symbols.workspace_symbols(sources, params.query)
+    return [_information(ls, source, symbol, all_kinds) for source, symbol in matches]
 
 
 def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLens]:

@@ -11,8 +11,10 @@ from pygls.lsp.server import LanguageServer
 
 import btshape
 from btshape.features.presave import SaveWarnings
+from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
 from btshape.lsp.status import Progress, Status, status_of
+from btshape.rules.references import DEPRECATED_FIELD
 from btshape.rules.rule import SEVERITIES, Finding
 from btshape.session.session import Session
 from btshape.syntax.source import Source
@@ -25,12 +27,14 @@ _DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True}
 class Server(LanguageServer):
     session: Session
     documents: Documents
+    understands: Capabilities
 
     def __init__(self) -> None:
         # pygls' incremental sync breaks lines at form feeds, which corrupts its copy of the text.
         sync = types.TextDocumentSyncKind.Full
         super().__init__("btshape", btshape.__version__, text_document_sync_kind=sync)
-        self.is_ready = False
+        self.is_initialized = False  # by the request
+        self.is_ready = False  # by the notification after it
         self.options: dict[str, Any] = {}
         self.settings = dict(_DEFAULTS)
         self.save_warnings = SaveWarnings()
@@ -43,12 +47,6 @@ class Server(LanguageServer):
     def report_server_error(self, error: Exception, source: Any) -> None:
         """Only logs: an Error message that arrives during a save makes Neovim abort the save."""
         logging.getLogger(__name__).error("%s", error)
-
-    def supports(self, capability: str) -> Any:
-        found: Any = self.client_capabilities
-        for name in capability.split("."):
-            found = getattr(found, name, None)
-        return found
 
     def configure(self, settings: object) -> None:
         given = settings if isinstance(settings, dict) else {}
@@ -85,26 +83,30 @@ class Server(LanguageServer):
 
     def diagnostic(self, finding: Finding) -> types.Diagnostic:
         code = finding.rule.code
-        related = [
-            types.DiagnosticRelatedInformation(
-                self.documents.location(each.source, each.span), each.message
-            )
-            for each in finding.related
-        ]
-        return types.Diagnostic(
+        diagnostic = types.Diagnostic(
             range=self.documents.range(finding.source, finding.span),
             message=finding.message,
             severity=types.DiagnosticSeverity(SEVERITIES.index(finding.severity) + 1),
             code=code,
-            code_description=types.CodeDescription(f"{_RULES_PAGE}#{code}"),
             source="btshape",
-            tags=[types.DiagnosticTag.Deprecated] if code == "deprecated-field" else None,
-            related_information=related or None,
         )
+        if self.understands.code_descriptions:
+            diagnostic.code_description = types.CodeDescription(f"{_RULES_PAGE}#{code}")
+        if self.understands.deprecation_tags and finding.rule is DEPRECATED_FIELD:
+            diagnostic.tags = [types.DiagnosticTag.Deprecated]
+        if self.understands.related_information and finding.related:
+            diagnostic.related_information = [
+                types.DiagnosticRelatedInformation(self.documents.location(source, span), message)
+                for source, span, message in finding.related
+            ]
+        return diagnostic
 
     def publish(self, path: str, findings: list[Finding]) -> None:
         diagnostics = [self.diagnostic(finding) for finding in findings if self.is_shown(finding)]
-        uri, version = self.documents.uri(path), self.documents.versions.get(path)
+        uri = self.documents.uri(path)
+        version = (
+            self.documents.versions.get(path) if self.understands.diagnostic_versions else None
+        )
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri, diagnostics, version)
         )
@@ -112,7 +114,7 @@ class Server(LanguageServer):
     def report_status(self) -> None:
         before, status = self._status, status_of(self.session, self._status)
         self._status = status
-        if self.supports("window.work_done_progress"):
+        if self.understands.progress:
             self._progress.update(self.session.is_indexing)
         if status == before:
             return
@@ -122,7 +124,7 @@ class Server(LanguageServer):
             return
         # A commit or a new lock changes verdicts without an edit.
         has_indexed = before is None or before.state != status.state
-        if has_indexed and self.supports("workspace.code_lens.refresh_support"):
+        if has_indexed and self.understands.lens_refresh:
             self.workspace_code_lens_refresh(None)
         # A failure weakens every check, and its cause is rarely in the file on screen.
         for failure in status.failures:

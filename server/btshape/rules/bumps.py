@@ -23,8 +23,8 @@ BUMP_WITHOUT_MIGRATION = Rule(
     it drops what is undeclared and defaults what is new. `beamtalk release --upgrade-from` rejects
     a bump without a hook, even a harmless one.
 
-    Write the hook before you save. A reload stamps the new version on live actors, and a hook added
-    afterwards never runs for them.
+    Write the hook before you reload the class. A reload stamps the new version on live actors, and
+    a hook added afterwards never runs for them.
     """,
 )
 VERSION_DECREASED = Rule(

@@ -1,11 +1,13 @@
 """Files that cannot be read or parsed."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from btshape.history.failures import describe_failure
 from btshape.rules.rule import Finding, Rule
-from btshape.syntax.declarations import SyntaxFault
+from btshape.syntax.declarations import HOOK_LIKE, SyntaxFault
+from btshape.syntax.lookahead import declaration_at
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -14,9 +16,12 @@ SYNTAX_ERROR = Rule(
     "error",
     "Declarations",
     """
-    The compiler would not parse this. Forms that only older or only newer compilers accept are all
+    btshape cannot parse this. Forms that only older or only newer compilers accept are all
     accepted. The error stays inside its member: a field that does not parse never counts as
     dropped, and a broken method hides nothing about the fields.
+
+    The language keeps changing and the compiler is the judge, so an error that hides no field,
+    header or hook is only info, except in an open file and with `check --all`.
 
     Code nested deeper than 64 levels, or with more than 512 messages in a row, is refused too.
     """,
@@ -27,7 +32,7 @@ UNREADABLE_FILE = Rule(
     "error",
     "Declarations",
     """
-    A source file, the manifest, its `[btshape]` settings or `shapes.lock` cannot be read, or the
+    A source file, `beamtalk.toml`, `btshape.toml` or `shapes.lock` cannot be read, or the
     base that the settings name is missing. The message gives the cause. Everything else is still
     checked, and `btshape check` exits with 2. Source files are UTF-8 and at most 4 MiB.
     """,
@@ -45,6 +50,12 @@ INTERNAL_ERROR = Rule(
 # Findings which say that something was not checked. No setting or comment silences them.
 FAILURES = (UNREADABLE_FILE, INTERNAL_ERROR)
 _MOST_ERRORS = 100
+# In a method that does not parse, what may have been meant as a declaration of its own.
+_DECLARATION = re.compile(
+    r"\b(?:state|field|subclass|shapeVersion):"
+    r"|^\s*(?:class\s+migrateFrom|type\s)|^[ \t]{0,2}[^\s/]",
+    re.MULTILINE,
+)
 
 
 def unreadable(source: Source, cause: str, span: Span | None = None) -> Finding:
@@ -60,13 +71,26 @@ def internal_error(source: Source, error: Exception) -> Finding:
     return Finding(INTERNAL_ERROR, "error", source, Span(0, 0), message)
 
 
-def check_syntax(source: Source, faults: list[SyntaxFault]) -> Iterator[Finding]:
+def check_syntax(source: Source, faults: list[SyntaxFault], is_strict: bool) -> Iterator[Finding]:
     if source.unreadable:
         yield unreadable(source, source.unreadable)
-    for fault in faults[:_MOST_ERRORS]:
+    # The limit must not cost an error its place.
+    graded = [(fault, is_strict or _may_hide_a_shape(source, fault)) for fault in faults]
+    graded.sort(key=lambda pair: not pair[1])
+    for fault, is_error in graded[:_MOST_ERRORS]:
         owner = source.outline.named(fault.class_name or "")
         acceptances = owner.acceptances if owner else []
         if not any(each.covers(SYNTAX_ERROR.code, None) for each in acceptances):
+            severity = "error" if is_error else "info"
             yield Finding(
-                SYNTAX_ERROR, "error", source, fault.span, fault.message, fault.class_name
+                SYNTAX_ERROR, severity, source, fault.span, fault.message, fault.class_name
             )
+
+
+def _may_hide_a_shape(source: Source, fault: SyntaxFault) -> bool:
+    piece = source.piece_at(fault.span.start)
+    if not source.outline.faults or source.is_ordinary_method(piece):
+        return False
+    kind, heading_end = declaration_at(piece.text, len(piece.text) - len(piece.text.lstrip()))
+    is_method = kind in ("method", "standalone") and not HOOK_LIKE.search(piece.text[:heading_end])
+    return not is_method or _DECLARATION.search(piece.text, heading_end) is not None

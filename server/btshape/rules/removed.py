@@ -12,7 +12,7 @@ from btshape.history.lock import Lock
 from btshape.history.records import covers
 from btshape.rules.rule import Finding, Rule
 from btshape.shapes.model import Shape
-from btshape.shapes.tree import LOCK, MANIFEST, reachable_packages
+from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, reachable_packages
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
@@ -23,10 +23,9 @@ CLASS_REMOVED = Rule(
     """
     A locked or versioned class is gone or renamed. An envelope names its class, so unpacking one
     that is still stored fails with `class_not_found`. Restore the class or, once no such data is
-    left, say so in `beamtalk.toml`:
+    left, say so in `btshape.toml`:
 
     ```toml
-    [btshape]
     removed = ["Parcel"]
     ```
     """,
@@ -52,9 +51,7 @@ def check_removed(
             continue
         if what := _fate(project, baseline, name, former):
             source, span = _place(project, baseline, name, former)
-            message = (
-                f'{what} Restore it, or add `removed = ["{name}"]` to `[btshape]` in {MANIFEST}.'
-            )
+            message = f'{what} Restore it, or add `removed = ["{name}"]` to {SETTINGS}.'
             yield Finding(CLASS_REMOVED, CLASS_REMOVED.severity, source, span, message, name)
 
 

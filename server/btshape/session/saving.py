@@ -67,7 +67,7 @@ class Saving:
             self.saves.discard_under(top)
 
     def _settle(self, path: str, source: Source) -> None:
-        """Text that would not compile reaches no actor."""
+        """Text that would not compile cannot have been loaded."""
         self._autosaved.pop(path, None)
         before = self.saves.open_files.get(path)
         if source.faults or source.unreadable or (before and before.text == source.text):

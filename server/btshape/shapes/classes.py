@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from btshape.shapes import stdlib
 from btshape.shapes.model import Field, Shape, is_same_shape
-from btshape.shapes.tree import Package, Tree, reachable_packages
+from btshape.shapes.tree import Package, Tree, is_under, reachable_packages
 from btshape.shapes.types import NIL, own_names, union
 from btshape.syntax.declarations import Acceptance, ClassDeclaration
 from btshape.syntax.members import parse_type
@@ -187,12 +187,18 @@ class Classes:
     def path_of(self, name: str, near: str, package: str | None = None) -> str | None:
         """The file of the class or alias that the name means in the file `near`."""
         paths = self._visible(name, self.tree.package_of(near), package)
+        if len(paths) > 1 and near not in paths:
+            paths = [path for path in paths if self.is_shipped(path)] or paths
         if len(paths) < 2:
             return paths[0] if paths else None
         # The name is not unique, so the nearest path decides.
         closeness = [len(os.path.commonpath([near, path])) for path in paths]
         best = max(closeness)
         return paths[closeness.index(best)] if closeness.count(best) == 1 else None
+
+    def is_shipped(self, path: str) -> bool:
+        """Whether the file is under src/, rather than among the tests or examples."""
+        return is_under(path, os.path.join(self.tree.package_of(path).root, "src"))
 
     @tracked
     def _visible(self, name: str, home: Package, qualifier: str | None) -> list[str]:

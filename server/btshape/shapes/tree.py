@@ -9,6 +9,7 @@ from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
 
 MANIFEST = "beamtalk.toml"
+SETTINGS = "btshape.toml"
 LOCK = "shapes.lock"
 DEPENDENCY_LOCK = "beamtalk.lock"
 SKIPPED_FOLDERS = frozenset({".git", "target", "node_modules", "_build"})

@@ -100,12 +100,12 @@ class Source:
 
     def _outline(self, is_wanted: Callable[[Piece], bool]) -> Outline:
         def members_of(piece: Piece) -> Members | None:
-            is_needed = is_wanted(piece) or not self._is_ordinary_method(piece)
+            is_needed = is_wanted(piece) or not self.is_ordinary_method(piece)
             return self._members(piece) if is_needed else None
 
         return build_outline(self.text, self._pieces, members_of)
 
-    def _is_ordinary_method(self, piece: Piece) -> bool:
+    def is_ordinary_method(self, piece: Piece) -> bool:
         key = (piece.text, piece.context)
         if key not in self._is_ordinary:
             self._is_ordinary[key] = prefilter.is_plain_method(piece) or (

@@ -66,6 +66,12 @@ class Disk:
         sparse = self._sparse_around(folder)
         return sparse.left_out if sparse else ()
 
+    def ignored(self, top: str, paths: list[str]) -> set[str]:
+        try:
+            return self._checkouts.at(top).repository.ignored(paths)
+        except GitError:
+            return set()  # they are then checked like any other file
+
     def entries(self, folder: str) -> dict[str, bool]:
         """Whether each name is a folder. Raises OSError."""
         sparse = self._sparse_around(folder)
@@ -73,7 +79,9 @@ class Disk:
         try:
             with os.scandir(folder) as found:
                 for entry in found:
-                    if not entry.is_symlink() and entry.name not in SKIPPED_FOLDERS:
+                    # Like the compiler, this follows a link only to a file.
+                    is_usable = not entry.is_symlink() or os.path.isfile(entry.path)
+                    if is_usable and entry.name not in SKIPPED_FOLDERS:
                         entries[entry.name] = entry.is_dir()
         except (FileNotFoundError, NotADirectoryError):
             pass
@@ -129,3 +137,11 @@ class Staged(Disk):
 
     def read(self, path: str) -> Source:
         return self._staged.read(path) if path in self._staged.blob_ids else super().read(path)
+
+
+def real_path(path: str) -> str:
+    """Without links, except for a link to a source file, which is compiled under its own path."""
+    folder, name = os.path.split(os.path.abspath(path))
+    if name.endswith(".bt") and not os.path.isdir(path):
+        return os.path.join(os.path.realpath(folder), name)
+    return os.path.realpath(path)

@@ -16,6 +16,7 @@ class Listing:
         self.others: set[str] = set()
         self.nested: list[str] = []  # the roots of packages inside it
         self.closed: dict[str, str] = {}  # folders that cannot be listed, and why
+        self.by_folder: dict[str, list[str]] = {}
         self.by_stem: dict[str, list[str]] = defaultdict(list)
 
 
@@ -34,6 +35,7 @@ def list_package(disk: Disk, root: str, is_deep: bool) -> Generator[None, None, 
                 listing.nested.append(folder)
             continue
         prefix = os.path.join(folder, "")
+        listing.by_folder[folder] = [prefix + name for name in entries if not entries[name]]
         for name, is_folder in entries.items():
             if is_folder:
                 if is_deep:

@@ -18,7 +18,7 @@ from btshape.workspace.workspace import Workspace
 
 def _lockable(workspace: Workspace, package: Package) -> Iterator[ClassAnalysis]:
     for path in workspace.tree.paths_of(package):
-        if workspace.is_excluded(path):
+        if workspace.is_excluded(path) or workspace.is_ignored(path):
             continue
         for analysis in workspace.project.classes_in(path):
             shape = analysis.shape

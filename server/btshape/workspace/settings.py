@@ -1,19 +1,25 @@
-"""The `[btshape]` table of `beamtalk.toml`."""
+"""Reads `btshape.toml`."""
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from btshape.rules.catalog import RULES
 from btshape.rules.files import FAILURES
 from btshape.rules.rule import SEVERITIES
+from btshape.shapes.tree import SETTINGS
+from btshape.syntax.source import Source
 
 _LISTS = ("exclude", "surfaces", "removed")
 
 
 class SettingsError(Exception):
-    pass
+    """`line` counts from 0."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 Matcher = Callable[[str], bool]
@@ -37,15 +43,41 @@ class Settings(NamedTuple):
         return self.surfaces(path[len(root) + 1 :])
 
 
-def parse_settings(manifest: str) -> Settings:
+def line_of_key(text: str, key: str) -> int:
+    """Where a key or a table of that name first stands outside a comment."""
+    pattern = re.compile(rf"""[^#]*?(?<![\w-])["']?{re.escape(key)}["']?\s*[=.\]]""")
+    lines = enumerate(text.split("\n"))
+    return next((number for number, line in lines if pattern.match(line)), 0)
+
+
+def _table_in(source: Source) -> dict[str, Any]:
+    if source.unreadable:
+        raise SettingsError(source.unreadable, 0)
     try:
-        table = tomllib.loads(manifest).get("btshape", {})
+        return tomllib.loads(source.text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise SettingsError(f"it is not valid TOML: {error}") from None
-    if not isinstance(table, dict):
-        raise SettingsError("`btshape` must be a table")
-    for key, value in table.items():
-        _validate(key, value)
+        # Before Python 3.14, only the message has the line.
+        place = re.search(r"at line (\d+)", str(error))
+        line = int(place[1]) - 1 if place else source.text.rstrip().count("\n")
+        raise SettingsError(f"it is not valid TOML: {error}", line) from None
+
+
+def check_manifest(manifest: Source) -> None:
+    """Raises SettingsError."""
+    if "btshape" in _table_in(manifest):
+        raise SettingsError(
+            f"the compiler refuses its `[btshape]` table. Move those keys to {SETTINGS}, beside "
+            "it, without the `[btshape]` line and with `[btshape.severity]` as `[severity]`",
+            line_of_key(manifest.text, "btshape"),
+        )
+
+
+def parse_settings(source: Source) -> Settings:
+    """Raises SettingsError."""
+    table = _table_in(source)
+    if first := next(_complaints(table), None):
+        key, complaint = first
+        raise SettingsError(complaint, line_of_key(source.text, key))
     return Settings(
         table.get("base"),
         _matcher(table.get("exclude", ())),
@@ -55,23 +87,32 @@ def parse_settings(manifest: str) -> Settings:
     )
 
 
-def _validate(key: str, value: Any) -> None:
-    if key not in Settings._fields:
-        raise SettingsError(
-            f"`[btshape]` has no setting `{key}`; it has {', '.join(Settings._fields)}"
-        )
-    if key == "base" and not isinstance(value, str):
-        raise SettingsError("`base` must name a branch, as a string")
-    if key in _LISTS and not (isinstance(value, list) and all(isinstance(v, str) for v in value)):
-        raise SettingsError(f"`{key}` must be a list of strings")
-    if key == "severity":
-        if not isinstance(value, dict):
-            raise SettingsError("`severity` must be a table of codes")
-        for code, severity in value.items():
-            if code not in RULES or RULES[code] in FAILURES:
-                raise SettingsError(f"`{code}` is not a rule whose severity can be set")
-            if severity not in (*SEVERITIES, "off"):
-                raise SettingsError(f"`{code}` must be one of {', '.join(SEVERITIES)} or off")
+def _complaints(table: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each with the key that it is about."""
+    for key, value in table.items():
+        is_list = isinstance(value, list) and all(isinstance(each, str) for each in value)
+        if key == "btshape":
+            yield key, "its keys stand at the top level, with no `[btshape]` line"
+        elif key not in Settings._fields:
+            yield key, f"there is no setting `{key}`; there are {', '.join(Settings._fields)}"
+        elif key == "base" and not isinstance(value, str):
+            yield key, "`base` must name a branch, as a string"
+        elif key in _LISTS and not is_list:
+            yield key, f"`{key}` must be a list of strings"
+        elif key == "severity" and not isinstance(value, dict):
+            yield key, "`severity` must be a table of codes"
+        elif key == "severity":
+            yield from _severity_complaints(value)
+
+
+def _severity_complaints(table: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for code, severity in table.items():
+        if code in Settings._fields:
+            yield code, f"`{code}` must stand above `[severity]`"
+        elif code not in RULES or RULES[code] in FAILURES:
+            yield code, f"`{code}` is not a rule whose severity can be set"
+        elif severity not in (*SEVERITIES, "off"):
+            yield code, f"`{code}` must be one of {', '.join(SEVERITIES)} or off"
 
 
 def _matcher(patterns: Iterable[str]) -> Matcher:
@@ -84,7 +125,7 @@ def _matcher(patterns: Iterable[str]) -> Matcher:
     try:
         return GitIgnoreSpec.from_lines(lines).match_file
     except (ValueError, re.error) as error:
-        raise SettingsError(f"a pattern is not valid: {error}") from None
+        raise SettingsError(f"a pattern is not valid: {error}", 0) from None
 
 
 def _in_git_syntax(pattern: str) -> list[str]:

@@ -17,11 +17,17 @@ from btshape.rules.files import unreadable
 from btshape.rules.rule import Finding
 from btshape.shapes.classes import Classes
 from btshape.shapes.model import Shape
-from btshape.shapes.tree import LOCK, MANIFEST, Package, is_fetched, is_under
+from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, Package, is_fetched, is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 from btshape.tracking.answers import never_same, tracked, tracked_by
-from btshape.workspace.settings import Settings, SettingsError, parse_settings
+from btshape.workspace.settings import (
+    Settings,
+    SettingsError,
+    check_manifest,
+    line_of_key,
+    parse_settings,
+)
 from btshape.workspace.tree import WorkingTree
 
 
@@ -32,28 +38,38 @@ class Setup(NamedTuple):
     omissions: list[Omission]
 
 
+class BaseChoice(NamedTuple):
+    """Each is a ref or a release's shapes.json."""
+
+    forced: str | None = None  # overrides the settings
+    default: str | None = None  # for a package whose settings name none
+
+
 class NoBaseline(Exception):
     """git has nothing to compare with. The argument says why."""
 
 
-class Setups:
-    """`against` is a ref or a release's shapes.json, and overrides the base in the settings."""
+def _problem(source: Source, cause: str, line: int) -> Finding:
+    start = source.lines.starts[min(line, len(source.lines.starts) - 1)]
+    return unreadable(source, cause, Span(start, source.lines.end_of_line(start)))
 
+
+class Setups:
     def __init__(
         self,
         tree: WorkingTree,
         classes: Classes,
         checkouts: Checkouts,
-        against: str | None,
+        base: BaseChoice,
         saves: Saves | None,
     ) -> None:
         self.graph, self._tree, self._classes = tree.graph, tree, classes
-        self._checkouts, self._against, self._saves = checkouts, against, saves
+        self._checkouts, self._base, self._saves = checkouts, base, saves
         self._snapshots = Snapshots(tree, checkouts)
 
     @tracked_by(never_same)
     def of(self, package: Package) -> Setup:
-        """Raises CannotCheck if `against` cannot be compared with."""
+        """Raises CannotCheck if a base that the caller chose cannot be compared with."""
         problems: list[Finding] = []
         omissions: list[Omission] = []
         settings = self._settings(package, problems)
@@ -63,27 +79,28 @@ class Setups:
             try:
                 git, release = self._named_base(package, settings)
             except CannotCheck as error:
-                self._report_named_base(package, error, problems, omissions)
+                self._report_named_base(package, settings, error, problems, omissions)
             has_other_records = lock is not None or release is not None
             git = git or self._head(package, has_other_records, omissions)
         locks = self._committed_locks(package, git, lock, omissions) if git else []
         baseline = Baseline(package, self._classes, git, release, lock, locks, self._saves)
         return Setup(settings, baseline, problems, omissions)
 
-    def _manifest(self, package: Package) -> Source | None:
-        return self._tree.on_disk(os.path.join(package.root, MANIFEST))
+    def _file(self, package: Package, name: str) -> Source | None:
+        return self._tree.on_disk(os.path.join(package.root, name))
 
     def _settings(self, package: Package, problems: list[Finding]) -> Settings:
-        manifest = self._manifest(package)
-        if manifest is None:
-            return Settings()
-        try:
-            if manifest.unreadable:
-                raise SettingsError(manifest.unreadable)
-            return parse_settings(manifest.text)
-        except SettingsError as error:
-            problems.append(unreadable(manifest, str(error)))
-            return Settings()
+        if manifest := self._file(package, MANIFEST):
+            try:
+                check_manifest(manifest)
+            except SettingsError as error:
+                problems.append(_problem(manifest, str(error), error.line))
+        if source := self._file(package, SETTINGS):
+            try:
+                return parse_settings(source)
+            except SettingsError as error:
+                problems.append(_problem(source, str(error), error.line))
+        return Settings()
 
     @tracked
     def _parsed_lock(self, source: Source) -> Lock:
@@ -92,15 +109,13 @@ class Setups:
         return parse_lock(source.text)
 
     def _lock(self, package: Package, problems: list[Finding]) -> Lock | None:
-        source = self._tree.on_disk(os.path.join(package.root, LOCK))
+        source = self._file(package, LOCK)
         if source is None:
             return None
         try:
             return self._parsed_lock(source)
         except LockError as error:
-            start = source.lines.starts[error.line]
-            line = Span(start, source.lines.end_of_line(start))
-            problems.append(unreadable(source, str(error), line))
+            problems.append(_problem(source, str(error), error.line))
             return None
 
     def _committed_locks(
@@ -131,7 +146,7 @@ class Setups:
             raise NoBaseline("this is not a git repository")
         git = self._history(top, against)
         is_new = package.root != top and not self._is_committed(package, git)
-        if is_new and git.repository.ignores(package.root):
+        if is_new and git.repository.ignored([package.root]):
             raise NoBaseline("the repository around it ignores it; run `git init` in it")
         return git
 
@@ -177,11 +192,13 @@ class Setups:
     def _named_base(
         self, package: Package, settings: Settings
     ) -> tuple[GitHistory | None, dict[str, Shape] | None]:
-        """The branch or the release that `against` or the settings name."""
-        against = self._against or settings.base
+        """The branch or the release that the caller or the settings name."""
+        against = self._base.forced or settings.base or self._base.default
         if not against:
             return None, None
-        path = os.path.abspath(against) if self._against else os.path.join(package.root, against)
+        path = (
+            os.path.abspath(against) if self._base.forced else os.path.join(package.root, against)
+        )
         is_json = against.endswith(".json")
         if is_json and self._tree.on_disk(path):
             return None, read_release(path)
@@ -197,17 +214,18 @@ class Setups:
     def _report_named_base(
         self,
         package: Package,
+        settings: Settings,
         error: CannotCheck,
         problems: list[Finding],
         omissions: list[Omission],
     ) -> None:
-        if not self._against:
-            manifest = self._manifest(package)
-            assert manifest  # the settings came from it
-            problems.append(unreadable(manifest, str(error)))
+        source = self._file(package, SETTINGS)
+        if source and settings.base and not self._base.forced:
+            problems.append(_problem(source, str(error), line_of_key(source.text, "base")))
             return
         tops = (self._tree.checkout_of(os.path.join(each, MANIFEST)) for each in self._tree.folders)
         if self._tree.checkout_of(os.path.join(package.root, MANIFEST)) in tops:
             raise error
-        after = f" is in a repository without `{self._against}`, so its own HEAD was the base."
+        wanted = self._base.forced or self._base.default
+        after = f" is in a repository without `{wanted}`, so its own HEAD was the base."
         omissions.append(Omission("", package.name or package.root, after))

@@ -119,6 +119,21 @@ class WorkingTree:
     def is_left_out(self, path: str) -> bool:
         return path in self.disk.left_out(os.path.dirname(path))
 
+    def is_ignored(self, path: str) -> bool:
+        """Whether git neither tracks it nor wants to."""
+        return path in self._ignored_in(os.path.dirname(path))
+
+    @tracked
+    def _ignored_in(self, folder: str) -> set[str]:
+        top = self._checkout_around(folder)
+        if top is None or is_fetched(top):
+            return set()
+        for above in folders_above(os.path.join(folder, MANIFEST)):
+            if is_under(above, top):
+                self.on_disk(os.path.join(above, ".gitignore"))
+        listing = self.listing(self.package_around(folder).root)
+        return self.disk.ignored(top, listing.by_folder.get(folder, []))
+
     def left_out_of(self, package: Package) -> list[str]:
         paths = (path for path in self.disk.left_out(package.root) if path.endswith(".bt"))
         return sorted(path for path in paths if self.package_of(path) == package)
@@ -258,7 +273,10 @@ class WorkingTree:
 
     def declaring(self, name: str, package: Package) -> Sequence[str]:
         def own(paths: Sequence[str]) -> list[str]:
-            return [path for path in paths if self.package_of(path).root == package.root]
+            paths = [path for path in paths if self.package_of(path).root == package.root]
+            # A scratch copy does not make a name ambiguous.
+            wanted = [path for path in paths if len(paths) == 1 or not self.is_ignored(path)]
+            return wanted or paths
 
         if self.is_provisional:
             self._listing(package.root)

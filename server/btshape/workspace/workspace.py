@@ -24,7 +24,7 @@ from btshape.tracking.answers import never_same, tracked, tracked_by
 from btshape.tracking.graph import Graph
 from btshape.workspace.files import Disk, Staged
 from btshape.workspace.selection import Selection
-from btshape.workspace.setup import Setup, Setups
+from btshape.workspace.setup import BaseChoice, Setup, Setups
 from btshape.workspace.tree import WorkingTree, is_source
 
 
@@ -45,6 +45,7 @@ class Workspace:
         folders: Iterable[str],
         against: str | None = None,
         *,
+        default_base: str | None = None,
         staged_in: str | None = None,
         all_bodies: bool = False,
         in_editor: bool = False,
@@ -56,7 +57,8 @@ class Workspace:
         self.tree = WorkingTree(self.graph, disk, folders)
         self.classes = Classes(self.tree)
         self.saves = Saves(self.tree) if in_editor else None
-        self._setups = Setups(self.tree, self.classes, self.checkouts, against, self.saves)
+        base = BaseChoice(against, default_base)
+        self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
         self.selection = Selection(self.tree, self.baseline, self._fields_to_watch)
         self.project = ProjectAnalysis(self.tree, self.classes, self.baseline, self.selection)
 
@@ -82,6 +84,11 @@ class Workspace:
     def is_excluded(self, path: str) -> bool:
         package = self.tree.package_of(path)
         return self.setup(package).settings.excludes(path, package.root)
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether it is a scratch or generated file. The compiler still reads those under src/."""
+        git = self.baseline(self.tree.package_of(path)).git
+        return git is not None and git.head.source(path) is None and self.tree.is_ignored(path)
 
     @tracked
     def documents_of(self, package: Package) -> list[str]:
@@ -115,10 +122,17 @@ class Workspace:
                 self._check_source(source, package, checked)
             else:
                 checked.findings.extend(self._check_document(source, package))
+        if any(checked) and not self._is_being_edited(path) and self.is_ignored(path):
+            return Checked([], [])
         return checked._replace(findings=self._graded(checked.findings, package))
 
+    def _is_being_edited(self, path: str) -> bool:
+        return self.saves is not None and self.tree.is_open(path)
+
     def _check_source(self, source: Source, package: Package, checked: Checked) -> None:
-        checked.findings.extend(check_syntax(source, self._syntax_faults(source, package)))
+        is_strict = self.all_bodies or self._is_being_edited(source.path)
+        faults = self._syntax_faults(source, package)
+        checked.findings.extend(check_syntax(source, faults, is_strict))
         for analysis in self.project.classes_in(source.path):
             checked.findings.extend(check_class(analysis))
             checked.omissions.extend(class_omissions(analysis))
@@ -140,7 +154,7 @@ class Workspace:
         if document.path.endswith(".md"):
             findings += check_fences(self.project, document)
         if self.setup(package).settings.is_surface(document.path, package.root):
-            findings += check_syntax(document, [])
+            findings += check_syntax(document, [], is_strict=True)
             places = {finding.span for finding in findings}
             mentions = check_surface(self.project, document)
             findings += [each for each in mentions if each.span not in places]

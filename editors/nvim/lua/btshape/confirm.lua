@@ -1,4 +1,4 @@
--- The opt-in question before a save that loses state.
+-- The opt-in question before saving a change that would lose state.
 local M = {}
 
 local ANSWER_WAIT_MS = 3000
