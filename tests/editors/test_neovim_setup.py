@@ -71,5 +71,5 @@ def test_one_command_installs_and_starts_the_server(start_neovim, environment, p
 def test_health_and_the_status_line_name_what_was_not_checked(nvim, project):
     project.lose_the_base()
     nvim.edit_with_server(project.path("cart.bt"))
-    eventually(lambda: nvim.lua("return require('btshape.status').line()"))
+    eventually(lambda: nvim.lua("require('btshape.status').line()"))
     assert "`cart.bt` cannot be read as it was in the base" in health(nvim)
