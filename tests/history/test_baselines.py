@@ -216,3 +216,53 @@ def test_a_class_that_moves_into_a_dependency_is_still_compared(project):
     assert project.commit().check() == ["class-removed Cart"]
     project.write("lib/src/Cart.bt", cart(1, "x", "y"))
     assert project.check() == []
+
+
+def test_a_field_that_joined_on_one_line_was_not_retired_by_the_other(project):
+    project.commit(cart(1, "owner")).git("branch", "topic")
+    hooks = [renames("owner", "holder")]
+    project.commit(cart(2, "holder", hooks=hooks)).git("switch", "topic")
+    project.commit(cart(1, "owner", "note")).git("switch", "main")
+    project.git("merge", "topic", check=False)
+    project.work(cart(2, "holder", "note", hooks=hooks))
+    assert project.check() == project.commit().check() == []
+
+
+def test_a_fix_against_main_allows_for_the_shape_that_the_branch_committed(project):
+    project.commit(cart(1, "owner")).git("switch", "-c", "work")
+    (finding,) = found = project.commit(cart(1, "holder")).findings("main")
+    assert_sound(project, found, finding, finding.fixes()[0], "main")
+
+
+def test_while_main_is_being_merged_the_base_is_main(project):
+    project.commit(cart(1, "a", "b")).git("branch", "work")
+    project.commit(cart(1, "a")).git("switch", "work")
+    project.commit().git("merge", "--no-commit", "main")
+    assert project.check("--against", "main") == []
+
+
+def test_a_new_pin_that_is_not_checked_out_is_named(project, library):
+    fetch(project, library, "v1", is_locked=False)
+    depend(project.commit(CHILD), 'git = "../lib", tag = "v2"')
+    assert "not checked out at its new pin" in project.run("check").out
+
+
+def test_a_submodule_is_staged_by_its_commit(project, library):
+    depend(project, 'path = "vendor"')
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "vendor")
+    project.git("-C", "vendor", "checkout", "v1")
+    project.commit(CHILD).git("-C", "vendor", "checkout", "v2")
+    assert project.check("--staged") == []
+    project.git("add", "vendor")
+    project.git("-C", "vendor", "checkout", "v1")
+    assert project.check("--staged") == LOST
+
+
+def test_packages_that_move_or_go(project):
+    project.commit(cart(2, "a", "b")).run("lock")
+    project.commit().write("inner/.keep", "")
+    project.git("mv", "src", "beamtalk.toml", "shapes.lock", "inner")
+    assert project.check() == []
+    project.commit().git("rm", "-r", "inner")
+    project.write("Other.bt", "Object subclass: Other\n")
+    assert "`shop` is gone with its lock" in project.run("check").out

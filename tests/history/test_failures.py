@@ -138,3 +138,15 @@ def test_a_branch_may_end_in_json(project):
     project.commit(CART).git("branch", "fix/package.json")
     assert project.commit(LEAN).check("--against", "fix/package.json") == DROP
     assert project.run("check", "--against", "nothing.json").status == 2
+
+
+def test_an_empty_ref_and_one_beyond_a_shallow_clone(project, tmp_path):
+    assert project.commit(CART).commit(LEAN).run("check", "--against", "").status == 2
+    shallow = clone(project, tmp_path / "shallow", "--depth", "1")
+    shallow.git(*shallow.run("check", "--against", "HEAD~1").err.split("`")[-2].split()[1:])
+    assert shallow.check("--against", "HEAD~1") == DROP
+
+
+def test_a_header_that_did_not_parse_in_the_base(project):
+    project.write("src/Cart.bt", CART.replace("subclass:", "subclas"))
+    assert "had no class that parses" in project.commit().work(LEAN).run("check").out

@@ -226,3 +226,22 @@ def test_a_linked_lock_stays_a_link_and_a_nested_worktree_is_left_alone(project)
     lock.symlink_to("real.lock")
     assert project.work(V2).run("lock").out == "Wrote shapes.lock.\n"
     assert (lock.is_symlink(), versions_in(project)) == (True, {("Cart", ""): [1, 2]})
+
+
+def test_reverting_a_release_with_its_lock_forgets_no_version(project):
+    locked(locked(project, V1), V2).git("revert", "--no-edit", "HEAD")
+    assert (project.check(), project.run("lock", "--check").status) == (
+        ["version-decreased Cart"],
+        1,
+    )
+    assert (
+        project.work(V2.replace("items", "goods")).check()[0] == "dropped-without-bump Cart items"
+    )
+    project.work(V1).run("lock", "--retire", "Cart@2")
+    assert project.commit().check() == []
+
+
+def test_a_name_whose_drop_was_accepted_comes_back(project):
+    locked(locked(locked(project, V1), LEAN + "  // btshape: ignore dropped-without-bump\n"), LEAN)
+    (finding,) = project.work(V1).findings()
+    assert finding.rule.code == "reused-field-name"

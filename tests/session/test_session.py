@@ -241,3 +241,18 @@ def test_objects_that_arrive_later_are_taken_up(project, editor_on, tmp_path):
     assert [each.is_failure for each in editor.session.reporting.omissions] == [True]
     copy.git("fetch", "--refetch", "--no-filter", "origin")
     assert (editor.wait(), editor.session.reporting.omissions) == (DROP, [])
+
+
+def test_a_base_that_is_missing_at_the_start_and_comes_later(project, editor_on):
+    project.commit(COUPON).commit(CART).settings('base = "release"')
+    editor = editor_on(project)
+    assert editor.type(CART + "\n") == ["unreadable-file *"]
+    project.git("branch", "release", "HEAD^")
+    assert editor.wait() == DROP
+
+
+def test_the_buffer_of_a_moved_file_hides_no_drop(project, editor_on):
+    editor = editor_on(project.commit(COUPON))
+    project.path("Cart").unlink()
+    project.write("src/deep/Cart.bt", CART)
+    assert editor.wait() == DROP

@@ -54,14 +54,19 @@ def test_an_equal_answer_stops_the_change():
     assert sheet.worked_out == ["c", "b"]
 
 
-def test_a_failure_is_not_remembered_and_its_cause_is_watched():
+def test_a_failure_stands_until_its_cause_changes():
     sheet = Sheet(a="b")
     sheet.graph.watch(sheet.show, "a")
     with pytest.raises(KeyError):
         sheet.value("a")
+    sheet.graph.watch(sheet.show, "other")
+    sheet.set("other", 1)
+    sheet.worked_out.clear()
+    sheet.graph.watch(sheet.show, "a")
+    assert sheet.worked_out == []
     sheet.set("b", 3)
     sheet.settle()
-    assert sheet.shown == {"a": 3}
+    assert sheet.shown == {"a": 3, "other": 1}
 
 
 def test_what_nobody_reads_any_more_is_forgotten():

@@ -242,9 +242,19 @@ class ClassAnalysis:
         return [fault for fault in faults if self._can_be_shown(fault)]
 
     def _can_be_shown(self, fault: Fault) -> bool:
-        """A field that only an unmerged branch declares is that branch's business."""
+        if isinstance(fault, ReusedName) and self._was_on_one_line_only(fault):
+            return False
+        # A field that only an unmerged branch declares is that branch's business.
         is_about_a_declaration = isinstance(fault, WrongType | LeftUnset | ReusedName)
         return not is_about_a_declaration or fault.field in self.shape.fields
+
+    def _was_on_one_line_only(self, fault: ReusedName) -> bool:
+        """The line that went on without the field has then not retired it, but never had it."""
+        lacks_it: dict[int, set[bool]] = {}
+        for shape in self.baseline.committed(self.found).last:
+            if shape.version and fault.start <= shape.version < fault.retired_in:
+                lacks_it.setdefault(shape.version, set()).add(shape.surely_lacks(fault.field))
+        return {True, False} in lacks_it.values()
 
     @property
     @tracked_by(never_same)

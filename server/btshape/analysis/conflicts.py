@@ -31,7 +31,8 @@ def harm_of_merge(analysis: ClassAnalysis) -> list[str]:
 
 def unmerged_rival(analysis: ClassAnalysis) -> Shape | None:
     """What the branch that is compared against made of a version that this one has also taken."""
-    baseline, version = analysis.baseline, analysis.version
+    baseline = analysis.baseline
+    version = analysis.version
     git = baseline.git
     if git is None or git.tip is None:
         return None

@@ -12,13 +12,14 @@ from btshape.history.failures import Omission
 from btshape.history.records import Origin, Record
 from btshape.history.snapshot import Snapshot
 from btshape.shapes.model import Shape
-from btshape.shapes.tree import Package, is_fetched, reachable_packages
+from btshape.shapes.tree import LOCK, Package, is_fetched, reachable_packages
 
 _FETCH = "Run `beamtalk build` to fetch it."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
-    baseline, shape = analysis.baseline, analysis.shape
+    baseline = analysis.baseline
+    shape = analysis.shape
     yield from baseline.omissions(analysis.found)
     if any(each.state is VerdictState.NOT_CHECKED for each in verdicts(analysis)):
         yield Omission("Chains not checked in full: ", analysis.name, " (`btshape show` says why).")
@@ -42,7 +43,7 @@ def _why_not_compared(before: Shape, now: Shape) -> str | None:
         return "it has become abstract, `native:` or a TestCase, so no hook reaches old instances."
     if now.missing_ancestor and now.missing_ancestor != before.missing_ancestor:
         return (
-            f"its ancestor `{now.missing_ancestor}` cannot be found. "
+            f"its ancestor `{now.missing_ancestor}` cannot be found, or has a namesake. "
             "Fetch the dependencies, or correct the name."
         )
     if before.missing_ancestor and before.missing_ancestor != now.missing_ancestor:
@@ -68,6 +69,7 @@ def package_omissions(
         yield from _dependency_omissions(project, baseline, dependency)
     if baseline.base:
         yield from _unreadable_in(project, baseline.base, package)
+        yield from _removed_packages(project, baseline.base, package)
 
 
 def _dependency_omissions(
@@ -88,6 +90,9 @@ def _dependency_omissions(
     if advice := base.why_not_had(dependency):
         after = f" cannot be had as it was, so its fields were not compared. {advice}"
         yield Omission("The dependency ", name, after)
+    elif base.is_behind_its_new_pin(dependency):
+        after = f" is not checked out at its new pin, so its changes were not compared. {_FETCH}"
+        yield Omission("The dependency ", name, after)
     else:
         yield from _unreadable_in(project, base, dependency)
 
@@ -101,3 +106,26 @@ def _unreadable_in(
         if source and source.unreadable:
             after = f" cannot be read as it was in the base: {source.unreadable.rstrip('.')}."
             yield Omission("", os.path.basename(path), after, isinstance(source, MissingBlob))
+        elif source and source.outline.faults and not source.outline.classes:
+            after = " had no class that parses in the base, so its changes were not checked."
+            yield Omission("", os.path.basename(path), after)
+
+
+def has_moved(project: ProjectAnalysis, then: Package, folder: str) -> bool:
+    """Whether a package of the base is now somewhere else in the folder."""
+    others = (each for each in project.index.packages_under(folder) if each.root != then.root)
+    return bool(then.name) and any(each.name == then.name for each in others)
+
+
+def _removed_packages(
+    project: ProjectAnalysis, base: Snapshot, package: Package
+) -> Iterator[Omission]:
+    index = project.index
+    for manifest in base.manifests():
+        then = base.package_at(os.path.dirname(manifest))
+        is_gone = then.root != package.root and index.package_of(manifest) == package
+        if not is_gone or index.is_left_out(manifest) or has_moved(project, then, base.top):
+            continue
+        if base.source(os.path.join(then.root, LOCK)):
+            after = " is gone with its lock, so the stored data of its classes was not checked."
+            yield Omission("The package ", then.name, after)

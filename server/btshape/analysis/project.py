@@ -31,8 +31,10 @@ class ProjectAnalysis:
         baseline_of: Callable[[Package], Baseline],
         candidates: Candidates,
     ) -> None:
-        self.index, self.classes = index, classes
-        self.baseline_of, self.candidates = baseline_of, candidates
+        self.index = index
+        self.classes = classes
+        self.baseline_of = baseline_of
+        self.candidates = candidates
         self._analyses: WeakValueDictionary[Class, ClassAnalysis] = WeakValueDictionary()
 
     def of(self, found: Class) -> ClassAnalysis:

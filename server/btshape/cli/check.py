@@ -20,6 +20,8 @@ from btshape.workspace.workspace import Workspace
 
 
 def run(options: Namespace) -> int:
+    if options.against == "":
+        raise CannotCheck("--against is empty. Is a variable unset?")
     for path in options.paths:
         if not os.path.exists(path):
             raise CannotCheck(f"{path} does not exist.")

@@ -44,7 +44,7 @@ def _wanted(
     workspace: Workspace, packages: list[Package], options: Namespace
 ) -> dict[Package, Lock]:
     locks = {package: current_lock(workspace, package) for package in packages}
-    # `--check` must give the same answer in a shallow clone, so it demands nothing from the log.
+    # `--check` must give the same answer in a shallow clone, so it demands no version of git's.
     if not options.check:
         for package, lock in locks.items():
             add_history(workspace, package, lock)
@@ -58,7 +58,8 @@ def _wanted(
 def _stale(workspace: Workspace, locks: dict[Package, Lock]) -> dict[str, bytes]:
     stale = {}
     for package, lock in locks.items():
-        stored, text = workspace.baseline(package).lock, print_lock(lock)
+        stored = workspace.baseline(package).lock
+        text = print_lock(lock)
         if stored is None or print_lock(stored) != text:
             stale[_path_of(package)] = text.encode()
         else:
@@ -95,7 +96,8 @@ def _retired(
         parsed = re.fullmatch(r"(\w+)@v?([0-9]{1,10})", request)
         if parsed is None:
             raise CannotCheck(f"`{request}` is not of the form CLASS@N, such as Cart@1.")
-        name, version = parsed[1], int(parsed[2])
+        name = parsed[1]
+        version = int(parsed[2])
         knowing = [each for each in locks if retire(workspace, each, locks[each], name, version)]
         if not knowing:
             raise CannotCheck(f"`{request}` is not a recorded version.")

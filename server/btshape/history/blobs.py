@@ -18,7 +18,8 @@ class MissingBlob(Source):
 
 class Blobs:
     def __init__(self, repository: Repository, working: Index) -> None:
-        self.repository, self.working = repository, working
+        self.repository = repository
+        self.working = working
         self._read = lru_cache(maxsize=_MOST_KEPT)(self._read_afresh)
         self._headers: dict[str, Headers] = {}
         self._packages: dict[tuple[str, str], Package] = {}

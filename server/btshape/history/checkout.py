@@ -11,7 +11,8 @@ from btshape.tracking.answers import Inputs
 from btshape.tracking.graph import Graph
 
 # Inputs beside the refs, whose names cannot hold a space.
-_POSITION, _OBJECTS = "the position", "the objects"
+_POSITION = "the position"
+_OBJECTS = "the objects"
 
 
 class Position(NamedTuple):
@@ -75,7 +76,8 @@ class Checkout:
 
     def refresh(self) -> None:
         """Takes up a commit, a checkout, a merge or a fetch."""
-        before, self._position = self._position, self._look()
+        before = self._position
+        self._position = self._look()
         if self._position != before:
             self._inputs.changed(_POSITION)
         if self._position.trouble:

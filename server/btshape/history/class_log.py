@@ -64,7 +64,9 @@ class ClassLog:
     """`heads` are the class's places at the commits that the log was listed from."""
 
     def __init__(self, snapshots: Snapshots, log: Log, name: str, heads: Iterable[Place]) -> None:
-        self._snapshots, self._log, self._name = snapshots, log, name
+        self._snapshots = snapshots
+        self._log = log
+        self._name = name
         self._heads = [*heads]
         # By a blob's id or its declaring part, and a class's name.
         self._owns: dict[tuple[str, str], _Own | None] = {}
@@ -100,7 +102,8 @@ class ClassLog:
                 old = self._own(path, change.old, self._name)
                 origin = path
                 if new and not old and (moved := self._left_in(change)):
-                    origin, old = moved.path, self._own(moved.path, moved.old, self._name)
+                    origin = moved.path
+                    old = self._own(moved.path, moved.old, self._name)
                     if origin not in paths:
                         paths.append(origin)
                 if old or new:
@@ -178,7 +181,8 @@ class ClassLog:
         edits = self._edits_before([*heads])
         bumps: dict[int, list[_Edit]] = {}
         for edit in edits:
-            old, new = edit.old_version, edit.new_version
+            old = edit.old_version
+            new = edit.new_version
             if old and new and old < new and not edit.is_merge:
                 bumps.setdefault(new, []).append(edit)
         rivals: dict[int, dict[Place, None]] = {}

@@ -161,11 +161,13 @@ class Repository:
         return _PARTIAL_CLONE if self._is_partial else self._explained("an object is missing")
 
     def forget_failures(self) -> None:
-        self.has_failed, self._local_objects = False, None
+        self.has_failed = False
+        self._local_objects = None
         self.close()
 
     def close(self) -> None:
-        reader, self._reader = self._reader, None
+        reader = self._reader
+        self._reader = None
         if reader:
             reader.kill()
             with suppress(OSError):
@@ -193,8 +195,8 @@ class Repository:
         """None when HEAD is detached."""
         return self.ask("symbolic-ref", "--quiet", "HEAD")
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        found = self.ask("merge-base", one, other)
+    def merge_base(self, one: str, *others: str) -> str | None:
+        found = self.ask("merge-base", one, *others)
         return found and found.strip()
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
@@ -220,7 +222,8 @@ class Repository:
 
     def files(self, commit: str) -> tuple[dict[str, str], list[str]]:
         """Ids by absolute path, of sources, manifests, locks and submodules; and the links."""
-        files, links = {}, []
+        files = {}
+        links = []
         for (mode, _, object_id), path in self._entries(
             "ls-tree", "-r", "-z", "--full-tree", commit
         ):
@@ -234,7 +237,8 @@ class Repository:
 
     def staged_files(self, *, only_sparse: bool = False) -> dict[str, str]:
         """Blob ids by absolute path. With `only_sparse`, of the files that are not checked out."""
-        files, links = {}, []
+        files = {}
+        links = []
         for (tag, mode, blob_id, _), path in self._entries("ls-files", "--stage", "-t", "-z"):
             if only_sparse and tag != _OUTSIDE_SPARSE_CHECKOUT:
                 continue
@@ -244,6 +248,17 @@ class Repository:
                 links.append(self.absolute(path))
         targets = {link: os.path.realpath(link) for link in links}
         return files | {link: files[target] for link, target in targets.items() if target in files}
+
+    def staged_submodules(self) -> dict[str, str]:
+        """Commit ids by absolute path."""
+        if not os.path.exists(self.absolute(".gitmodules")):
+            return {}
+        entries = self._entries("ls-files", "--stage", "-z")
+        return {
+            self.absolute(path): commit
+            for (mode, commit, _), path in entries
+            if mode.startswith(_SUBMODULE)
+        }
 
     def _entries(self, *arguments: str) -> Iterator[tuple[list[str], str]]:
         for entry in self.run(*arguments).split("\0"):

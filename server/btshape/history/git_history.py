@@ -1,5 +1,6 @@
 """A repository's past as seen from where HEAD and the other branch stand now."""
 
+import re
 import shlex
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
@@ -32,8 +33,10 @@ class GitHistory:
     """Raises CannotCheck. `against` names the branch whose merge-base with HEAD is the base."""
 
     def __init__(self, snapshots: Snapshots, checkout: Checkout, against: str | None) -> None:
-        self.graph, self._snapshots = snapshots.graph, snapshots
-        self.repository, self._position = checkout.repository, checkout.position
+        self.graph = snapshots.graph
+        self._snapshots = snapshots
+        self.repository = checkout.repository
+        self._position = checkout.position
         assert self._position.head
         top = self.repository.top
         self.head = self.base = snapshots.of(top, self._position.head.id)
@@ -41,28 +44,33 @@ class GitHistory:
         self.tip: Snapshot | None = None
         if against:
             tip, base = self._fork(checkout, against)
-            self.tip, self.base = snapshots.of(top, tip), snapshots.of(top, base)
+            self.tip = snapshots.of(top, tip)
+            self.base = snapshots.of(top, base)
         self._listed_head = snapshots.listed(top, self.head.commit)
         self._listing: Future[Listing] | None = None
 
     def _fork(self, checkout: Checkout, ref: str) -> tuple[str, str]:
-        """The tip of `ref` and its merge-base with HEAD."""
-        name = shlex.quote(ref.removeprefix("origin/"))
-        command = "git fetch --unshallow" if self._position.cut_off else "git fetch"
-        fetch = f"`{command} origin {name}:refs/remotes/origin/{name}`"
+        """The tip of `ref` and its merge-base with HEAD, as that will be after any merge."""
+        fetch = self._fetch_command(ref)
         tip = checkout.ref(ref) or checkout.ref(f"origin/{ref}")
         if tip is None:
             raise CannotCheck(
-                f"`{ref}` is not a branch, tag or commit here. "
-                f"If it is a branch on the remote, run {fetch}."
+                f"`{ref}` is not a branch, tag or commit here. If the remote has it, run {fetch}."
             )
-        base = self.repository.merge_base(tip.id, self.head.commit)
+        base = self.repository.merge_base(tip.id, self.head.commit, *self._position.merging)
         if base is None:
             remedy = "Name another base."
             if self._position.cut_off:
                 remedy = f"This clone is shallow: run {fetch}."
             raise CannotCheck(f"`{ref}` and HEAD have no commit in common here. {remedy}")
         return tip.id, base
+
+    def _fetch_command(self, ref: str) -> str:
+        command = "git fetch --unshallow" if self._position.cut_off else "git fetch"
+        if re.search(r"[~^@]|^HEAD$|^[0-9a-f]{7,}$", ref):
+            return f"`{command}`"
+        name = shlex.quote(ref.removeprefix("origin/"))
+        return f"`{command} origin {name}:refs/remotes/origin/{name}`"
 
     def start_log(self) -> Future[Listing]:
         """Lets git walk the history while the files are being read."""
@@ -90,6 +98,17 @@ class GitHistory:
         changes = (each for each in self.log.changes_to(path) if self._is_merged(each.commit.id))
         blob_ids = dict.fromkeys(change.new for change in changes)
         return [self.log.blobs.source(path, blob_id) for blob_id in blob_ids if blob_id]
+
+    def shrunk_versions_of(self, path: str) -> list[Source]:
+        """Each text of the file that a commit made shorter or deleted. Raises GitError."""
+        sources = []
+        for change in self.log.changes_to(path):
+            if change.old and self._is_merged(change.commit.id):
+                old = self.log.blobs.source(path, change.old)
+                new = self.log.blobs.source(path, change.new).text if change.new else ""
+                if len(new) < len(old.text):
+                    sources.append(old)
+        return sources
 
     def _places(self, found: Class, now: Classes, *snapshots: Snapshot | None) -> list[Place]:
         counterparts = ((each, each.counterpart(found, now)) for each in snapshots if each)
@@ -128,7 +147,8 @@ class GitHistory:
             places = [place for each in by_version.values() for place in each]
             return tuple(self._shapes(log, found, now, places))
 
-        last, rivals = log.last_places(own_heads), log.rival_places(own_heads)
+        last = log.last_places(own_heads)
+        rivals = log.rival_places(own_heads)
         unmerged = {
             version: [place for place in places if not self._is_merged(place.commit)]
             for version, places in log.last_places(other_head).items()
@@ -152,7 +172,7 @@ class GitHistory:
 
     @tracked_by(never_same)
     def earlier_shapes(self, found: Class, now: Classes, version: int) -> list[Shape]:
-        """Of that version, each shape that a later commit has added a field to."""
+        """Of that version, each shape that a later commit has added a field to, and HEAD's."""
         then = self.head.counterpart(found, now)
         if then is None:
             return []
@@ -161,5 +181,8 @@ class GitHistory:
         except GitError:
             return []  # `committed` names the cause
         ancestors = {each.name: each.path for each in self.head.classes.ancestry(then)[1:]}
-        shapes = self._shapes(log, found, now, log.earlier_places(version, ancestors))
+        places = log.earlier_places(version, ancestors)
+        if then.version == version:
+            places.append(Place(self.head.commit, then.path))
+        shapes = self._shapes(log, found, now, places)
         return [shape for shape in shapes if shape.complete and shape.has_instances]

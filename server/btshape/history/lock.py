@@ -70,7 +70,8 @@ def parse_lock(text: str) -> Lock:
     for number, line in lines:
         try:
             if key is None and (found := _CLASS.fullmatch(line)):
-                key, shape = LockKey(found[1], found[2] or ""), None
+                key = LockKey(found[1], found[2] or "")
+                shape = None
                 _add(lock, key, Entry(line=number))
             elif key and line == f"end {key.name}":
                 key = None
@@ -116,7 +117,8 @@ def _add(table: dict[_Key, _Item], key: _Key, item: _Item) -> None:
 
 
 def _read_version(entry: Entry, name: str, found: re.Match[str]) -> Shape | None:
-    version, ancestors = int(found[2]), tuple(found[4].split(" < ")[1:])
+    version = int(found[2])
+    ancestors = tuple(found[4].split(" < ")[1:])
     if found[1] == "retired":
         entry.retired.add(version)
         return None
@@ -214,3 +216,14 @@ def _union(earlier: Shape, later: Shape) -> Shape:
         if not fields[name].may_be_absent:
             fields[name] = fields[name]._replace(joined=True)
     return later._replace(fields=fields)
+
+
+def versions_missing_from(current: Lock, earlier: Lock) -> Lock:
+    missing = Lock()
+    for key, entry in earlier.items():
+        now = current.named(key.name).values()
+        known = {version for each in now for version in (*each.versions, *each.retired)}
+        lost = {version: shape for version, shape in entry.versions.items() if version not in known}
+        if now and lost:
+            missing[key] = Entry(lost)
+    return missing

@@ -31,7 +31,8 @@ def assign_entries(
 
     def likeness(pair: tuple[LockKey, Class]) -> tuple[bool, bool, int, bool]:
         key, found = pair
-        path, fields = path_in_lock(found), classes.shape(found).fields
+        path = path_in_lock(found)
+        fields = classes.shape(found).fields
         shapes = entries[key].versions.values()
         return (
             not key.path and found is holder,

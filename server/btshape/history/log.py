@@ -25,7 +25,8 @@ def list_history(repository: Repository, heads: Sequence[str], links: list[str])
 
 class Log:
     def __init__(self, head: ListedCommit, listing: Listing) -> None:
-        self.head, self.blobs = head, head.blobs
+        self.head = head
+        self.blobs = head.blobs
         self._commits = {commit.id: commit for commit in listing.commits}
         self.ages = {commit.id: age for age, commit in enumerate(listing.commits)}
         self._by_path: dict[str, list[Change]] = defaultdict(list)
@@ -39,7 +40,8 @@ class Log:
     def _followed(self, change: Change) -> Change:
         if not change.needs_following:
             return change
-        follow, commit = self.blobs.repository.follow_link, change.commit
+        follow = self.blobs.repository.follow_link
+        commit = change.commit
         old = follow(commit.parents[0], change.path) if commit.parents else None
         return Change(commit, change.path, old, follow(commit.id, change.path))
 
@@ -52,7 +54,8 @@ class Log:
 
     def descends_from(self, commit: str, ancestor: str) -> bool:
         """True of a commit and itself."""
-        pending, seen = [commit], {commit}
+        pending = [commit]
+        seen = {commit}
         while pending:
             each = pending.pop()
             if self._is_on_first_parents(ancestor, each):
@@ -115,7 +118,8 @@ class LoggedCommit:
 
     def __init__(self, log: Log, commit: str) -> None:
         self.blobs: Blobs = log.blobs
-        self.commit, self._log = commit, log
+        self.commit = commit
+        self._log = log
 
     def object_at(self, path: str) -> str | None:
         change = self._log.last_change(self.commit, path)

@@ -35,7 +35,8 @@ class Pin(NamedTuple):
 
 
 def pin_in(tree: Tree, dependency_root: str) -> Pin:
-    fetcher, name = fetcher_of(dependency_root), os.path.basename(dependency_root)
+    fetcher = fetcher_of(dependency_root)
+    name = os.path.basename(dependency_root)
     manifest = tree.source(os.path.join(fetcher, MANIFEST))
     wanted = dependencies_in(toml_table(manifest.text if manifest else ""))
     lock = tree.source(os.path.join(fetcher, DEPENDENCY_LOCK))

@@ -35,7 +35,8 @@ class StartingShapes(NamedTuple):
 def starting_shapes(records: list[Record], below: int) -> StartingShapes:
     """Where chains start. The editor's records count for a version that nothing else knows."""
     main: dict[int, Shape] = {}
-    locked, further = set(), []
+    locked = set()
+    further = []
     for record in records:
         version, shape, origin = record
         if version >= below:
@@ -62,7 +63,8 @@ def covers(wide: Shape, narrow: Shape) -> bool:
     if wide.version != narrow.version or (wide.complete and not narrow.complete):
         return False
     for name in wide.fields.keys() | narrow.fields.keys():
-        outer, inner = wide.fields.get(name), narrow.fields.get(name)
+        outer = wide.fields.get(name)
+        inner = narrow.fields.get(name)
         if outer is None or (inner is not None and inner.meaning != outer.meaning):
             return False
         if not outer.may_be_absent and (inner is None or inner.may_be_absent):

@@ -18,7 +18,8 @@ class Saves:
     """Also the tree of files as last saved: the open ones are kept here, the rest are on disk."""
 
     def __init__(self, working: Index) -> None:
-        self.working, self.graph = working, working.graph
+        self.working = working
+        self.graph = working.graph
         self.open_files: dict[str, Source] = {}
         self.last: dict[_ClassKey, _ByVersion] = {}
         self.first: dict[_ClassKey, _ByVersion] = {}
@@ -42,7 +43,9 @@ class Saves:
         saved = (
             path
             for path, source in self.open_files.items()
-            if name in source.headers.names and self.package_of(path) == package
+            if name in source.headers.names
+            and self.package_of(path) == package
+            and self.working.on_disk(path)
         )
         return sorted({*self.working.declaring(name, package), *saved})
 
@@ -64,7 +67,8 @@ class Saves:
     def keep(self, saved: Iterable[Class]) -> None:
         """Remembers the shapes of these classes of this tree, which is about to change."""
         for found in saved:
-            shape, key = self.classes.shape(found), self._key(found)
+            shape = self.classes.shape(found)
+            key = self._key(found)
             if shape.version and shape.legible:
                 self.last.setdefault(key, {})[shape.version] = shape
                 self.first.setdefault(key, {}).setdefault(shape.version, shape)

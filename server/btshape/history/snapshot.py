@@ -22,7 +22,6 @@ from btshape.shapes.tree import (
     folders_above,
     is_fetched,
     is_under,
-    reachable_packages,
 )
 from btshape.syntax.source import Source
 from btshape.tracking.answers import tracked
@@ -45,7 +44,8 @@ class ListedCommit:
     """A commit that git lists in full. Raises GitError if it cannot."""
 
     def __init__(self, blobs: Blobs, commit: str) -> None:
-        self.blobs, self.commit = blobs, commit
+        self.blobs = blobs
+        self.commit = commit
         self.files, self.links = blobs.repository.files(commit)
 
     def object_at(self, path: str) -> str | None:
@@ -77,7 +77,9 @@ class Snapshots:
     """Makes the snapshots of all repositories."""
 
     def __init__(self, working: Index, checkouts: Checkouts) -> None:
-        self.working, self.checkouts, self.graph = working, checkouts, working.graph
+        self.working = working
+        self.checkouts = checkouts
+        self.graph = working.graph
         self._blobs: dict[str, Blobs] = {}
 
     def blobs(self, top: str) -> Blobs:
@@ -98,8 +100,11 @@ class Snapshots:
 
 class Snapshot:
     def __init__(self, snapshots: Snapshots, contents: Contents, graph: Graph) -> None:
-        self.graph, self.contents, self.working = graph, contents, snapshots.working
-        self.commit, self.top = contents.commit, contents.blobs.repository.top
+        self.graph = graph
+        self.contents = contents
+        self.working = snapshots.working
+        self.commit = contents.commit
+        self.top = contents.blobs.repository.top
         self.classes = Classes(self)
         self._snapshots = snapshots
 
@@ -155,6 +160,19 @@ class Snapshot:
         if self.contents.object_at(top):
             return "Run `git fetch` in the submodule."
         return "Make it a submodule or a pinned dependency, or keep a lock."
+
+    def is_behind_its_new_pin(self, package: Package) -> bool:
+        """Whether a fetched dependency is pinned anew since this commit, and not checked out so."""
+        top = self.working.checkout_of(os.path.join(package.root, MANIFEST))
+        if top is None or not is_fetched(top) or not os.path.exists(os.path.join(top, ".git")):
+            return False
+        pin = pin_in(self.working, top)
+        if pin.revision is None or pin.is_same_as(pin_in(self, top)):
+            return False
+        checkout = self._snapshots.checkouts.at(top)
+        return (
+            checkout.position.head is None or checkout.ref(pin.revision) != checkout.position.head
+        )
 
     # ---- As a tree ----
 
@@ -246,9 +264,10 @@ class Snapshot:
         """The same class in this commit: in the same file, or else in the one that it has left."""
         if same_file := self.classes.named_in(found.path, found.name, found.repetition):
             return same_file
-        name, home = found.name, self.working.package_of(found.path)
+        name = found.name
+        home = self.working.package_of(found.path)
         before = self.classes.in_package(name, self.same_package(home))
-        left = [old for old in before or self._elsewhere(name, home) if _has_left(old, now)]
+        left = [old for old in before or self._elsewhere(name) if _has_left(old, now)]
         arrived = [new for new in now.in_package(name, home) if _has_left(new, self.classes)]
         if len(left) == len(arrived) == 1:
             return left[0]
@@ -256,16 +275,10 @@ class Snapshot:
         alike = [old for old in left if self._address(old) == self._address(found)]
         return alike[0] if len(alike) == 1 else None
 
-    def _elsewhere(self, name: str, home: Package) -> list[Class]:
-        """In the packages that this one uses or was used by."""
-        used = {package.root for package in reachable_packages(self.working, [home])}
-        found = []
-        for path in sorted(set(self.contents.paths_declaring(name))):
-            package = self.package_of(path)
-            was_used = any(each.root == home.root for each in reachable_packages(self, [package]))
-            if (was_used or package.root in used) and (old := self.classes.named_in(path, name)):
-                found.append(old)
-        return found
+    def _elsewhere(self, name: str) -> list[Class]:
+        """In any package of the repository."""
+        paths = sorted(set(self.contents.paths_declaring(name)))
+        return [old for path in paths if (old := self.classes.named_in(path, name))]
 
     @staticmethod
     def _address(found: Class) -> tuple[str, str]:
@@ -274,4 +287,5 @@ class Snapshot:
 
 
 def _has_left(found: Class, other: Classes) -> bool:
-    return other.named_in(found.path, found.name) is None
+    package = other.tree.package_of(found.path)
+    return found.path not in other.paths_in(found.name, package)

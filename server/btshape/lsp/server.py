@@ -112,7 +112,8 @@ class Server(LanguageServer):
         )
 
     def report_status(self) -> None:
-        before, status = self._status, status_of(self.session, self._status)
+        before = self._status
+        status = status_of(self.session, self._status)
         self._status = status
         if self.understands.progress:
             self._progress.update(self.session.is_indexing)

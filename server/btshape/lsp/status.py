@@ -37,7 +37,8 @@ class Progress:
         self._token: str | None = None
 
     def update(self, is_indexing: bool) -> None:
-        progress, now = self._server.work_done_progress, time.monotonic()
+        progress = self._server.work_done_progress
+        now = time.monotonic()
         if not is_indexing:
             if self._token in progress.tokens:
                 progress.end(self._token, types.WorkDoneProgressEnd())

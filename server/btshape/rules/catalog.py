@@ -17,6 +17,7 @@ from btshape.rules import (
     references,
     removed,
     results,
+    returned,
     unbumped,
     unset,
 )
@@ -56,6 +57,7 @@ _CLASS_CHECKS = (
     keys.check_keys,
     results.check_results,
     fields.check_fields,
+    returned.check_returned,
     unset.check_unset,
     examples.check_examples,
 )

@@ -7,6 +7,7 @@ from btshape.analysis.wording import it, listed
 from btshape.chains.faults import ReusedName
 from btshape.chains.reconcile_check import unset_outcome
 from btshape.rules.findings import finding_on
+from btshape.rules.returned import returned_names
 from btshape.rules.rule import Finding, Rule
 
 RETYPED_COMPATIBLY = Rule(
@@ -62,8 +63,9 @@ def _check_added(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 def _is_all_well(analysis: ClassAnalysis) -> bool:
     """That no bump is needed is a claim about the whole change."""
-    changes, shape = analysis.changes, analysis.shape
-    if changes.harmed_names or not shape.is_whole:
+    changes = analysis.changes
+    shape = analysis.shape
+    if changes.harmed_names or not shape.is_whole or returned_names(analysis):
         return False
     if any(unset_outcome(shape, field, analysis.lineage) for field in changes.added):
         return False

@@ -49,7 +49,8 @@ def or_conflict(
 
 
 def _after_merge(analysis: ClassAnalysis) -> Finding | None:
-    names, version = harm_of_merge(analysis), analysis.version
+    names = harm_of_merge(analysis)
+    version = analysis.version
     if not names:
         return None
     message = (
@@ -61,7 +62,9 @@ def _after_merge(analysis: ClassAnalysis) -> Finding | None:
 
 
 def _before_merge(analysis: ClassAnalysis) -> Finding | None:
-    rival, git, version = unmerged_rival(analysis), analysis.baseline.git, analysis.version
+    rival = unmerged_rival(analysis)
+    git = analysis.baseline.git
+    version = analysis.version
     if rival is None or git is None or git.tip is None:
         return None
     difference = analysis.since(rival)
@@ -86,7 +89,8 @@ def _before_merge(analysis: ClassAnalysis) -> Finding | None:
 
 
 def _renumber(analysis: ClassAnalysis, theirs: Class) -> list[Fix]:
-    source, step = analysis.source, analysis.version - 1
+    source = analysis.source
+    step = analysis.version - 1
     taken = theirs.declaration.hooks.get(step)
     their_words = theirs.source.excerpt(taken.span).split() if taken else None
     edits = [set_version(analysis.found, analysis.version + 1)]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from btshape.analysis.omissions import has_moved
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
@@ -42,6 +43,10 @@ class _Former(NamedTuple):
 def check_removed(
     project: ProjectAnalysis, baseline: Baseline, accepted: Collection[str]
 ) -> Iterator[Finding]:
+    package = baseline.package
+    base = baseline.base
+    if base and not package.name and has_moved(project, base.package_at(package.root), base.top):
+        return
     formers = _released(baseline) | _locked(baseline)
     formers |= _in_changed_files(project, baseline, formers.keys())
     for name, former in sorted(formers.items()):
@@ -131,7 +136,8 @@ def _fate(project: ProjectAnalysis, baseline: Baseline, name: str, former: _Form
 def _place(
     project: ProjectAnalysis, baseline: Baseline, name: str, former: _Former
 ) -> tuple[Source, Span]:
-    index, root = project.index, baseline.package.root
+    index = project.index
+    root = baseline.package.root
     if former.path and (source := index.source(former.path)):
         classes = source.outline.classes
         return source, classes[0].name_span if classes else Span(0, 0)

@@ -77,7 +77,8 @@ def _names(difference: Difference, rule: Rule) -> list[str]:
 
 def _passed_down(analysis: ClassAnalysis) -> Difference:
     """What this class, rather than an ancestor, has changed since a record of it."""
-    records, name = analysis.records, analysis.name
+    records = analysis.records
+    name = analysis.name
     newest_locked = max((each.version for each in records if each.origin is Origin.LOCK), default=0)
     total = Difference([], [], [])
     for (version, shape, origin), (added, dropped, retyped) in analysis.since_records:
@@ -122,12 +123,14 @@ def _own_harm(analysis: ClassAnalysis) -> Difference:
 def check_unbumped(analysis: ClassAnalysis) -> Iterator[Finding]:
     if not analysis.version or not analysis.shape.stores_state:
         return
-    own, passed_down = _own_harm(analysis), _passed_down(analysis)
+    own = _own_harm(analysis)
+    passed_down = _passed_down(analysis)
     for rule in (DROPPED, RETYPED):
         # Each descendant gets its own finding, so a keystroke need not visit them all.
         reached = [*islice(_unbumped_descendants(analysis, passed_down, rule), _MOST_NAMED + 1)]
         if _names(own, rule):
-            names, message = _names(own, rule), _own_message(analysis, rule, own, reached)
+            names = _names(own, rule)
+            message = _own_message(analysis, rule, own, reached)
         elif reached:
             names = _names(passed_down, rule)
             message = _ancestor_message(analysis, rule, passed_down, reached)
@@ -165,7 +168,8 @@ def _own_message(
     analysis: ClassAnalysis, rule: Rule, changes: Difference, reached: list[ClassAnalysis]
 ) -> str:
     change, effect = _change_and_effect(analysis, rule, changes)
-    keys, version = listed(f"#{name}" for name in _names(changes, rule)), analysis.version
+    keys = listed(f"#{name}" for name in _names(changes, rule))
+    version = analysis.version
     message = (
         f"`{analysis.name}` {change} but is still at shapeVersion {version}, so existing instances "
         f"{effect}. Bump to {version + 1} and handle {keys} in `{hook_selector(version)}`."

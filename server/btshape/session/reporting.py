@@ -18,7 +18,9 @@ _NOTHING = Checked([], [])
 
 class Reporting:
     def __init__(self, workspace: Workspace, publish: Publish) -> None:
-        self.graph, self._workspace, self._tree = workspace.graph, workspace, workspace.tree
+        self.graph = workspace.graph
+        self._workspace = workspace
+        self._tree = workspace.tree
         self._publish = publish
         self._by_file: dict[str, Checked] = {}  # of those that have anything to say
         self._by_package: dict[str, Checked] = {}
@@ -82,13 +84,15 @@ class Reporting:
         return [self._failure, *omissions] if self._failure else omissions
 
     def take_change_of_omissions(self) -> bool:
-        has_changed, self._omissions_changed = self._omissions_changed, False
+        has_changed = self._omissions_changed
+        self._omissions_changed = False
         return has_changed
 
     def note_failure(self, error: Exception) -> None:
         cause = describe_failure(error)
         text = f"Findings may be missing, as btshape failed: {cause}. Restart it, and report this."
-        self._failure, self._omissions_changed = Omission(text, "", "", is_failure=True), True
+        self._failure = Omission(text, "", "", is_failure=True)
+        self._omissions_changed = True
 
     def publish_again(self) -> None:
         for path in {*self._by_file, *self._tree.buffers}:
@@ -99,7 +103,8 @@ class Reporting:
         self.graph.watch(self._report_file, path)
 
     def _report_file(self, path: str) -> None:
-        before, checked = self._by_file.pop(path, _NOTHING), self._checked(path)
+        before = self._by_file.pop(path, _NOTHING)
+        checked = self._checked(path)
         if checked != _NOTHING:
             self._by_file[path] = checked
         self._omissions_changed |= _omissions_in(checked) != _omissions_in(before)
@@ -113,7 +118,8 @@ class Reporting:
         self.graph.watch(self._report_package, root)
 
     def _report_package(self, root: str) -> None:
-        package, checked = self._tree.package_at(root), _NOTHING
+        package = self._tree.package_at(root)
+        checked = _NOTHING
         if package in self.packages():
             checked = self._workspace.check_package(package)
             self.waiting |= dict.fromkeys(self._workspace.documents_of(package))

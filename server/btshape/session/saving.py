@@ -14,7 +14,9 @@ AUTOSAVE_STANDS_AFTER = 30.0
 
 class Saving:
     def __init__(self, workspace: Workspace, saves: Saves) -> None:
-        self.workspace, self.tree, self.saves = workspace, workspace.tree, saves
+        self.workspace = workspace
+        self.tree = workspace.tree
+        self.saves = saves
         self._announced: dict[str, tuple[str, bool]] = {}
         self._autosaved: dict[str, tuple[Source, float]] = {}
 
@@ -25,7 +27,8 @@ class Saving:
     def saved(self, path: str, now: float) -> None:
         _, manual = self._announced.pop(path, ("", True))
         self.tree.reload(path)
-        buffer, written = self.tree.buffers[path], self.tree.on_disk(path)
+        buffer = self.tree.buffers[path]
+        written = self.tree.on_disk(path)
         # `:w other.bt` also reports a save, so the disk has the last word.
         source = written if written and written.text != buffer.text else buffer
         if manual:

@@ -54,14 +54,18 @@ class Session:
         self, folders: Iterable[str], publish: Publish, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.workspace = workspace = Workspace(folders, in_editor=True)
-        self.graph, self.tree, self.selection = workspace.graph, workspace.tree, workspace.selection
+        self.graph = workspace.graph
+        self.tree = workspace.tree
+        self.selection = workspace.selection
         assert workspace.saves
         self.saving = Saving(workspace, workspace.saves)
         self.reporting = Reporting(workspace, publish)
         self.clock = clock
         self._edited: dict[str, None] = {}
         self._branches: dict[str, str | None] = {}
-        self._polling, self._scanning, self._settling = _Task(), _Task(), _Task()
+        self._polling = _Task()
+        self._scanning = _Task()
+        self._settling = _Task()
         self._next_poll = clock() + _POLL_INTERVAL
         self._is_scan_settled = False
         self.tree.set_provisional(True)
@@ -231,14 +235,16 @@ class Session:
 
     def _follow_git(self, checkout: Checkout) -> None:
         """Takes up a commit, a checkout, a merge or a fetch."""
-        top, before = checkout.repository.top, checkout.position.head
+        top = checkout.repository.top
+        before = checkout.position.head
         if before and top not in self._branches:
             self._branches[top] = _branch_of(checkout)
         checkout.refresh()
         head = checkout.position.head
         if head == before:
             return
-        old_branch, self._branches[top] = self._branches.get(top), _branch_of(checkout)
+        old_branch = self._branches.get(top)
+        self._branches[top] = _branch_of(checkout)
         is_next_commit = before is not None and head is not None and before.id in head.parents
         is_checkout = not is_next_commit or self._branches[top] != old_branch
         self.saving.head_moved(top, is_checkout)

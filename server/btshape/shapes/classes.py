@@ -44,7 +44,10 @@ class Class:
     """
 
     def __init__(self, tree: Tree, path: str, name: str, repetition: int) -> None:
-        self.tree, self.graph, self.path, self.name = tree, tree.graph, path, name
+        self.tree = tree
+        self.graph = tree.graph
+        self.path = path
+        self.name = name
         self.repetition = repetition  # how many classes of this name stand above it in the file
 
     def __repr__(self) -> str:
@@ -144,7 +147,8 @@ class Class:
 
 class Classes:
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.graph = tree, tree.graph
+        self.tree = tree
+        self.graph = tree.graph
         self._classes: WeakValueDictionary[tuple[str, str, int], Class] = WeakValueDictionary()
 
     @tracked
@@ -208,7 +212,8 @@ class Classes:
         return []
 
     def _searched_for(self, name: str, home: Package) -> list[Package]:
-        return [home] if stdlib.is_standard(name) else reachable_packages(self.tree, [home])
+        is_standard = name in stdlib.SUPERCLASS or name in stdlib.ALIASES
+        return [home] if is_standard else reachable_packages(self.tree, [home])
 
     @tracked
     def paths_in(self, name: str, package: Package) -> list[str]:
@@ -254,7 +259,9 @@ class Classes:
     def shape(self, of: Class) -> Shape:
         line = self.ancestry(of)
         root = self._root_shape(line[-1])
-        fields, legible, unsure_names = dict(root.fields), root.legible, root.unsure_names
+        fields = dict(root.fields)
+        legible = root.legible
+        unsure_names = root.unsure_names
         for holder in reversed(line):
             own = holder.own_shape
             legible = legible and own.legible
@@ -282,7 +289,8 @@ class Classes:
 
     def _root_shape(self, top: Class) -> Shape:
         """What the topmost class in source inherits."""
-        name, package = top.own_shape.superclass, top.own_shape.superclass_package
+        name = top.own_shape.superclass
+        package = top.own_shape.superclass_package
         is_in_cycle = self.parent(top) is not None
         if name is None or is_in_cycle:
             return Shape("", 1, {}, legible=False)

@@ -28,7 +28,9 @@ class Source:
     """Everything that it answers follows from its text alone."""
 
     def __init__(self, path: str, text: str, unreadable: str | None = None) -> None:
-        self.path, self.text, self.unreadable = path, text, unreadable
+        self.path = path
+        self.text = text
+        self.unreadable = unreadable
         self._parsed: dict[_PieceKey, Members] = {}
         self._is_ordinary: dict[_PieceKey, bool] = {}
         self._blob_id: str | None = None
@@ -36,7 +38,8 @@ class Source:
     def edited(self, text: str) -> "Source":
         """Another version of this file, which shares the trees of the members that are the same."""
         successor = Source(self.path, text)
-        successor._parsed, successor._is_ordinary = self._parsed, self._is_ordinary
+        successor._parsed = self._parsed
+        successor._is_ordinary = self._is_ordinary
         return successor
 
     def forget_bodies(self) -> None:

@@ -15,7 +15,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable
-from contextlib import suppress
 from typing import Any
 
 # A function and its arguments.
@@ -24,6 +23,14 @@ Sameness = Callable[[Any, Any], object]
 
 _NO_VALUE: Any = object()
 _NEVER = -1
+
+
+class _Failure:
+    """The value of an answer whose method raised. It too stands until a read changes."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+        self.traceback = error.__traceback__
 
 
 class _Node:
@@ -36,6 +43,12 @@ class _Node:
         self.reads: tuple[_Node, ...] = ()
         self.readers: dict[_Node, None] = {}
         self.checked_at = self.changed_at = _NEVER
+
+
+def _result_of(node: _Node) -> Any:
+    if type(node.value) is _Failure:
+        raise node.value.error.with_traceback(node.value.traceback)
+    return node.value
 
 
 class Graph:
@@ -60,7 +73,7 @@ class Graph:
             self._reads[node] = None
         if node.checked_at != self._revision:
             self._update(node)
-        return node.value
+        return _result_of(node)
 
     def note_input(self, key: Key) -> bool:
         if self._reads is None:
@@ -90,21 +103,16 @@ class Graph:
             self._nodes[key] = _Node(key, lambda old, new: True)
         node = self._nodes[key]
         self._watches.add(node)
-        self._update(node)
-
-    def stop_watching(self, action: Callable[..., None], *arguments: Hashable) -> None:
-        if node := self._nodes.get((action, *arguments)):
-            self._watches.discard(node)
-            self._forget(node)
+        self._run_watch(node)
 
     def step(self) -> bool:
         """Follows a change one edge further. False once every watch is up to date."""
         if self._doubted:
             node = self._doubted.popleft()
             if node in self._watches:
-                self._update(node)
+                self._run_watch(node)
             elif node.readers:
-                self._try_update(node)
+                self._update(node)
             else:
                 self._forget(node)
         elif self._changed:
@@ -114,6 +122,14 @@ class Graph:
         else:
             return False
         return True
+
+    def _run_watch(self, node: _Node) -> None:
+        """Raises what the action raises, once."""
+        self._update(node)
+        try:
+            _result_of(node)
+        finally:
+            node.value = None
 
     def _update(self, node: _Node) -> None:
         if node.checked_at == self._revision:
@@ -131,36 +147,36 @@ class Graph:
                 while self._postponed:
                     self.change_input(self._postponed.pop())
 
-    def _try_update(self, node: _Node) -> None:
-        """A failure counts as a change. Whoever still needs the answer will meet it again."""
-        with suppress(Exception):
-            self._update(node)
-
     def _has_stale_read(self, node: _Node) -> bool:
         for read in node.reads:
             if read.is_same and read.checked_at != self._revision:
-                self._try_update(read)
+                self._update(read)
             if read.changed_at > node.checked_at:
                 return True
         return False
 
     def _work_out(self, node: _Node) -> None:
         function, *arguments = node.key
-        outer, before = self._reads, node.value
+        outer = self._reads
+        before = node.value
         reads: dict[_Node, None] = {}
-        self._reads, node.value = reads, _NO_VALUE
+        self._reads = reads
+        node.value = _NO_VALUE
         try:
             node.value = function(*arguments)
+        except RecursionError:
+            raise  # it says more about the caller than about this answer
+        except Exception as error:
+            node.value = _Failure(error)
         finally:
             self._reads = outer
             self._set_reads(node, reads)
-            assert node.is_same
-            if _NO_VALUE is before or _NO_VALUE is node.value:
-                self._note_change(node)
-            elif node.is_same(before, node.value):
-                node.value = before
-            else:
-                self._note_change(node)
+        assert node.is_same
+        has_failed = isinstance(before, _Failure) or isinstance(node.value, _Failure)
+        if before is not _NO_VALUE and not has_failed and node.is_same(before, node.value):
+            node.value = before
+        else:
+            self._note_change(node)
 
     def _note_change(self, node: _Node) -> None:
         if node.readers and node.changed_at != self._revision:

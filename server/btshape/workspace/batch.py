@@ -33,7 +33,8 @@ def check_paths(
     workspace: Workspace, paths: list[str], progress: Callable[[list[str]], Iterable[str]] = iter
 ) -> Report:
     """The paths are absolute. Which of them are given changes no finding in any file."""
-    tree, selection = workspace.tree, workspace.selection
+    tree = workspace.tree
+    selection = workspace.selection
     files = {path for path in paths if not os.path.isdir(path)}
     folders = tuple(os.path.join(path, "") for path in paths if path not in files)
     packages = [package for folder in folders for package in tree.packages_under(folder[:-1])]
@@ -73,7 +74,8 @@ def check_paths(
 
 def _users_of(workspace: Workspace, packages: list[Package]) -> list[Package]:
     """The packages of the same repository that may hold descendants of these packages' classes."""
-    tree, used = workspace.tree, set(packages)
+    tree = workspace.tree
+    used = set(packages)
     heads = {git.head for package in packages if (git := workspace.baseline(package).git)}
     roots = {os.path.dirname(path) for head in heads for path in head.manifests()}
     neighbours = map(tree.package_at, sorted(roots))

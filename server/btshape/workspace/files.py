@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from btshape.history.checkout import Checkouts
 from btshape.history.git import GitError, Repository, top_of_repository
-from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_fetched, is_under
+from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_fetched
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, decode, too_large
 
@@ -18,7 +18,8 @@ class _Indexed:
     """Some files of a repository's index."""
 
     def __init__(self, repository: Repository, blob_ids: dict[str, str]) -> None:
-        self.repository, self.blob_ids = repository, blob_ids
+        self.repository = repository
+        self.blob_ids = blob_ids
         self.folders: dict[str, dict[str, bool]] = {}
         for path in blob_ids:
             for depth, folder in enumerate(folders_above(path)):
@@ -39,7 +40,8 @@ class _Sparse(_Indexed):
         outside = repository.staged_files(only_sparse=True)
         at_hand = {path: each for path, each in outside.items() if repository.has_object(each)}
         super().__init__(repository, at_hand)
-        self.stamp, self.left_out = stamp, outside.keys() - at_hand.keys()
+        self.stamp = stamp
+        self.left_out = outside.keys() - at_hand.keys()
 
 
 class Disk:
@@ -112,31 +114,39 @@ class Disk:
 
 
 class Staged(Disk):
-    """The index of one repository. Other repositories and fetched files come from the disk."""
+    """The index of one repository, and its submodules at their staged commits.
+
+    Other repositories and fetched files come from the disk.
+    """
 
     def __init__(self, checkouts: Checkouts, top: str) -> None:
         super().__init__(checkouts)
-        self._top, repository = top, checkouts.at(top).repository
+        repository = checkouts.at(top).repository
         left_out = set(self.left_out(top))
         staged = {p: each for p, each in repository.staged_files().items() if p not in left_out}
-        self._staged = _Indexed(repository, staged)
+        self._by_top = {top: _Indexed(repository, staged)}
+        for folder, commit in repository.staged_submodules().items():
+            if top_of_repository(folder) == folder:
+                submodule = checkouts.at(folder).repository
+                self._by_top[folder] = _Indexed(submodule, submodule.files(commit)[0])
 
-    def _covers(self, folder: str) -> bool:
-        is_inside = is_under(folder, self._top) and not is_fetched(folder)
-        return is_inside and top_of_repository(folder) == self._top
+    def _index_of(self, folder: str) -> _Indexed | None:
+        return None if is_fetched(folder) else self._by_top.get(top_of_repository(folder) or "")
 
     def entries(self, folder: str) -> dict[str, bool]:
-        if self._covers(folder):
-            return self._staged.folders.get(folder, {})
-        return super().entries(folder)
+        index = self._index_of(folder)
+        return index.folders.get(folder, {}) if index else super().entries(folder)
 
     def stamp(self, path: str) -> Stamp:
-        if path in self._staged.blob_ids or self._covers(os.path.dirname(path)):
-            return self._staged.blob_ids.get(path)
-        return super().stamp(path)
+        index = self._holder(path) or self._index_of(os.path.dirname(path))
+        return index.blob_ids.get(path) if index else super().stamp(path)
 
     def read(self, path: str) -> Source:
-        return self._staged.read(path) if path in self._staged.blob_ids else super().read(path)
+        index = self._holder(path)
+        return index.read(path) if index else super().read(path)
+
+    def _holder(self, path: str) -> _Indexed | None:
+        return next((each for each in self._by_top.values() if path in each.blob_ids), None)
 
 
 def real_path(path: str) -> str:

@@ -15,7 +15,8 @@ _MOST_ROUNDS = 50
 
 def fix_paths(workspace: Workspace, paths: list[str]) -> int:
     """Works in memory until nothing is left to fix, then writes. Answers the number of fixes."""
-    tree, count = workspace.tree, 0
+    tree = workspace.tree
+    count = 0
     for _ in range(_MOST_ROUNDS):
         applied = _one_round(workspace, check_paths(workspace, paths).findings)
         count += applied

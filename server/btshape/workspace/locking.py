@@ -118,7 +118,8 @@ def retire(workspace: Workspace, package: Package, lock: Lock, name: str, versio
 def add_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> None:
     baseline = workspace.baseline(package)
     for analysis in _lockable(workspace, package):
-        shape, name = analysis.shape, analysis.name
+        shape = analysis.shape
+        name = analysis.name
         if not analysis.version or not _parses(shape):
             raise CannotCheck(f"`{name}` does not parse, so its shape cannot be locked.")
         entry = lock.setdefault(_key_of(baseline, analysis.found), Entry())

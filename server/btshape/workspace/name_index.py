@@ -35,7 +35,8 @@ class NameIndex:
         self._subclassing = _PathsByName(graph)
         self._words: Inputs[str] = Inputs(graph)
         self._sought_words: set[str] = set()
-        self.declaring, self.subclassing = self._declaring.get, self._subclassing.get
+        self.declaring = self._declaring.get
+        self.subclassing = self._subclassing.get
 
     def put(self, path: str, source: Source | None) -> None:
         before = self._sources.pop(path, None)

@@ -33,7 +33,9 @@ class Selection:
         baseline_of: Callable[[Package], Baseline],
         fields_to_watch: Callable[[str], set[str]],
     ) -> None:
-        self._tree, self._baseline_of, self._fields_to_watch = tree, baseline_of, fields_to_watch
+        self._tree = tree
+        self._baseline_of = baseline_of
+        self._fields_to_watch = fields_to_watch
         self.paths: set[str] = set()
         self.newly_selected: deque[str] = deque()  # for the caller to take
         self._unvisited: deque[str] = deque()  # their fields are not watched yet
@@ -156,7 +158,8 @@ class Selection:
 
     def watch_fields_of(self, path: str) -> None:
         """Call this whenever what a selected file has retired or deprecated may have changed."""
-        before, fields = self._fields_by_file.pop(path, set()), self._fields_to_watch(path)
+        before = self._fields_by_file.pop(path, set())
+        fields = self._fields_to_watch(path)
         if fields:
             self._fields_by_file[path] = fields
         for field in fields - before:
@@ -212,7 +215,8 @@ class Selection:
             yield
 
     def _search_new_words(self) -> Iterator[None]:
-        words, self._new_words = self._new_words, set()
+        words = self._new_words
+        self._new_words = set()
         for path in [*self._scanned]:
             source = self._tree.source(path)
             if source and (found := prefilter.words_in(source.text, words)):

@@ -1,6 +1,7 @@
 """What is read once for each package: its settings, its lock, and what it is compared with."""
 
 import os
+from contextlib import suppress
 from typing import NamedTuple
 
 from btshape.history.baseline import Baseline
@@ -9,7 +10,7 @@ from btshape.history.checkout import Checkouts
 from btshape.history.failures import CannotCheck, Omission
 from btshape.history.git import GitError
 from btshape.history.git_history import GitHistory
-from btshape.history.lock import Lock, LockError, parse_lock
+from btshape.history.lock import Lock, LockError, parse_lock, versions_missing_from
 from btshape.history.release import read_release
 from btshape.history.saves import Saves
 from btshape.history.snapshot import Snapshots
@@ -63,8 +64,12 @@ class Setups:
         base: BaseChoice,
         saves: Saves | None,
     ) -> None:
-        self.graph, self._tree, self._classes = tree.graph, tree, classes
-        self._checkouts, self._base, self._saves = checkouts, base, saves
+        self.graph = tree.graph
+        self._tree = tree
+        self._classes = classes
+        self._checkouts = checkouts
+        self._base = base
+        self._saves = saves
         self._snapshots = Snapshots(tree, checkouts)
 
     @tracked_by(never_same)
@@ -83,6 +88,8 @@ class Setups:
             has_other_records = lock is not None or release is not None
             git = git or self._head(package, has_other_records, omissions)
         locks = self._committed_locks(package, git, lock, omissions) if git else []
+        if git and lock is not None:
+            locks = self._lost_versions(package, git, lock) + locks
         baseline = Baseline(package, self._classes, git, release, lock, locks, self._saves)
         return Setup(settings, baseline, problems, omissions)
 
@@ -136,6 +143,18 @@ class Setups:
             if lock is not None and lock != current and lock not in locks:
                 locks.append(lock)
         return locks
+
+    def _lost_versions(self, package: Package, git: GitHistory, current: Lock) -> list[Lock]:
+        """What a revert or a restored file has taken out of the lock, of classes that it has."""
+        try:
+            sources = git.shrunk_versions_of(os.path.join(package.root, LOCK))
+        except GitError:
+            return []  # the classes whose earlier shapes are missing are named
+        locks = []
+        for source in sources:
+            with suppress(LockError):
+                locks.append(versions_missing_from(current, self._parsed_lock(source)))
+        return [lock for lock in locks if lock]
 
     # ---- git ----
 

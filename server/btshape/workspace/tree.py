@@ -33,7 +33,8 @@ class WorkingTree:
     """`folders` are where packages without a manifest end, outside git."""
 
     def __init__(self, graph: Graph, disk: Disk, folders: Iterable[str]) -> None:
-        self.graph, self.disk = graph, disk
+        self.graph = graph
+        self.disk = disk
         self.buffers: dict[str, Source] = {}
         self.stamps: dict[str, Stamp] = {}
         self.listings: dict[str, Listing] = {}
@@ -42,6 +43,7 @@ class WorkingTree:
         self._on_disk: dict[str, Source] = {}
         self._has_git: dict[str, bool] = {}
         self._members: set[str] = set()  # the source files that belong to a package
+        self._deleted: set[str] = set()  # open files that are gone from the disk
         self._unread: dict[str, set[str]] = {}  # by root
         self._index = NameIndex(graph)
         self._texts: Inputs[str] = Inputs(graph)
@@ -77,6 +79,7 @@ class WorkingTree:
         if source:
             self.buffers[path] = source
         else:
+            self._deleted.discard(path)
             self.peek(path)
         self._texts.changed(path)
         self._reindex(path)
@@ -87,13 +90,17 @@ class WorkingTree:
         self.stamps.pop(path, None)
         before = self._on_disk.pop(path, None)
         after = self.peek(path)
+        if after:
+            self._deleted.discard(path)
+        elif before and path in self.buffers:
+            self._deleted.add(path)
         if before and after and (before.text, before.unreadable) == (after.text, after.unreadable):
             self._on_disk[path] = before
-            self._reindex(path)
         elif before or after:
             self._disk_texts.changed(path)
             if path not in self.buffers:
                 self._texts.changed(path)
+        self._reindex(path)
 
     def is_stale(self, path: str) -> bool:
         """Whether the file has changed on disk since it was read."""
@@ -114,7 +121,9 @@ class WorkingTree:
     def _reindex(self, path: str) -> None:
         if is_source(path):
             on_disk = self._on_disk.get(path) if path in self._members else None
-            self._index.put(path, self.buffers.get(path) or on_disk)
+            # A buffer that outlives its file, as after a move, declares nothing for the others.
+            buffer = None if path in self._deleted else self.buffers.get(path)
+            self._index.put(path, buffer or on_disk)
 
     def is_left_out(self, path: str) -> bool:
         return path in self.disk.left_out(os.path.dirname(path))
