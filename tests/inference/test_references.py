@@ -43,6 +43,26 @@ def renamed(project, old, new, name="Sum"):
         return [use.source.lines.line_of(use.span.start) + 1 for use in result.left]
 
 
+PATTERNS = source("""
+    Value subclass: Sum
+      field: § :: Integer = 0
+    Object subclass: Till
+      typed: sum :: Sum => #{#§ => a :: Integer} := sum
+      arm: x => x match: [#(first :: Sum | _) -> first §; Result ok: sum :: Sum -> sum §]
+      assigned: x =>
+        {sum :: Sum, _} := x
+        sum §
+      nested: x => x match: [Result ok: #{#total => a} -> a]
+      dictionary: x => #{?#total => a = 0} := x
+""")
+
+
+def test_fields_are_found_in_patterns_and_through_their_annotations(project):
+    left = renamed(project.commit(PATTERNS.replace("§", "total")), "total", "amount")
+    assert PATTERNS.replace("§", "amount").endswith(project.text("Till"))
+    assert left == [7]  # the map in a Result may be a Sum, whereas the last one is a Dictionary
+
+
 def test_every_certain_use_is_renamed_and_every_class_migrated(project):
     assert renamed(project.commit(spelt("total")), "total", "amount") == []
     for name, text in zip(

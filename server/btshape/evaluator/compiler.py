@@ -6,7 +6,7 @@ from btshape.evaluator.errors import NonLocalReturn, NotFollowed, Raised
 from btshape.evaluator.messages.dictionaries import UPDATES
 from btshape.evaluator.messages.erlang_maps import MAPS_UPDATES
 from btshape.evaluator.messages.strings import interpolate
-from btshape.evaluator.patterns import literal_value, matches
+from btshape.evaluator.patterns import destructures, literal_value, matches
 from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Closure, Code, CompiledBlock, Scope
 from btshape.evaluator.unknowns import derived, is_known
@@ -142,7 +142,7 @@ class Compiler:
                 bindings[target.name] = value
             elif not isinstance(target, Pattern):
                 raise NotFollowed("it writes a field of the class")
-            elif not matches(scope.run, target, value, bindings):
+            elif not destructures(scope.run, target, value, bindings):
                 raise Raised("a value does not fit the pattern that it is assigned to")
             for name, item in bindings.items():
                 scope.assign(name, item)

@@ -20,6 +20,7 @@ from btshape.syntax.nodes import (
     Node,
     Send,
     Span,
+    has_optional_key,
     map_pairs,
     symbol_name,
     ungrouped,
@@ -183,8 +184,13 @@ class _BodySearch:
             yield self._use(end - len(name), end, name, UseForm.SYMBOL, owner)
 
     def _in_pattern(self, pattern: Node, subject: Node) -> Iterator[Use]:
-        for key, _ in map_pairs(pattern):
-            yield from self._in_symbol(key, self.receivers.instance(subject))
+        for part in walk(pattern):
+            pairs = map_pairs(part)
+            owner = self.receivers.instance(subject) if pairs and part is pattern else None
+            # Only a Dictionary fits a pattern with an optional key, so there is no doubt to list.
+            if owner or not has_optional_key(part):
+                for key, _ in pairs:
+                    yield from self._in_symbol(key, owner)
 
     def _in_send(self, send: Send) -> Iterator[Use]:
         selector = send.selector

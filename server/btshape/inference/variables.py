@@ -12,9 +12,11 @@ from btshape.syntax.nodes import (
     Name,
     Node,
     Parameter,
+    Pattern,
     Type,
     bound_names,
     children,
+    walk,
 )
 
 _EVERYWHERE = 1 << 60
@@ -25,6 +27,16 @@ class Binding(NamedTuple):
     end: int
     type: Type | None = None
     value: Node | None = None
+
+
+def _annotations(pattern: Node) -> dict[str, Type]:
+    """The class of each `name :: Class` in it."""
+    types = {}
+    for node in walk(pattern):
+        match node:
+            case Pattern(kind="typed", items=[Name(name=class_name)]):
+                types[node.name] = Type("name", class_name)
+    return types
 
 
 class Variables:
@@ -40,15 +52,16 @@ class Variables:
                 for parameter in node.parameters:
                     self._bindings[parameter.name].append(Binding(node.start, end, parameter.type))
             elif isinstance(node, Arm):
+                types = _annotations(node.pattern)
                 for name in bound_names(node.pattern):
-                    self._bindings[name].append(Binding(node.start, node.end))
+                    self._bindings[name].append(Binding(node.start, node.end, types.get(name)))
             elif isinstance(node, Assign) and not isinstance(node.target, FieldAccess):
                 value = node.value if isinstance(node.target, Name) else None
+                types = _annotations(node.target)
                 for name in bound_names(node.target):
-                    self._bindings[name].append(Binding(node.end, end, node.type, value))
-                    self._bindings[name].append(
-                        Binding(node.start, node.target.end, node.type, value)
-                    )
+                    kind = types.get(name, node.type)
+                    self._bindings[name].append(Binding(node.end, end, kind, value))
+                    self._bindings[name].append(Binding(node.start, node.target.end, kind, value))
             pending += [(child, end) for child in children(node)]
 
     def is_local(self, name: str, offset: int) -> bool:

@@ -19,15 +19,14 @@ from btshape.syntax.nodes import (
     Node,
     Parameter,
     ParseError,
-    Pattern,
     Return,
     Send,
     SlotNode,
     Span,
     Type,
-    map_pairs,
     spell_symbol,
 )
+from btshape.syntax.patterns import PatternBuilder, arm_pattern, assigned_pattern
 from btshape.syntax.tokens import Token
 
 Children = list[Any]
@@ -104,41 +103,13 @@ def _collection(kind: str, children: Children) -> Compound:
     return Compound(children[0].start, children[-1].end, kind, items)
 
 
-def _element_pattern(node: Node) -> Pattern:
-    match node:
-        case Pattern():
-            return node
-        case Name() if not node.name[0].isupper():
-            return Pattern(node.start, node.end, "name", node.name)
-        case Literal():
-            return Pattern(node.start, node.end, "literal", items=(node,))
-        case Compound(kind="spread", items=[Name(name=name)]):
-            return Pattern(node.start, node.end, "rest", name)
-    raise _refuse("Only names, `_` and literals can stand left of `:=` here.", node)
-
-
-def _map_key(key: Node) -> Node:
-    if isinstance(key, Literal) and key.kind in ("symbol", "string"):
-        return key
-    raise _refuse("A key in a pattern must be a symbol or a string.", key)
-
-
 def _target(node: Node) -> Node:
-    match node:
-        case FieldAccess() | Pattern():
-            return node
-        case Name() if not node.name[0].isupper():
-            return node
-        case Compound(kind="list" | "array"):
-            elements = tuple(map(_element_pattern, node.items))
-            return Pattern(node.start, node.end, node.kind, items=elements)
-        case Compound(kind="map"):
-            pairs = [(_map_key(key), _element_pattern(value)) for key, value in map_pairs(node)]
-            return Pattern(node.start, node.end, "map", items=sum(pairs, ()))
+    if isinstance(node, FieldAccess) or (isinstance(node, Name) and not node.name[0].isupper()):
+        return node
     raise _refuse("Only a variable, a field or a pattern can stand left of `:=`.", node)
 
 
-class Builder:
+class Builder(PatternBuilder):
     def class_header(self, children: Children) -> HeaderNode:
         modifiers, superclass, _, name, _, module = children
         if module is not None and module.column >= 0:
@@ -259,6 +230,10 @@ class Builder:
         target, value = children
         return Assign(target.start, value.end, _target(target), value)
 
+    def destructure(self, children: Children) -> Assign:
+        target, value = children
+        return Assign(target.start, value.end, assigned_pattern(target), value)
+
     def typed_assign(self, children: Children) -> Assign:
         name, annotation, value = children
         return Assign(name.start, value.end, _name(name), value, annotation)
@@ -376,58 +351,9 @@ class Builder:
 
     def arm(self, children: Children) -> Arm:
         pattern, guard, _, body = children
-        return Arm(pattern.start, body.end, _not_boolean(pattern), guard, body)
+        return Arm(pattern.start, body.end, arm_pattern(pattern), guard, body)
 
     guard = grouped_type
 
-    def name_pattern(self, children: Children) -> Pattern:
-        name = children[0]
-        return Pattern(name.start, name.end, "name", name.text)
-
-    def literal_pattern(self, children: Children) -> Pattern:
-        return _element_pattern(children[0])
-
-    def negative_pattern(self, children: Children) -> Pattern:
-        sign, digits = children
-        return _element_pattern(
-            literal(Token(digits.type, f"-{digits.text}", sign.start, digits.end))
-        )
-
-    def typed_pattern(self, children: Children) -> Pattern:
-        name, kind = children
-        return Pattern(name.start, kind.end, "typed", name.text, (_name(kind),))
-
-    def constructor_pattern(self, children: Children) -> Pattern:
-        owner = children[0]
-        name = owner.text + " " + "".join(word.text for word in children[1::2])
-        items = tuple(map(_not_boolean, children[2::2]))
-        return Pattern(owner.start, children[-1].end, "constructor", name, items)
-
-    def array_pattern(self, children: Children) -> Pattern:
-        items = tuple(map(_element_pattern, _nodes(children)))
-        return Pattern(children[0].start, children[-1].end, "array", items=items)
-
-    def destructured_tuple(self, children: Children) -> Pattern:
-        items = tuple(map(_not_boolean, _nodes(children)))
-        return Pattern(children[0].start, children[-1].end, "tuple", items=items)
-
-    def map_pattern(self, children: Children) -> Pattern:
-        items = tuple(item for pair in _nodes(children) for item in pair)
-        return Pattern(children[0].start, children[-1].end, "map", items=items)
-
-    def pattern_pair(self, children: Children) -> Children:
-        return [_map_key(children[0]), children[2]]
-
-    def bits_pattern(self, children: Children) -> Pattern:
-        bits = children[0]
-        return Pattern(bits.start, bits.end, "bits", items=bits.items)
-
     def tuple_literal(self, children: Children) -> Compound:
         return _collection("tuple", children)
-
-
-def _not_boolean(pattern: Pattern) -> Pattern:
-    if pattern.kind == "name" and pattern.name in ("true", "false"):
-        message = f"`{pattern.name}` is no pattern: write `b :: {pattern.name.capitalize()}`."
-        raise _refuse(message, pattern)
-    return pattern

@@ -136,9 +136,15 @@ class Compound(NamedTuple):
 
 
 class Pattern(NamedTuple):
+    """A `rest` (`...more`) or a `tail` (`| more`) is the last item of its list or array.
+
+    A map's items alternate key and value. The value of `?#key` is an `optional`, whose items are
+    the pattern and the constant that an absent key gives.
+    """
+
     start: int
     end: int
-    # name, literal, typed, constructor, tuple, array, list, map, rest or bits
+    # name, literal, typed, constructor, tuple, array, list, map, optional, rest, tail or bits
     kind: str
     name: str = ""
     items: tuple[Node, ...] = ()
@@ -260,6 +266,11 @@ def map_pairs(node: Node) -> list[tuple[Node, Node]]:
     if isinstance(node, Compound | Pattern) and node.kind == "map":
         return list(zip(node.items[::2], node.items[1::2], strict=True))
     return []
+
+
+def has_optional_key(node: Node) -> bool:
+    values = (value for _, value in map_pairs(node))
+    return any(isinstance(value, Pattern) and value.kind == "optional" for value in values)
 
 
 def bound_names(pattern: Node) -> list[str]:

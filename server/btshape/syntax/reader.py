@@ -17,7 +17,14 @@ _CLOSER_OF = {
     "LPAR": "RPAR", "LIST_OPEN": "RPAR", "LSQB": "RSQB", "ARRAY_OPEN": "RSQB",
     "LBRACE": "RBRACE", "PATTERN_BRACE": "RBRACE", "MAP_OPEN": "RBRACE",
     "BITS_OPEN": "CHEVRONS", "STRING_HEAD": "STRING_TAIL",
+    "PATTERN_LIST": "RPAR", "PATTERN_ARRAY": "RSQB", "PATTERN_MAP": "RBRACE",
 }  # fmt: skip
+_AS_PATTERN = {
+    "LBRACE": "PATTERN_BRACE", "LIST_OPEN": "PATTERN_LIST",
+    "ARRAY_OPEN": "PATTERN_ARRAY", "MAP_OPEN": "PATTERN_MAP",
+}  # fmt: skip
+_PATTERN_OPENERS = frozenset(_AS_PATTERN.values())
+_RETAGGED = frozenset({"KEYWORD", "_DOT", "DIRECTIVE", "OPERATOR", *_AS_PATTERN})
 _STARTERS = frozenset(
     {"NAME", "INTEGER", "FLOAT", "CHARACTER", "SYMBOL", "STRING", "CARET", "DIRECTIVE", "EXPECT"}
     | _CLOSER_OF.keys()
@@ -93,7 +100,7 @@ class Reader:
                 break
             if last and self.rule == "signature" and self._starts_signature(token, last):
                 break
-            if token.type in ("KEYWORD", "_DOT", "LBRACE", "DIRECTIVE") or token.text == "class":
+            if token.type in _RETAGGED or token.text == "class":
                 self._retag(token, last)
             try:
                 feed(token)
@@ -174,25 +181,34 @@ class Reader:
             name = self._peek()
             if name.start == token.end and name.type == "NAME" and self._accepts("_FIELD_DOT"):
                 token.type = "_FIELD_DOT"
-        elif token.type == "LBRACE":
-            if level.pattern or self._is_assigned_to():
-                token.type = "PATTERN_BRACE"
+        elif token.type in _AS_PATTERN or token.type == "OPERATOR":
+            self._retag_in_pattern(token, level)
         elif token.type == "DIRECTIVE":
             if not self.in_body:
                 raise ParseError("This can only stand in a method.", token.start, token.end)
         elif token.type == "NAME" and token.column < 0 and self._accepts("CLASS"):
             token.type = "CLASS"
 
+    def _retag_in_pattern(self, token: Token, level: _Level) -> None:
+        if opener := _AS_PATTERN.get(token.type):
+            if level.pattern or (self._accepts(opener) and self._is_assigned_to()):
+                token.type = opener
+        elif level.pattern and token.text == "=-":  # of a negative default
+            token.type = "EQUALS_MINUS"
+
     def _is_assigned_to(self) -> bool:
+        """Whether `:=` follows the bracket that closes the current one."""
         depth = 0
-        for ahead in range(len(self.tokens) - self.index):
-            kind = self._peek(ahead).type
-            if kind in ("LBRACE", "MAP_OPEN"):
-                depth += 1
-            elif kind == "RBRACE":
+        for index in range(self.index, len(self.tokens)):
+            kind = self.tokens[index].type
+            if kind in ("_ASSIGN", "LSQB") or depth > MAX_NESTING:
+                return False
+            if kind in ("RPAR", "RSQB", "RBRACE"):
                 depth -= 1
-            if depth == 0 or depth > MAX_NESTING or kind in ("_ASSIGN", "LSQB"):
-                return depth == 0 and self._peek(ahead + 1).type == "_ASSIGN"
+            elif kind == "LPAR" or kind in _AS_PATTERN or kind in _PATTERN_OPENERS:
+                depth += 1
+            if depth == 0:
+                return self._peek(index - self.index + 1).type == "_ASSIGN"
         return False
 
     def _continues(self, token: Token, last: Token) -> bool:
@@ -277,7 +293,7 @@ class Reader:
                 raise ParseError(TOO_DEEP, token.start, token.end)
             arms = last is not None and last.type == "_MATCH"
             inherits = level.pattern and kind not in ("LSQB", "LPAR")
-            levels.append(_Level(token, arms, arms or inherits or kind == "PATTERN_BRACE"))
+            levels.append(_Level(token, arms, arms or inherits or kind in _PATTERN_OPENERS))
         elif kind in _MESSAGE_ENDS:
             self._end_message(kind, level)
         elif kind == "ARROW" and level.pattern:

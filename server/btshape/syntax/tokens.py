@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     | (?P<SYMBOL>{SYMBOL})
     | (?P<CHARACTER>{CHARACTER})
     | (?P<mark>[][(){{}}^;!]|\#[(\[{{]|\.\.\.|\.|:[:=]?|\|>?|=>|=:=|=/=|->|<<|>>
-        |(?<=\w)@|,(?=\?\s*\#)|(?!/\*){OPERATOR_RUN})
+        |(?<=\w)@|,(?=\?\s*[\#"])|(?!/\*){OPERATOR_RUN})
     | (?P<EXPECT>@expect\s++{NAME}(?:[ \t]*+,[ \t]*+{NAME})*+(?:[ \t]*+{PLAIN_STRING})?)
     | (?P<DIRECTIVE>@(?:primitive\b|intrinsic\b(?=[ \t]*["\w]))
         (?:[ \t]*+(?:{PLAIN_STRING}|{NAME}\b(?!:)))?(?:[ \t]++no_user_code\b)?)
