@@ -49,7 +49,8 @@ def bare(name, fields):
 
 
 def state(name, fields):
-    return bare(name, f"'__class_mod__' => m, '__methods__' => #{{a => fun() -> 1 end}}, {fields}")
+    """In the form of the recorded states, which test_recorded.py replays."""
+    return f"#{{'__class_mod__' => 'bt@shop@{name.lower()}', {fields}}}"
 
 
 def store(project, *terms, name="data.etf", options="[]"):
@@ -81,7 +82,7 @@ def made_here(name, version, **fields):
 
 
 def test_current_data_is_clean(project):
-    path = store(project.work(CART_2), envelope("Cart", 2, 'cents => 1, note => <<"x">>'))
+    path = store(project.work(CART_2), envelope("Cart", 2, "cents => 1, note => nil"))
     before = path.read_bytes(), path.stat().st_mtime_ns, sorted(project.root.rglob("*"))
     assert project.run("replay", "data.etf") == (
         0,

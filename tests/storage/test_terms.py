@@ -40,8 +40,9 @@ KNOWN = {
     "list_to_atom([233])": symbol("é"),
     "list_to_atom([955])": symbol("λ"),
     "list_to_atom(lists:duplicate(200, 955))": symbol("λ" * 200),
-    "<<>>": "",
-    "<<955/utf8>>": "λ",
+    "{beamtalk_string, <<>>}": "",
+    "{beamtalk_string, <<955/utf8>>}": "λ",
+    '<<"ab">>': b"ab",
     "<<255, 0>>": b"\xff\0",
     "[]": (),
     '"ab"': (97, 98),
@@ -49,7 +50,9 @@ KNOWN = {
     "{}": SequenceValue("Tuple", ()),
     "list_to_tuple(lists:seq(1, 300))": SequenceValue("Tuple", tuple(range(1, 301))),
     "#{1 => a, 1.0 => b, true => c}": Dict({1: A, Float(1): B, TRUE: C}),
-    '#{a => 1, <<"a">> => 2, [a] => 3, #{} => 4}': Dict({A: 1, "a": 2, (A,): 3, Dict({}): 4}),
+    '#{a => 1, {beamtalk_string, <<"a">>} => 2, [a] => 3, #{} => 4}': Dict(
+        {A: 1, "a": 2, (A,): 3, Dict({}): 4}
+    ),
     "#{'$beamtalk_class' => 'Money', a => 1}": Instance("Money", Dict({A: 1})),
     "#{'$beamtalk_class' => 'Set', elements => [a, b]}": SequenceValue("Set", (A, B)),
     "#{'$beamtalk_class' => 'Array', data => maps:from_list([{I, -I} || I <- lists:seq(0, 49)])}": (
@@ -66,6 +69,7 @@ OPAQUE = {
     "{beamtalk_object, 'Worker class', worker, self()}": "Worker class",
     "#{'$beamtalk_class' => 'DateTime', year => 2027}": "DateTime",
     "#{'$beamtalk_class' => 'Array', data => #{1 => a}}": "Array",
+    "{beamtalk_string, <<255>>}": "String",
     "<<1:3>>": "None",
     "[a | b]": "None",
 }

@@ -19,8 +19,10 @@ from btshape.history.snapshot import Snapshot
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Package, reachable_packages
 from btshape.storage.comparison import compare
+from btshape.storage.decoding import Terms
+from btshape.storage.modules import PREFIX, Modules
 from btshape.storage.replay import Replay
-from btshape.storage.tally import Fate, Tally
+from btshape.storage.tally import Fate
 from btshape.storage.terms import BadTerm
 from btshape.workspace.stored import stored_terms
 from btshape.workspace.workspace import Workspace
@@ -33,11 +35,12 @@ def run(options: Namespace) -> int:
     if options.against and options.against.endswith(".json"):
         raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
     with opened(options.against) as (workspace, packages):
-        now = Replay(workspace.classes, partial(_current, workspace, packages), reason_for)
+        modules = Modules(workspace.classes, packages, workspace.tree.paths_of)
+        now = Replay(workspace.classes, partial(_current, workspace, packages), modules, reason_for)
         before = _replay_at_base(workspace, packages) if options.against else None
         if not _rehearse(options.files, now, before):
             return 2
-        versions = dict(_versions(workspace, packages, now.tally))
+        versions = dict(_versions(workspace, now))
     if options.format == "json":
         print(json.dumps(as_data(now.tally, versions, options.against), indent=2))
     else:
@@ -54,11 +57,13 @@ def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
     files = with_progress(paths) if len(paths) > 1 else paths
     for path in files:
         try:
-            for position, term in enumerate(_top_level_terms(path), 1):
+            stored = stored_terms(path)
+            for position, term in enumerate(_top_level_terms(stored), 1):
                 place = (path, position)
                 result = now.rehearse(term, place)
                 if before:
                     compare(before.rehearse(term, place), result, place, now.tally)
+            now.tally.files[path] = stored.strings
         except BadTerm as error:
             refusals.append(f"btshape: {path} is refused: {error}.")
     for refusal in refusals:
@@ -66,8 +71,7 @@ def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
     return not refusals
 
 
-def _top_level_terms(path: str) -> Iterator[Value]:
-    stored = stored_terms(path)
+def _top_level_terms(stored: Terms) -> Iterator[Value]:
     terms: Iterable[Value] = stored
     if stored.count >= _TERMS_WORTH_A_BAR:
         terms = with_progress(stored, "term", stored.count)
@@ -102,11 +106,20 @@ def _replay_at_base(workspace: Workspace, packages: list[Package]) -> Replay:
     base = next(filter(None, bases), None)
     if base is None:
         raise CannotCheck("There is no package here to compare with its base.")
-    return Replay(base.classes, partial(_at_base, base, packages), reason_for)
-
-
-def _at_base(base: Snapshot, packages: list[Package], name: str) -> Class:
     earlier = [*map(base.same_package, packages)]
+    modules = Modules(base.classes, earlier, partial(_paths_at_base, workspace, base))
+    return Replay(base.classes, partial(_at_base, base, earlier), modules, reason_for)
+
+
+def _paths_at_base(workspace: Workspace, base: Snapshot, package: Package) -> list[str]:
+    holder = base.holder_of(package)
+    if holder is None:
+        raise NotFollowed(f"the dependency `{package.name}` cannot be had as it was at the base")
+    # A fetched dependency whose pin has not changed is as it is now.
+    return workspace.tree.paths_of(package) if holder is workspace.tree else base.paths_of(package)
+
+
+def _at_base(base: Snapshot, earlier: list[Package], name: str) -> Class:
     nearby = (base.classes.find(name, os.path.join(each.root, "x")) for each in earlier)
     found = [*dict.fromkeys(filter(None, nearby))]
     if len(found) == 1:
@@ -115,14 +128,13 @@ def _at_base(base: Snapshot, packages: list[Package], name: str) -> Class:
     raise Raised(f"there is no class `{name}` at the base")
 
 
-def _versions(
-    workspace: Workspace, packages: list[Package], tally: Tally
-) -> Iterator[tuple[str, Versions]]:
-    for name, stored in tally.versions().items():
-        try:
-            analysis = workspace.project.of(class_named(workspace, packages, name))
-        except CannotCheck:
+def _versions(workspace: Workspace, replay: Replay) -> Iterator[tuple[str, Versions]]:
+    for name, stored in replay.tally.versions().items():
+        found = replay.class_reported_as(name)
+        if found is None or not (current := found.declaration.version):
             continue
-        if current := analysis.found.declaration.version:
-            earlier = {record.version for record in analysis.records if record.version < current}
-            yield name, Versions(current, sorted(earlier - stored))
+        records = workspace.project.of(found).records
+        earlier = {record.version for record in records if record.version < current}
+        # A class with a namesake goes by its module, which `lock --retire` does not take.
+        unseen = [] if name.startswith(PREFIX) else sorted(earlier - stored)
+        yield name, Versions(current, unseen)

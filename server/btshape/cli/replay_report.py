@@ -6,6 +6,7 @@ from typing import NamedTuple
 from btshape.chains.dry_run import Outcome
 from btshape.cli.terminal import counted, printable, styled
 from btshape.storage.tally import Agreement, Fate, Group, KeyCounts, Note, Tally
+from btshape.storage.terms import Strings
 
 _WORDS = {
     Fate.MIGRATED: "migrated",
@@ -22,6 +23,19 @@ _STYLES = {
     Fate.STALE: "warning",
     Fate.UNKNOWN: "warning",
 }
+
+_ERAS = {
+    Strings.TAGGED: (
+        "Tagged Strings, as written since October 2026, in {files}. "
+        "A current node sees the same Strings."
+    ),
+    Strings.UNTAGGED: (
+        "Untagged text, as Strings were written before October 2026, in {files}. "
+        "It was replayed as Strings. A current node would see Binaries, which was not rehearsed."
+    ),
+}
+_CURRENT_NODE_SEES = {Strings.TAGGED: "String", Strings.UNTAGGED: "Binary", Strings.NONE: None}
+_MOST_FILES_NAMED = 3
 
 
 class Versions(NamedTuple):
@@ -75,6 +89,10 @@ def as_data(tally: Tally, versions: dict[str, Versions], against: str | None) ->
         **{outcome.value: tally.totals[outcome] for outcome in Outcome},
         "stale": tally.stale,
         "classes": [_group_data(*row) for row in _groups(tally)],
+        "files": [
+            {"file": path, "strings": strings, "current_node_sees": _CURRENT_NODE_SEES[strings]}
+            for path, strings in tally.files.items()
+        ],
         "unseen": {name: each.unseen for name, each in sorted(versions.items()) if each.unseen},
         "against": {"ref": against, **compared} if against else None,
     }
@@ -121,6 +139,16 @@ def _group_lines(
     yield from (_noted("changed", note) for note in group.differences.by_frequency())
 
 
+def _era_lines(tally: Tally) -> Iterator[str]:
+    for era, sentence in _ERAS.items():
+        paths = [path for path, strings in tally.files.items() if strings is era]
+        files = ", ".join(paths[:_MOST_FILES_NAMED])
+        if others := paths[_MOST_FILES_NAMED:]:
+            files += f" and {counted(len(others), 'other file')}"
+        if paths:
+            yield printable(sentence.format(files=files))
+
+
 def _comparison_line(tally: Tally, against: str) -> str:
     compared = tally.comparison
     counts = f"{compared[Agreement.SAME]} the same, {compared[Agreement.DIFFERENT]} different"
@@ -146,6 +174,7 @@ def as_text(tally: Tally, versions: dict[str, Versions], against: str | None) ->
         lines += _group_lines(name, version, group, versions.get(name))
     if lines:
         lines.append("")
+    lines += _era_lines(tally)
     unseen = [f"{name}@{n}" for name, each in sorted(versions.items()) for n in each.unseen]
     if unseen:
         lines.append(

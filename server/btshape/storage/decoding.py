@@ -1,9 +1,10 @@
 """Reads Erlang's external term format into the evaluator's values."""
 
 import math
+import re
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from btshape.evaluator.values import Dict, Float, SequenceValue, Symbol, Value, symbol
 from btshape.shapes.types import named
@@ -41,11 +42,14 @@ from btshape.storage.terms import (
     SMALL_INTEGER_EXT,
     SMALL_TUPLE_EXT,
     STRING_EXT,
+    STRING_HEAD,
+    STRING_TAG,
     TOO_LARGE,
     TOO_MANY_LEVELS,
     V4_PORT_EXT,
     VERSION_BYTE,
     BadTerm,
+    Strings,
     from_tagged,
     undecoded,
 )
@@ -63,7 +67,10 @@ _IDENTIFIERS = {
 # How many bytes lie between the node's name and the words.
 _LONG_REFERENCES = {NEWER_REFERENCE_EXT: 4, NEW_REFERENCE_EXT: 1}
 _OBJECT = symbol("beamtalk_object")
+# With each way to write the atom: OTP 25 and earlier use another than STRING_HEAD has.
+_TAGGED_STRING = re.compile(rb"h\x02(?:[ws]|[dv]\x00)\x0fbeamtalk_stringm")
 _TRUNCATED = "it is truncated"
+_STRING_START = len(STRING_HEAD) + 4
 _unsigned_at = struct.Struct(">I").unpack_from
 _signed_at = struct.Struct(">i").unpack_from
 
@@ -72,6 +79,7 @@ class Terms:
     """The elements of a stored list, decoded one at a time; any other term is the only one.
 
     Pids, funs and whatever else a hook cannot look into become Unknowns. Raises BadTerm.
+    `strings` is final once all terms have been read.
     """
 
     def __init__(self, data: bytes) -> None:
@@ -82,6 +90,10 @@ class Terms:
         if data[1:2] == bytes([COMPRESSED]):
             self._data = _inflated(data)
             self._at = 0
+        # Settled beforehand, as it decides what a bare binary is, even before the first tag.
+        is_tagged = _TAGGED_STRING.search(self._data) is not None
+        self.strings = Strings.TAGGED if is_tagged else Strings.NONE
+        self._binary: Callable[[bytes], Value] = bytes if is_tagged else self._untagged
         self._atoms: dict[bytes, Symbol] = {}
         self._parts_left = MOST_PARTS
         tag = self._take(1)[0]
@@ -139,10 +151,7 @@ class Terms:
             elif tag == BINARY_EXT:
                 start = at + 5
                 at = start + _unsigned_at(data, at + 1)[0]
-                try:
-                    value = data[start:at].decode()
-                except UnicodeDecodeError:
-                    value = data[start:at]
+                value = self._binary(data[start:at])
             elif tag == INTEGER_EXT:
                 (value,) = _signed_at(data, at + 1)
                 at += 5
@@ -150,6 +159,10 @@ class Terms:
                 self._at = at + 5
                 value = _map(self._values(2 * _unsigned_at(data, at + 1)[0], level + 1))
                 at = self._at
+            elif tag == SMALL_TUPLE_EXT and data.startswith(STRING_HEAD, at):
+                start = at + _STRING_START
+                at = start + _unsigned_at(data, start - 4)[0]
+                value = _string(data[start:at])
             elif tag == SMALL_TUPLE_EXT:
                 self._at = at + 2
                 value = _tuple(self._values(data[at + 1], level + 1))
@@ -165,6 +178,14 @@ class Terms:
             values.append(value)
         self._at = at
         return values
+
+    def _untagged(self, raw: bytes) -> Value:
+        try:
+            text = raw.decode()
+        except UnicodeDecodeError:
+            return raw
+        self.strings = Strings.UNTAGGED
+        return text
 
     def _over_a_limit(self, count: int) -> BadTerm:
         if self._at + count > len(self._data):
@@ -283,7 +304,16 @@ def _map(flat: list[Value]) -> Value:
     return Dict(items)
 
 
+def _string(raw: bytes) -> Value:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:
+        return undecoded(named("String"), raw)
+
+
 def _tuple(elements: list[Value]) -> Value:
+    if len(elements) == 2 and type(raw := elements[1]) is bytes and STRING_TAG == elements[0]:
+        return _string(raw)
     if len(elements) == 4 and _OBJECT == elements[0]:
         name = str(elements[1]) if type(elements[1]) is Symbol else "Object"
         instance_side = name.removesuffix(" class")

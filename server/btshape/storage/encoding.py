@@ -21,6 +21,7 @@ from btshape.storage.terms import (
     SMALL_BIG_EXT,
     SMALL_INTEGER_EXT,
     SMALL_TUPLE_EXT,
+    STRING_HEAD,
     TOO_MANY_LEVELS,
     VERSION_BYTE,
     BadTerm,
@@ -29,7 +30,7 @@ from btshape.storage.terms import (
 
 
 def encode(value: Value) -> bytes:
-    """As `term_to_binary`. Raises BadTerm for a value that has no stored form."""
+    """As `term_to_binary` on a current node. Raises BadTerm for a value that has no stored form."""
     return bytes([VERSION_BYTE]) + _encoded(value, 0)
 
 
@@ -42,9 +43,11 @@ def _encoded(value: Value, level: int) -> bytes:
         return _encoded_integer(value)
     if type(value) is Float:
         return bytes([NEW_FLOAT_EXT]) + struct.pack(">d", value)
-    if isinstance(value, (str, bytes)):
-        raw = _utf8(value) if isinstance(value, str) else value
-        return _head(BINARY_EXT, len(raw)) + raw
+    if type(value) is str:
+        text = _utf8(value)
+        return STRING_HEAD + len(text).to_bytes(4) + text
+    if type(value) is bytes:
+        return _head(BINARY_EXT, len(value)) + value
     if tagged := as_tagged(value):
         name, fields = tagged
         return _encoded(Dict({CLASS_KEY: symbol(name), **fields}), level)

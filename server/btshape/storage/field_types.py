@@ -43,6 +43,9 @@ class FieldTypes:
         actual = type_of(value)
         if value is NIL or actual is None or not self._is_known(actual):
             return True
+        if type(value) is bytes:
+            # A String is a Binary, but bytes without the tag are no String.
+            allowed = [member for member in allowed if member.name != "String"]
         return any(
             overlaps(member, actual, lambda name: self._classes.lineage(name, self._near))
             for member in allowed

@@ -6,7 +6,16 @@ from typing import NamedTuple
 from btshape.chains.dry_run import Migration, Migrator, Outcome
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.spelling import key_name
-from btshape.evaluator.values import SCALARS, Dict, Instance, SequenceValue, Value, symbol
+from btshape.evaluator.values import (
+    SCALARS,
+    Dict,
+    Instance,
+    SequenceValue,
+    Symbol,
+    Unknown,
+    Value,
+    symbol,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.storage.envelopes import (
@@ -17,11 +26,13 @@ from btshape.storage.envelopes import (
     is_version,
 )
 from btshape.storage.field_types import FieldTypes
+from btshape.storage.modules import PREFIX, Modules
 from btshape.storage.tally import Fate, Place, Tally
 from btshape.storage.terms import BadTerm, from_tagged
 
 _STAMP = symbol("__shape_version__")
-_INTERNAL = frozenset({_STAMP, *map(symbol, ("__class_mod__", "__methods__", "__registry_pid__"))})
+_MODULE = symbol("__class_mod__")
+_INTERNAL = frozenset({_STAMP, _MODULE, symbol("__methods__"), symbol("__registry_pid__")})
 _MOST_GROUPS = 5000
 _Fields = dict[Value, Value]
 OUTCOME_VERBS = {
@@ -66,13 +77,16 @@ class Replay:
         self,
         classes: Classes,
         look_up: Callable[[str], Class],
+        modules: Modules,
         explain: Callable[[Class, Migration], str | None],
     ) -> None:
         self.classes = classes
         self._look_up = look_up
+        self._modules = modules
         self._explain = explain
         self.tally = Tally()
         self._targets: dict[str, _Target | _NoTarget] = {}
+        self._names_of_modules: dict[str, str] = {}
         self._place: Place = ("", 0)
         # By identity, the instances that came out of this term's nested envelopes.
         self._unpacked: dict[int, Value] = {}
@@ -87,9 +101,12 @@ class Replay:
         elif type(term) is Instance:
             stored = term.fields.items
             if self._is_actor(term):
-                result = self._actor_state(term)
+                result = self._actor_state(term.class_name, stored)
             else:
                 result = self._counted(self._bare_value(term))
+        elif type(term) is Dict and (module := _module_of(term)):
+            stored = term.items
+            result = self._actor_state(self._name_for(module), stored)
         else:
             raise BadTerm(f"term {place[1]} is no envelope, actor state or Value of a project")
         if holders := _instances_and_tuples(stored):
@@ -97,6 +114,25 @@ class Replay:
         self._require_few_groups()
         self.tally.totals[result.outcome] += 1
         return result
+
+    def class_reported_as(self, name: str) -> Class | None:
+        try:
+            return self._class(name)
+        except (Raised, NotFollowed):
+            return None
+
+    def _class(self, name: str) -> Class:
+        return self._modules.class_of(name) if name.startswith(PREFIX) else self._look_up(name)
+
+    def _name_for(self, module: str) -> str:
+        """The name of the module's class, or the module's own where that would be ambiguous."""
+        if module not in self._names_of_modules:
+            found = self.class_reported_as(module)
+            name = module
+            if found and self.class_reported_as(found.name) is found:
+                name = found.name
+            self._names_of_modules[module] = name
+        return self._names_of_modules[module]
 
     def _require_few_groups(self) -> None:
         if len(self.tally.groups) > _MOST_GROUPS or len(self.tally.inner_envelopes) > _MOST_GROUPS:
@@ -112,7 +148,7 @@ class Replay:
         if name in stdlib.SUPERCLASS:
             return _NoTarget(Outcome.UNKNOWN, f"`{name}` belongs to the standard library")
         try:
-            found = self._look_up(name)
+            found = self._class(name)
         except Raised as error:
             return _NoTarget(Outcome.FAILED, str(error))
         except NotFollowed as error:
@@ -160,18 +196,23 @@ class Replay:
         return result
 
     def _is_actor(self, instance: Instance) -> bool:
+        """An actor that is written in Erlang has a class tag; a compiled one has none."""
         target = self._target(instance.class_name)
         if isinstance(target, _Target):
             return "Actor" in target.migrator.shape.ancestors
         return not _INTERNAL.isdisjoint(instance.fields.items)
 
-    def _actor_state(self, state: Instance) -> TermResult:
-        version = state.fields.items.get(_STAMP, 1)
+    def _actor_state(self, name: str, state: _Fields) -> TermResult:
+        version = state.get(_STAMP, 1)
         if not is_version(version):
             raise BadTerm(f"the `{_STAMP}` of term {self._place[1]} is no version")
-        result = self._migrated(state.class_name, version, _user_fields(state))
-        has_class = isinstance(self._target(state.class_name), _Target)
-        return self._counted(result, Fate.SUSPENDED if has_class else Fate.FAILED)
+        target = self._target(name)
+        if isinstance(target, _NoTarget):
+            return self._counted(TermResult(name, version, target.outcome, reason=target.reason))
+        if "Actor" not in target.migrator.shape.ancestors:
+            reason = f"this is an actor's state, and `{name}` is no Actor"
+            return self._counted(TermResult(name, version, Outcome.UNKNOWN, reason=reason))
+        return self._counted(self._migrated(name, version, _user_fields(state)), Fate.SUSPENDED)
 
     def _migrated(self, name: str, version: int, fields: _Fields) -> TermResult:
         target = self._target(name)
@@ -198,7 +239,7 @@ class Replay:
         target = self._target(name)
         if isinstance(target, _NoTarget):
             return TermResult(name, None, target.outcome, reason=target.reason)
-        fields = _user_fields(value)
+        fields = _user_fields(value.fields.items)
         declared = target.migrator.shape.fields
         names = {_shown_key(key) for key in fields}
         extra = sorted(names - declared.keys())
@@ -229,8 +270,13 @@ class Replay:
                 self._counted(result, if_failed=Fate.STALE)
 
 
-def _user_fields(instance: Instance) -> _Fields:
-    return {key: value for key, value in instance.fields.items.items() if key not in _INTERNAL}
+def _module_of(state: Dict) -> str | None:
+    module = state.items.get(_MODULE)
+    return str(module) if type(module) is Symbol and module.startswith(PREFIX) else None
+
+
+def _user_fields(stored: _Fields) -> _Fields:
+    return {key: value for key, value in stored.items() if key not in _INTERNAL}
 
 
 def _shown_key(key: Value) -> str:
@@ -264,4 +310,7 @@ def _instances_and_tuples(fields: _Fields) -> list[Value]:
             if value.kind == "Tuple":
                 found.append(value)
             pending += value.elements
+        elif type(value) is Unknown and type(value.identity.key) is Dict:
+            # An instance of the standard library, such as a Result, may hold the project's.
+            pending += value.identity.key.items.values()
     return found

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from btshape.chains.dry_run import Outcome
+from btshape.storage.terms import Strings
 
 OTHERS = "(others)"
 _MOST_KEYS = 500
@@ -84,6 +85,7 @@ class Tally:
     )
     totals: Counter[Outcome] = field(default_factory=Counter)  # of top-level terms
     comparison: Counter[Agreement] = field(default_factory=Counter)
+    files: dict[str, Strings] = field(default_factory=dict)
     # Those in collections and actor states too, which the runtime does not unpack.
     inner_envelopes: set[tuple[str, int]] = field(default_factory=set)
 

@@ -1,5 +1,7 @@
 """Erlang's external term format: its tags, our limits on it, and Beamtalk's tagged maps."""
 
+from enum import StrEnum
+
 from btshape.evaluator.origins import Identity, IdentityKind
 from btshape.evaluator.values import Dict, Instance, SequenceValue, Unknown, Value, symbol
 from btshape.shapes import stdlib
@@ -46,8 +48,21 @@ SMALL_ATOM_UTF8_EXT = 119
 V4_PORT_EXT = 120
 
 CLASS_KEY = symbol("$beamtalk_class")
+STRING_TAG = symbol("beamtalk_string")
+# How `{beamtalk_string, Bytes}` starts, up to the length of its bytes.
+STRING_HEAD = bytes(
+    [SMALL_TUPLE_EXT, 2, SMALL_ATOM_UTF8_EXT, len(STRING_TAG), *STRING_TAG.encode(), BINARY_EXT]
+)
 _DATA = symbol("data")
 _ELEMENTS = symbol("elements")
+
+
+class Strings(StrEnum):
+    """How a file holds text, which is the only sign of the Beamtalk that wrote it."""
+
+    TAGGED = "tagged"  # since October 2026; a bare binary is then a Binary
+    UNTAGGED = "untagged"  # before that, a String was a bare binary
+    NONE = "none"
 
 
 class BadTerm(Exception):
