@@ -24,6 +24,7 @@ LISTS = "x match: [#() -> 0; #(a) -> a; #(_ | #(b :: Integer | more)) -> more; _
         ("#{?#cents => c} := x. c", "Money new", FAILED),
         ("#{#a => a, ?#b => b} := x. a", "#{}", FAILED),
         ("#{#a => _, #b => b} := x. b", "#{#b => 2}", "2"),
+        (r'#{?"a\n" => a} := x. a', "#{}", UNKNOWN),
         (LISTS, "#()", "0"),
         (LISTS, "#(4)", "4"),
         (LISTS, "#(4, 5, 6)", "#(6)"),

@@ -50,8 +50,7 @@ def destructures(run: Run, pattern: Pattern, value: Value, bindings: dict[str, V
     matcher = _Matcher(run, bindings, in_arm=False)
     if pattern.kind == "map":
         return matcher.takes_entries(pattern, value)
-    is_positional = pattern.kind in ("list", "array") and not _ends_in(pattern, "tail")
-    if is_positional and pattern.items:
+    if pattern.kind in ("list", "array") and not _ends_in(pattern, "tail"):
         return matcher.takes_elements(pattern, value)
     return matcher.matches(pattern, value)
 
@@ -110,7 +109,7 @@ class _Matcher(NamedTuple):
     def _entries_match(self, pattern: Pattern, value: Value) -> bool:
         dictionary = self._entries_of(pattern, value)
         return dictionary is not None and all(
-            self._entry_matches(inner, read(self.run, dictionary, _constant(key)))
+            self._entry_matches(inner, read(self.run, dictionary, _key(key)))
             for key, inner in map_pairs(pattern)
         )
 
@@ -132,7 +131,7 @@ class _Matcher(NamedTuple):
                 continue
             is_optional = isinstance(inner, Pattern) and inner.kind == "optional"
             fetch = read if is_optional else at
-            if not self._entry_matches(inner, fetch(self.run, dictionary, _constant(key))):
+            if not self._entry_matches(inner, fetch(self.run, dictionary, _key(key))):
                 return False
         return True
 
@@ -190,8 +189,14 @@ class _Matcher(NamedTuple):
         return self._send(collection, "drop:", count)
 
 
+def _key(node: Node) -> Value:
+    key = _constant(node)
+    if type(key) is Unknown:
+        raise NotFollowed(_UNDECIDED)
+    return key
+
+
 def _constant(node: Node) -> Value:
-    """A key, or a key's default."""
     if isinstance(node, Literal):
         return literal_value(node)
     return Dict({}) if isinstance(node, Compound) and node.kind == "map" else ()

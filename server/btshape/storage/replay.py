@@ -264,6 +264,8 @@ class Replay:
         for part in _instances_and_tuples(migrated):
             if type(part) is not Instance or id(part) in self._unpacked:
                 continue
+            if part.class_name in stdlib.SUPERCLASS:  # its shape is not the project's to change
+                continue
             result = self._bare_value(part)
             if result.outcome is not Outcome.MIGRATED:
                 self.tally.groups[result.name, None].nested += 1
