@@ -164,6 +164,23 @@ def test_chain_fixes(body, title, written):
     )
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "(old at: #to) ifNotNil: [:to | old at: #address put: to]",
+        "old keysAndValuesDo: [:key :to | old at: #address put: to]",
+        "old at: #address ifAbsent: [old at: #address put: (old at: #to)]",
+        "nil ifNil: [true ifTrue: [old at: #address put: (old at: #to)]]",
+    ],
+)
+def test_no_assignment_is_written_in_a_block_that_would_not_pass_it_on(statement):
+    hook = f"  class migrateFromV1: old =>\n    {statement}\n    old\n"
+    with history(PARCEL, at(2, RENAMED, hook)) as project:
+        titles = [fix.title for finding in project.findings() for fix in finding.fixes()]
+    assert titles
+    assert not [title for title in titles if title.startswith("Keep")]
+
+
 def test_fix_applies_only_what_is_no_guess(project):
     lamp, box = (
         "Actor subclass: Lamp\n  state: w :: Integer = 0\n  state: on = true\n",

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.faults import BadResult, DiscardedUpdate
+from btshape.edits.assignments import can_assign_at
 from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.evaluator.messages.dictionaries import UPDATES
 from btshape.evaluator.unused import unused_sends
@@ -145,7 +146,7 @@ def _keep(analysis: ClassAnalysis, hook: Method, site: Send) -> Iterator[Fix]:
     assignment = next(
         (n for n in walk(*body) if isinstance(n, Assign) and ungrouped(n.value) is site), None
     )
-    if name is None:
+    if name is None or not can_assign_at(body, site):
         return
     if assignment is None:
         yield Fix(f"Keep the result in `{name}`", [insert(analysis.source, start, f"{name} := ")])
