@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tests.oracle import toolchain
 from tests.oracle.compare import compare
+from tests.oracle.fixes import check_fixes
 from tests.oracle.hooks_folder import OracleError, read_hooks
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
@@ -66,6 +67,8 @@ def _run(options):
             everything += comparisons
     if not everything:
         raise OracleError(f"No hook or topic is named {' or '.join(options.only)}.")
+    if not options.only and not check_fixes(options.beamtalk):
+        return 1
     return int(any(figure.is_fault and figure.cases for figure in figures(everything)))
 
 
