@@ -314,7 +314,8 @@ def _string(raw: bytes) -> Value:
 def _tuple(elements: list[Value]) -> Value:
     if len(elements) == 2 and type(raw := elements[1]) is bytes and STRING_TAG == elements[0]:
         return _string(raw)
-    if len(elements) == 4 and _OBJECT == elements[0]:
+    # A reference has its module where an envelope has its version, which is quicker to test.
+    if len(elements) == 4 and type(elements[2]) is Symbol and _OBJECT == elements[0]:
         name = str(elements[1]) if type(elements[1]) is Symbol else "Object"
         instance_side = name.removesuffix(" class")
         kind = named(name) if name == instance_side else Type("class", instance_side)
