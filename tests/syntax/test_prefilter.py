@@ -14,6 +14,8 @@ SPELLINGS = [
     "type\tId = Integer",
     "internal type\n  Id\n  = Integer",
     "Actor subclass:Cart",
+    "Base\n  (Integer) subclass: Cart",
+    "Base(\n  List(Integer)) subclass: Cart",
     "Actor\n  subclass:\n  Cart",
     "Actor /* a */ subclass: /* b */ Cart",
     "Actor // a\n  subclass: // b\n  Cart",

@@ -39,22 +39,34 @@ class Headers(NamedTuple):
 
 
 def headers(text: str) -> Headers:
-    classes, superclasses = [], []
-    is_unusual = False
+    classes: list[str] = []
+    superclasses: list[str] = []
     for found in _SUBCLASS.finditer(text):
-        reach = max(0, found.start() - _LONGEST_HEADER)
-        line_start = text.rfind("\n", reach, found.start()) + 1
-        before = text[max(line_start, reach) : found.start()]
-        if (line_start or not reach) and _is_comment(before):
-            is_unusual = is_unusual or "\n" in found[0] or found[1] == "/"
-        elif (superclass := _PLAIN_SUPERCLASS.fullmatch(before)) and found[1] != "/":
-            classes.append(found[1])
-            superclasses.append(superclass[1])
-        else:
-            is_unusual = True
-    if is_unusual:
-        classes = superclasses = [*dict.fromkeys(_WORD.findall(text))]
+        before = _line_before(text, found.start())
+        is_name_evident = found[1] != "/"
+        if before and _is_comment(before) and is_name_evident and "\n" not in found[0]:
+            continue
+        if before is None or not is_name_evident or not _holds_the_superclass(before):
+            words = tuple(dict.fromkeys(_WORD.findall(text)))
+            return Headers(words, tuple(ALIAS_NAME.findall(text)), words)
+        classes.append(found[1])
+        plain = _PLAIN_SUPERCLASS.fullmatch(before)
+        superclasses += [plain[1]] if plain else _WORD.findall(before)
     return Headers(tuple(classes), tuple(ALIAS_NAME.findall(text)), tuple(superclasses))
+
+
+def _line_before(text: str, offset: int) -> str | None:
+    """None if the line is too long to be worth a look."""
+    reach = max(0, offset - _LONGEST_HEADER)
+    start = text.rfind("\n", reach, offset) + 1
+    return text[start:offset] if start or not reach else None
+
+
+def _holds_the_superclass(line_so_far: str) -> bool:
+    """False if a header that goes on here may have begun on an earlier line."""
+    opening = line_so_far.lstrip()
+    ends_something = "*/" in opening or opening.count(")") > opening.count("(")
+    return bool(opening) and not opening.startswith(("(", "/*")) and not ends_something
 
 
 def _is_comment(line_so_far: str) -> bool:

@@ -92,7 +92,9 @@ class Selection:
                         compared.add((snapshot, seen))
                         yield from self._compare(snapshot, seen)
         sources = filter(None, map(self._tree.source, self._scanned))
-        self.select_descendants(_in_cycles(sources))
+        for name in _in_cycles(sources):
+            for path in self._tree.likely_declaring(name):
+                self._select(path)
         self._new_names.extend(self._changed_names)
         self._unvisited = deque(sorted(self.paths))
         self._new_words |= self._changed_names | self._field_words
