@@ -1,0 +1,4 @@
+import os
+
+# No result may depend on whether a toolchain is on PATH.
+os.environ["BTSHAPE_STDLIB"] = ""

@@ -1,16 +1,20 @@
-"""Finds out what a message does to a built-in value."""
+"""Finds out what a message does to a value or a class of the standard library."""
 
 from btshape.evaluator import messages
 from btshape.evaluator.constraints import ORDERINGS
 from btshape.evaluator.errors import Raised
+from btshape.evaluator.messages.declared import send_by_signature
 from btshape.evaluator.messages.dictionaries import as_dictionary
 from btshape.evaluator.messages.erlang_maps import call_maps
-from btshape.evaluator.messages.table import TABLE, handler_for, name_of_class
+from btshape.evaluator.messages.json_text import JSON, NESTED
+from btshape.evaluator.messages.refusals import raise_if_not_understood
+from btshape.evaluator.messages.stored import decoded
+from btshape.evaluator.messages.table import TABLE, class_side, handler_for, name_of_class
 from btshape.evaluator.messages.unordered import UNORDERED, send_unordered
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import (
-    NIL,
+    ClassValue,
     Dict,
     Elements,
     ErlangModule,
@@ -19,16 +23,12 @@ from btshape.evaluator.values import (
     Value,
     class_of,
 )
-from btshape.shapes.types import named
+from btshape.shapes.types import named, union
 
 __all__ = ["messages", "send_builtin"]
 
 _CONDITIONALS = ("ifTrue:", "ifFalse:", "ifTrue:ifFalse:", "and:", "or:", "not")
-_NOT_FOR_NIL = {
-    selector
-    for owner in ("Number", "Integer", "String", "List", "Dictionary", "Boolean")
-    for selector in TABLE[owner]
-} - {"asString", "displayString", "printString", "class", "equals:", "error:", "<", "<=", ">", ">="}
+_STORED_AS_MAPS = frozenset({"DateTime", "Duration"})
 
 
 def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) -> Value | None:
@@ -40,9 +40,17 @@ def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) 
     # Most messages in a hook go to a Dictionary, and replay feels every further call.
     owner = "Dictionary" if type(receiver) is Dict else class_of(receiver)
     if handler := handler_for(owner, selector):
+        if owner in _STORED_AS_MAPS:
+            arguments = tuple(map(decoded, arguments))
         return handler(run, receiver, *arguments)
-    _raise_if_not_understood(receiver, selector)
-    return None
+    if type(receiver) is ClassValue:
+        if receiver.found or handler_for(class_side(receiver.name), selector):
+            return None
+        owner = class_side(receiver.name)
+    elif type(receiver) is Symbol and owner == "Symbol" and selector in ("+", "-", "*", "/"):
+        # As in `old at: #count + 1`, where the parentheses are missing.
+        raise Raised(f"{spell(receiver)} does not understand `{selector}`")
+    return _send_unlisted(run, owner, receiver, selector, arguments)
 
 
 def _send_to_unknown(
@@ -53,7 +61,9 @@ def _send_to_unknown(
     elements = run.facts.unordered_elements.get(unknown.identity)
     if elements is not None and selector in TABLE[UNORDERED]:
         return send_unordered(run, elements, selector, arguments)
-    receiver = run.narrow(unknown)
+    receiver = _narrowed(run, unknown, selector)
+    if type(receiver) is not Unknown:
+        return send_builtin(run, receiver, selector, arguments)
     owner = name_of_class(run, receiver)
     if owner == "Dictionary":
         receiver = as_dictionary(run, receiver) or receiver
@@ -64,14 +74,29 @@ def _send_to_unknown(
         return run.opaque(reason, receiver, *arguments, answers=named("Boolean"))
     if handler := handler_for(owner or "Object", selector):
         return handler(run, receiver, *arguments)
-    _raise_if_not_understood(receiver, selector)
-    return None
+    if owner is None or unknown.assumed:
+        return None
+    return _send_unlisted(run, owner, receiver, selector, arguments)
 
 
-def _raise_if_not_understood(receiver: Value, selector: str) -> None:
-    """The table is not complete, so a missing entry is a sure error in these cases only."""
-    if receiver is NIL and selector in _NOT_FOR_NIL:
-        raise Raised(f"nil does not understand `{selector}`")
-    if type(receiver) is Symbol and selector in ("+", "-", "*", "/"):
-        # As in `old at: #count + 1`, where the parentheses are missing.
-        raise Raised(f"{spell(receiver)} does not understand `{selector}`")
+def _narrowed(run: Run, unknown: Unknown, selector: str) -> Value:
+    """The value with one class chosen, as far as the message needs that."""
+    value = run.resolve(decoded(unknown))
+    if type(value) is Unknown and value.type == NESTED:
+        left = [kind for kind in JSON.arguments if not run.excludes(value, kind)]
+        run.facts.types[value.identity] = union(left or JSON.arguments)
+    value = run.narrow(value)
+    is_number = type(value) is Unknown and value.type == named("Number")
+    if is_number and handler_for("Number", selector) is None:
+        run.has_type(value, named("Integer"))
+        return run.resolve(value)
+    return value
+
+
+def _send_unlisted(
+    run: Run, owner: str, receiver: Value, selector: str, arguments: Elements
+) -> Value | None:
+    if owner in ("True", "False"):
+        owner = "Boolean"
+    raise_if_not_understood(owner, selector)
+    return send_by_signature(run, owner, receiver, selector, arguments)

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from btshape.evaluator.values import (
+    TRUE,
     ClassValue,
     Dict,
     Float,
@@ -44,13 +45,37 @@ def spell(value: Value) -> str:
     if type(value) is Dict:
         return _spell_dictionary(value)
     if type(value) is Instance:
-        return f"({name} new: {spell(value.fields)})"
+        return _spell_instance(value)
     if (elements := elements_of(value)) is not None:
         opener, closer = _BRACKETS[name]
         return opener + ", ".join(map(spell, elements)) + closer
     if type(value) is ClassValue:
         return value.name
     return f"<{name}>"
+
+
+def _spell_instance(value: Instance) -> str:
+    """The standard library's Values are not made with `new:`."""
+    fields = {str(key): item for key, item in value.fields.items.items()}
+    if value.class_name == "DateTime":
+        return f'(DateTime fromString: "{iso_text(value)}")'
+    if value.class_name == "Duration":
+        return f"(Duration milliseconds: {spell(fields['millis'])})"
+    if value.class_name == "Result" and fields["isOk"] == TRUE:
+        return f"(Result ok: {spell(fields['okValue'])})"
+    if value.class_name == "Result":
+        return f"(Result error: {spell(fields['errReason'])})"
+    return f"({value.class_name} new: {spell(value.fields)})"
+
+
+def iso_text(moment: Instance) -> str:
+    parts = {str(key): item for key, item in moment.fields.items.items() if type(item) is int}
+    clock = "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}".format_map(parts)
+    offset = parts["offsetMinutes"]
+    if not offset:
+        return f"{clock}Z"
+    hours, minutes = divmod(abs(offset), 60)
+    return f"{clock}{'-' if offset < 0 else '+'}{hours:02}:{minutes:02}"
 
 
 def _spell_float(number: float) -> str:

@@ -3,13 +3,17 @@
 import math
 import operator
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 
 from btshape.evaluator.constraints import ORDERINGS, Constraint
 from btshape.evaluator.errors import OutOfBounds, Raised
+from btshape.evaluator.messages.declared import declared
+from btshape.evaluator.messages.ranges import Range, range_of, ranged
 from btshape.evaluator.messages.table import (
     Computation,
     call,
+    class_side,
     message,
     name_of_class,
     pure,
@@ -74,13 +78,47 @@ def _may_be_zero(run: Run, _: Value, divisor: Value) -> bool:
     return False
 
 
-def _quotient(dividend: int, divisor: int) -> int:
+def _may_be_negative(run: Run, number: Value) -> bool:
+    return range_of(run, number).low < 0
+
+
+def _may_be_not_positive(run: Run, number: Unknown) -> bool:
+    return run.allows(number, Constraint("<=", 0))
+
+
+def _may_be_no_small_count(run: Run, _: Value, count: Value) -> bool:
+    return not range_of(run, count).is_within(0, _MOST_BITS)
+
+
+def _may_shift_too_far(run: Run, _: Value, places: Value) -> bool:
+    return range_of(run, places).high > _MOST_BITS
+
+
+def _real(compute: Callable[[float], float]) -> Computation:
+    """For the functions that raise outside their domain."""
+
+    def calculate(number: Number) -> float:
+        try:
+            return compute(float(number))
+        except ValueError:
+            raise Raised(f"{spell(number)} is outside the domain of the function") from None
+
+    return arithmetic(calculate)
+
+
+def _shifted(number: int, places: int) -> int | None:
+    if places > _MOST_BITS:
+        return None
+    return number << places if places >= 0 else number >> -places
+
+
+def quotient(dividend: int, divisor: int) -> int:
     magnitude = abs(dividend) // abs(divisor)
     return magnitude if (dividend < 0) == (divisor < 0) else -magnitude
 
 
 def _remainder(dividend: int, divisor: int) -> int:
-    return dividend - divisor * _quotient(dividend, divisor)
+    return dividend - divisor * quotient(dividend, divisor)
 
 
 def _power(base: int, exponent: int) -> int | None:
@@ -93,7 +131,7 @@ def _power(base: int, exponent: int) -> int | None:
     return result if abs(result) <= 2**53 else None
 
 
-def _rounded(number: float) -> int:
+def rounded(number: float) -> int:
     return int(math.copysign(1, number)) * math.floor(abs(Fraction(number)) + Fraction(1, 2))
 
 
@@ -105,12 +143,16 @@ def _type_of_quantum(_: Value, quantum: Value) -> Type:
     return _mixed(quantum)
 
 
-def number_text(number: Number) -> str | None:
+def number_text(number: Number) -> str:
+    """A Float has the shorter of its two forms, so 1200.0 is "1.2e3"."""
     if type(number) is int or not number:
         return spell(number)
-    # Outside this range the runtime's choice between digits and an exponent is its own.
-    has_plain_digits = 0.01 <= abs(number) < 1e15 and number % 100 != 0
-    return spell(number) if has_plain_digits else None
+    exact = Decimal(repr(abs(float(number)))).normalize()
+    first, *others = exact.as_tuple().digits
+    scientific = f"{first}.{''.join(map(str, others)) or 0}e{exact.adjusted()}"
+    plain = f"{exact:f}" if exact != int(exact) else f"{exact:f}.0"
+    is_plain = len(plain) <= len(scientific) and exact < 2**53
+    return ("-" if number < 0 else "") + (plain if is_plain else scientific)
 
 
 def _holds(run: Run, left: Number | Unknown, test: str, right: Number | Unknown) -> bool:
@@ -154,9 +196,8 @@ message("Number", "isZero")(
 message("Number", "isInteger")(lambda run, n: boolean(run.has_type(n, named("Integer"))))
 message("Number", "isFloat")(lambda run, n: boolean(run.has_type(n, named("Float"))))
 
-pure("Number", "+", arithmetic(operator.add), _mixed, "Number")
-pure("Number", "-", arithmetic(operator.sub), _mixed, "Number")
-pure("Number", "*", arithmetic(operator.mul), _mixed, "Number")
+for _selector, _operation in (("+", operator.add), ("-", operator.sub), ("*", operator.mul)):
+    pure("Number", _selector, arithmetic(_operation), _mixed, "Number", checks_types=True)
 pure(
     "Number",
     "/",
@@ -164,8 +205,9 @@ pure(
     "Float",
     "Number",
     fails=_may_be_zero,
+    checks_types=True,
 )
-pure("Integer", "div:", arithmetic(_quotient), "Integer", "Integer", fails=_may_be_zero)
+declared("Integer", "div:", arithmetic(quotient), fails=_may_be_zero, reaches_all=True)
 pure(
     "Integer",
     "%",
@@ -174,15 +216,16 @@ pure(
     "Integer",
     fails=_may_be_zero,
     reaches_all=False,
+    checks_types=True,
 )
-pure("Integer", "**", _power, "Integer", "Integer", fails=True, reaches_all=False)
+pure("Integer", "**", _power, "Integer", "Integer", fails=_may_be_no_small_count, reaches_all=False)
 pure("Number", "negated", arithmetic(lambda n: 0 - n), same_type)
 pure("Number", "abs", arithmetic(abs), same_type, reaches_all=False)
 pure("Number", "squared", arithmetic(lambda n: n * n), same_type, reaches_all=False)
 pure("Number", "min:", lambda a, b: a if a < b else b, _either, "Number", reaches_all=False)
 pure("Number", "max:", lambda a, b: a if a > b else b, _either, "Number", reaches_all=False)
-pure("Number", "rounded", lambda n: n if type(n) is int else _rounded(n), "Integer")
-for _selector, _to_integer in (("roundTo:", _rounded), ("truncateTo:", math.trunc)):
+pure("Number", "rounded", lambda n: n if type(n) is int else rounded(n), "Integer")
+for _selector, _to_integer in (("roundTo:", rounded), ("truncateTo:", math.trunc)):
     pure(
         "Number",
         _selector,
@@ -194,7 +237,7 @@ for _selector, _to_integer in (("roundTo:", _rounded), ("truncateTo:", math.trun
 pure("Number", "floor", math.floor, "Integer")
 pure("Number", "ceiling", math.ceil, "Integer")
 pure("Number", "truncated", math.trunc, "Integer")
-pure("Number", "sqrt", arithmetic(math.sqrt), "Float", fails=True, reaches_all=False)
+pure("Number", "sqrt", _real(math.sqrt), "Float", fails=_may_be_negative, reaches_all=False)
 pure("Number", "asString printString displayString", number_text, "String", reaches_all=False)
 pure("Float", "asInteger", math.trunc, "Integer")
 pure("Integer", "asFloat", arithmetic(float), "Float")
@@ -204,6 +247,46 @@ pure("Integer", "gcd:", math.gcd, "Integer", "Integer", reaches_all=False)
 pure("Integer", "bitAnd:", operator.and_, "Integer", "Integer", reaches_all=False)
 pure("Integer", "bitOr:", operator.or_, "Integer", "Integer", reaches_all=False)
 pure("Integer", "bitXor:", operator.xor, "Integer", "Integer")
+declared("Integer", "bitShift:", _shifted, fails=_may_shift_too_far)
+declared("Integer", "bitNot", operator.invert, reaches_all=True)
+declared("Integer", "lcm:", arithmetic(math.lcm), checks_types=False)
+declared("Integer Float", "log ln", _real(math.log), fails=_may_be_not_positive)
+declared("Integer Float", "log2", _real(math.log2), fails=_may_be_not_positive)
+declared("Integer Float", "log10", _real(math.log10), fails=_may_be_not_positive)
+declared("Number", "degreesToRadians", arithmetic(lambda n: math.pi * n / 180))
+declared("Number", "radiansToDegrees", arithmetic(lambda n: 180 * n / math.pi))
+declared("Float", "isNaN isInfinite", lambda _: False)
+declared("Float", "atan2:", arithmetic(math.atan2))
+for _function in (math.sin, math.cos, math.tan, math.atan, math.tanh):
+    declared("Float", _function.__name__, _real(_function))
+message(class_side("Float"), "pi")(lambda run, _: Float(math.pi))
+message(class_side("Float"), "e")(lambda run, _: Float(math.e))
+
+
+def _product_range(one: Range, other: Range) -> Range:
+    return Range(one.low * other.low) if one.low >= 0 and other.low >= 0 else Range()
+
+
+def _remainder_range(dividend: Range, divisor: Range) -> Range:
+    most = max(abs(divisor.low), abs(divisor.high)) - 1
+    return Range(0 if dividend.low >= 0 else -most, most)
+
+
+def _ratio_range(dividend: Range, divisor: Range) -> Range:
+    return Range(0) if dividend.low >= 0 and divisor.low >= 0 else Range()
+
+
+ranged("Number", "min:", lambda a, b: Range(min(a.low, b.low), min(a.high, b.high)))
+ranged("Number", "max:", lambda a, b: Range(max(a.low, b.low), max(a.high, b.high)))
+ranged("Number", "abs squared sqrt", lambda _: Range(0))
+ranged("Number", "rounded floor ceiling truncated", lambda number: number)
+ranged("Integer", "asFloat", lambda number: number)
+ranged("Integer", "%", _remainder_range)
+ranged("Integer", "div:", _ratio_range)
+ranged("Number", "/", _ratio_range)
+ranged("Number", "+", lambda a, b: Range(a.low + b.low, a.high + b.high))
+ranged("Number", "-", lambda a, b: Range(a.low - b.high, a.high - b.low))
+ranged("Number", "*", _product_range)
 
 
 @message("Number", "between:and:")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from btshape.evaluator.errors import Raised
+from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.table import call, cull, message, name_of_class, pure
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
@@ -93,7 +94,7 @@ def _are_equal(run: Run, one: Value, other: Value) -> bool:
 
 
 message("Object", "=:=")(lambda run, a, b: boolean(are_identical(run, a, b)))
-message("Number String Symbol Nil Boolean List Dictionary", "equals:")(
+message("Number String Symbol Nil Boolean List Dictionary DateTime Duration", "equals:")(
     lambda run, a, b: boolean(are_identical(run, a, b))
 )
 message("Object", "=/=")(lambda run, a, b: boolean(not are_identical(run, a, b)))
@@ -152,4 +153,5 @@ message("Boolean", "xor:")(lambda run, one, other: boolean(run.is_true(one) != r
 message("Boolean", "isBoolean")(lambda run, test: TRUE)
 pure("Symbol", "asString displayString", str, "String", reaches_all=False)
 pure("Boolean Nil", "printString displayString", str, "String", reaches_all=False)
+declared("Symbol", "printString")
 pure("Symbol", "asAtom", lambda symbol: symbol, "Symbol")

@@ -1,18 +1,33 @@
 """Strings. The runtime counts graphemes, so only text with one letter to each is answered."""
 
+import operator
 import re
 from collections.abc import Callable
 
 from btshape.evaluator.constraints import ORDERINGS, Constraint
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.collections import unknown_size
+from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.numbers import number_text
+from btshape.evaluator.messages.ranges import range_of
 from btshape.evaluator.messages.table import TABLE, Computation, FailureTest, message, pure
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import derived, entangled
-from btshape.evaluator.values import NIL, Float, Symbol, Unknown, Value, boolean, class_of, symbol
-from btshape.shapes.types import named, union
+from btshape.evaluator.values import (
+    FALSE,
+    NIL,
+    TRUE,
+    Float,
+    Instance,
+    Symbol,
+    Unknown,
+    Value,
+    boolean,
+    class_of,
+    symbol,
+)
+from btshape.shapes.types import named
 from btshape.syntax.nodes import Type
 
 _ONE_LETTER_EACH = re.compile("[\t\n -\u007e\u00a1-\u00de\u00e0-\u012f\u0400-\u0482\u4e00-\u9fff]*")
@@ -32,10 +47,6 @@ def _simple(compute: Computation) -> Computation:
 
 def _strings(*_: Value) -> Type:
     return named("List", named("String"))
-
-
-def _place_type(*_: Value) -> Type:
-    return union([named("Integer"), named("Nil")])
 
 
 def _parser(
@@ -101,7 +112,24 @@ def _as_symbol(text: str) -> Symbol | None:
 
 
 def _may_be_empty(run: Run, text: Unknown) -> bool:
-    return run.allows(text, Constraint("=:=", ""))
+    has_letters = range_of(run, unknown_size(run, text)).low > 0
+    is_blank = run.resolve(derived(named("Boolean"), "isBlank", text))
+    return not has_letters and is_blank is not FALSE and run.allows(text, Constraint("=:=", ""))
+
+
+def _may_be_no_integer(run: Run, text: Unknown) -> bool:
+    return run.resolve(derived(named("Boolean"), "isDigit", text)) is not TRUE
+
+
+def _may_be_negative(run: Run, _: Value, count: Value) -> bool:
+    return range_of(run, count).low < 0
+
+
+def _may_lack_letter(run: Run, text: Value, index: Value) -> bool:
+    size = len(text) if type(text) is str else range_of(run, unknown_size(run, text)).low
+    if type(text) is Unknown and not _may_be_empty(run, text):
+        size = max(size, 1)
+    return not range_of(run, index).is_within(1, size)
 
 
 def _no_needle(run: Run, _: Value, needle: Value, *more: Value) -> bool:
@@ -116,8 +144,15 @@ def _text_of(piece: Value) -> str | None:
     return None
 
 
+def _displayed(run: Run, piece: Value) -> Value:
+    piece = run.resolve(piece)
+    if type(piece) is Instance and piece.class_name in ("DateTime", "Duration"):
+        return TABLE[piece.class_name]["displayString"](run, piece) or piece
+    return piece
+
+
 def interpolate(run: Run, pieces: list[Value]) -> Value:
-    pieces = [run.resolve(piece) for piece in pieces]
+    pieces = [_displayed(run, piece) for piece in pieces]
     texts = [text for text in map(_text_of, pieces) if text is not None]
     if len(texts) == len(pieces):
         run.spend(sum(map(len, texts)) >> 6)
@@ -130,26 +165,38 @@ def interpolate(run: Run, pieces: list[Value]) -> Value:
 
 for _test, _ordering in ORDERINGS.items():
     pure("String", _test, _ordering, "Boolean", "String")
-pure("String", "++ ,", lambda a, b: a + b, "String", "String", reaches_all=False)
+declared("String", "++ ,", operator.add)
 pure("String", "asString displayString", str, "String")
 pure("String", "asAtom", _as_symbol, "Symbol", fails=True)
-pure("String", "asInteger", _parser(_INTEGER, int, "asInteger"), "Integer", fails=True)
+pure(
+    "String", "asInteger", _parser(_INTEGER, int, "asInteger"), "Integer", fails=_may_be_no_integer
+)
 pure("String", "asFloat", _parser(_FLOAT, Float, "asFloat"), "Float", fails=True)
-pure("String", "uppercase", _simple(str.upper), "String")
-pure("String", "lowercase", _simple(str.lower), "String")
-pure("String", "capitalize", _simple(lambda text: text[:1].upper() + text[1:]), "String")
-pure("String", "trim", _simple(lambda text: text.strip(_SPACE)), "String")
-pure("String", "trimLeft", _simple(lambda text: text.lstrip(_SPACE)), "String")
-pure("String", "trimRight", _simple(lambda text: text.rstrip(_SPACE)), "String")
-pure("String", "reverse", _simple(lambda text: text[::-1]), "String")
-pure("String", "isBlank", _simple(lambda text: not text.strip(_SPACE)), "Boolean")
+declared("String", "uppercase", _simple(str.upper), reaches_all=True)
+declared("String", "lowercase", _simple(str.lower), reaches_all=True)
+declared(
+    "String", "capitalize", _simple(lambda text: text[:1].upper() + text[1:]), reaches_all=True
+)
+declared("String", "trim", _simple(lambda text: text.strip(_SPACE)), reaches_all=True)
+declared("String", "trimLeft", _simple(lambda text: text.lstrip(_SPACE)), reaches_all=True)
+declared("String", "trimRight", _simple(lambda text: text.rstrip(_SPACE)), reaches_all=True)
+declared("String", "reverse", _simple(lambda text: text[::-1]), reaches_all=True)
+declared("String", "isBlank", _simple(lambda text: not text.strip(_SPACE)), reaches_all=True)
 pure("String", "isDigit", lambda text: text.isascii() and text.isdigit(), "Boolean")
 pure("String", "isAlpha", lambda text: text.isascii() and text.isalpha(), "Boolean")
-pure("String", "asList", _simple(tuple), _strings)
-pure("String", "at:", _simple(_letter), "String", "Integer", fails=True, reaches_all=False)
+declared("String", "asList", _simple(tuple), reaches_all=True)
+pure(
+    "String",
+    "at:",
+    _simple(_letter),
+    "String",
+    "Integer",
+    fails=_may_lack_letter,
+    reaches_all=False,
+)
 pure("String", "first", _simple(_first_letter), "String", fails=_may_be_empty, reaches_all=False)
 pure("String", "last", _simple(_last_letter), "String", fails=_may_be_empty, reaches_all=False)
-pure("String", "repeat:", _repeated, "String", "Integer", fails=True)
+pure("String", "repeat:", _repeated, "String", "Integer", fails=_may_be_negative)
 for _selector, _pad in (("padLeft:", str.rjust), ("padRight:", str.ljust)):
     pure("String", _selector, _padded(_pad), "String", "Integer", reaches_all=False)
     pure(
@@ -160,14 +207,15 @@ for _selector, _replace in (
     ("replaceFirst:with:", _replace_first),
 ):
     pure("String", _selector, _with_needle(_replace), "String", "String String", fails=_no_needle)
-pure("String", "lines", _simple(lambda text: tuple(text.split("\n"))), _strings)
-pure("String", "words", _simple(lambda text: tuple(text.split())), _strings)
-pure("String", "take:", _cut(lambda text, count: text[:count]), "String", "Integer")
-pure("String", "drop:", _cut(lambda text, count: text[count:]), "String", "Integer")
-pure("String", "startsWith:", _simple(str.startswith), "Boolean", "String")
-pure("String", "endsWith:", _simple(str.endswith), "Boolean", "String")
-pure("String", "includesSubstring:", _with_needle(str.__contains__), "Boolean", "String")
-pure("String", "indexOf:", _with_needle(_index_of), _place_type, "String", reaches_all=False)
+declared("String", "lines", _simple(lambda text: tuple(text.split("\n"))), reaches_all=True)
+declared("String", "words", _simple(lambda text: tuple(text.split())), reaches_all=True)
+declared("String", "take:", _cut(lambda text, count: text[:count]), reaches_all=True)
+declared("String", "drop:", _cut(lambda text, count: text[count:]), reaches_all=True)
+declared("String", "startsWith:", _simple(str.startswith), reaches_all=True)
+declared("String", "endsWith:", _simple(str.endswith), reaches_all=True)
+declared("String", "includesSubstring:", _with_needle(str.__contains__), reaches_all=True)
+declared("String", "indexOf:", _with_needle(_index_of))
+declared("String", "printString urlEncoded")
 
 
 def _splitting(selector: str, fails: bool | FailureTest) -> None:

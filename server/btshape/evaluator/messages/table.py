@@ -29,9 +29,12 @@ FailureTest = Callable[..., bool]
 _H = TypeVar("_H", bound=Handler)
 
 TABLE: dict[str, dict[str, Handler]] = {}
+# By owner and selector. Each takes the run, an unknown result and the operands, and adds facts.
+LEARNING: dict[tuple[str, str], Callable[..., None]] = {}
 # These have primitives of their own where they inherit the name from Collection.
 _OBJECT_ONLY = ("String", "Binary", "Character")
 _ARITHMETIC = ("+", "-", "*", "/", "%", "div:", "**")
+CLASS_SIDE = "-class"
 _LONGEST = 1_000_000
 
 
@@ -48,7 +51,7 @@ def message(owners: str, selectors: str) -> Callable[[_H], _H]:
 
 def class_side(name: str) -> str:
     """The owner of the messages that a class itself understands."""
-    return f"{name}-class"
+    return name + CLASS_SIDE
 
 
 @cache
@@ -68,13 +71,14 @@ def name_of_class(run: Run, value: Value) -> str | None:
 def pure(
     owners: str,
     selectors: str,
-    compute: Computation,
+    compute: Computation | None,
     answers: str | TypeRule,
     takes: str = "",
     *,
     fails: bool | FailureTest = False,
     looks_inside: bool = False,
     reaches_all: bool = True,
+    checks_types: bool = False,
 ) -> None:
     """Registers a message that runs no block.
 
@@ -82,8 +86,10 @@ def pure(
     works out. `takes` lists the arguments' classes, `*` for any. `fails` says whether it may raise
     for values that are not known. With `looks_inside`, a collection's elements must be known too.
     `reaches_all` is False when some values of the result's type never occur, as with `abs`.
+    `checks_types` says that an argument of another class surely raises. `A|B` takes either class.
     """
     entry = _PureMessage(
+        owner=owners.split()[0],
         name=selectors.split()[0],
         compute=compute,
         answers=answers,
@@ -92,25 +98,29 @@ def pure(
         fails=fails,
         looks_inside=looks_inside,
         reaches_all=reaches_all,
+        checks_types=checks_types,
     )
     message(owners, selectors)(entry.handle)
 
 
 @dataclass(frozen=True, slots=True)
 class _PureMessage:
+    owner: str
     name: str
-    compute: Computation
+    compute: Computation | None
     answers: str | TypeRule
     takes: list[str]
     takes_one_number: bool
     fails: bool | FailureTest
     looks_inside: bool
     reaches_all: bool
+    checks_types: bool
 
     def handle(self, run: Run, receiver: Value, *given: Value) -> Value | None:
         # Replay spends much of its time on arithmetic, which needs none of the checks below.
-        if self.takes_one_number and type(receiver) is int and type(given[0]) is int:
-            return _checked(run, self.compute(receiver, *given))
+        compute = self.compute
+        if self.takes_one_number and type(receiver) is int and type(given[0]) is int and compute:
+            return _checked(run, compute(receiver, *given))
         if self.looks_inside:
             run.weigh(receiver, *given)
         can_compute = self._is_known_enough(receiver)
@@ -118,17 +128,24 @@ class _PureMessage:
         for argument, wanted in zip(given, self.takes, strict=True):
             if wanted != "*":
                 argument = run.narrow(argument)
-                if not _is_acceptable(run, argument, wanted, self.name):
+                if not is_acceptable(run, argument, wanted, self.name, self.checks_types):
                     return None
             is_only_passed_on = wanted == "*" and not self.looks_inside
             if not is_only_passed_on and not self._is_known_enough(argument):
                 can_compute = False
             arguments.append(argument)
-        if not can_compute:
+        if not can_compute or compute is None:
             return self._unknown_result(run, receiver, *arguments)
         if type(receiver) is str:
             run.spend(len(receiver) >> 10)
-        return _checked(run, self.compute(receiver, *arguments))
+        result = compute(receiver, *arguments)
+        if result is None and self.fails is False and self.checks_types:
+            return self._untold_result(run, receiver, *arguments)
+        return _checked(run, result)
+
+    def _untold_result(self, run: Run, *operands: Value) -> Unknown:
+        """The operands are known, so the result is one value, though we cannot tell which."""
+        return entangled(self._unknown_result(run, *operands))
 
     def _is_known_enough(self, value: Value) -> bool:
         return is_known(value) if self.looks_inside else type(value) is not Unknown
@@ -143,17 +160,37 @@ class _PureMessage:
         is_constrained = any(
             type(each) is Unknown and each.identity in run.facts.constraints for each in operands
         )
+        if learn := LEARNING.get((self.owner, self.name)):
+            learn(run, result, *operands)
         return result if self.reaches_all and not is_constrained else entangled(result)
 
 
-def _is_acceptable(run: Run, argument: Value, wanted: str, selector: str) -> bool:
+def is_acceptable(
+    run: Run, argument: Value, wanted: str, selector: str, checks_types: bool = False
+) -> bool:
     if argument is NIL and wanted in ("Number", "Integer") and selector in _ARITHMETIC:
         raise Raised(f"`{selector}` is given nil")
     actual = name_of_class(run, argument)
     if actual is None:
         run.unchecked(f"the argument of `{selector}` has no known type")
         return True
-    return actual == wanted or wanted in stdlib.lineage(actual)
+    if actual == wanted:
+        return True
+    classes = wanted.split("|")
+    if any(name in classes for name in stdlib.lineage(actual)):
+        return True
+    if checks_types and _is_surely_none_of(argument, actual, classes):
+        given = "nil" if argument is NIL else f"a value of class {actual}"
+        raise Raised(f"`{selector}` needs {' or '.join(classes)}, and is given {given}")
+    return False
+
+
+def _is_surely_none_of(argument: Value, actual: str, classes: list[str]) -> bool:
+    if type(argument) is Unknown and (argument.assumed or argument.origins.is_opaque):
+        return False
+    # A Number may be an Integer, and a project's class may take part in arithmetic.
+    is_wider = any(actual in stdlib.lineage(name) for name in classes)
+    return actual in stdlib.SUPERCLASS and actual != "Character" and not is_wider
 
 
 def _checked(run: Run, result: Value | None) -> Value | None:

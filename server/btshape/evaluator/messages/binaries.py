@@ -1,0 +1,74 @@
+"""Binaries, digests and Uuids."""
+
+import base64
+import hashlib
+import hmac
+import re
+from collections.abc import Callable
+
+from btshape.evaluator.messages import results
+from btshape.evaluator.messages.declared import declared, varying
+from btshape.evaluator.messages.ranges import Range, ranged
+from btshape.evaluator.messages.table import Computation, class_side
+from btshape.evaluator.values import Value
+
+_UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+
+
+def _bytes(data: str | bytes) -> bytes:
+    return data.encode() if isinstance(data, str) else data
+
+
+def _on_bytes(compute: Callable[[bytes], Value]) -> Computation:
+    return lambda data: compute(_bytes(data))
+
+
+def _register_digest(name: str) -> None:
+    declared(
+        class_side("Digest"), f"{name}:", lambda _, data: hashlib.new(name, _bytes(data)).digest()
+    )
+    declared(
+        class_side("Digest"),
+        f"hmac{name.capitalize()}:key:",
+        lambda _, data, key: hmac.digest(_bytes(key), _bytes(data), name),
+    )
+
+
+def _decoder(spelling: str, decode: Callable[[str], bytes]) -> Computation:
+    """Only the canonical spelling and foreign characters have sure outcomes."""
+
+    def decoded(_: Value, text: str) -> Value | None:
+        if re.fullmatch(spelling, text):
+            return results.ok(decode(text))
+        return results.refused(text) if re.search(r"[^\w\s+/=-]", text) else None
+
+    return decoded
+
+
+def _uuid(_: Value, text: str) -> Value | None:
+    return None if _UUID.fullmatch(text) else results.refused(text)
+
+
+for _name in ("md5", "sha256", "sha512"):
+    _register_digest(_name)
+declared("Binary String", "asHex", _on_bytes(bytes.hex))
+declared("Binary String", "asBase64", _on_bytes(lambda data: base64.b64encode(data).decode()))
+declared("Binary String", "asBase64Url")
+declared("Binary String", "byteSize", _on_bytes(len))
+declared("Binary String", "toBytes", _on_bytes(tuple))
+for _owner in ("Binary", "String"):
+    ranged(_owner, "byteSize", lambda _: Range(0))
+_BASE64 = "(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+for _selector, _decode in (
+    ("fromBase64:", _decoder(_BASE64, base64.b64decode)),
+    ("fromHex:", _decoder("(?:[0-9a-fA-F]{2})*", bytes.fromhex)),
+    ("fromBase64Url:", None),
+):
+    declared(class_side("Binary"), _selector, _decode)
+
+varying(class_side("Uuid"), "v4 v7", "Uuid")
+declared(class_side("Uuid"), "fromString:", _uuid, reaches_all=True)
+declared(
+    class_side("Uuid"), "isValid:", lambda _, text: bool(_UUID.fullmatch(text)), reaches_all=True
+)
+declared("Uuid", "asString asBinary version printString displayString < <= > >=")
