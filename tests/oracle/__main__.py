@@ -11,6 +11,8 @@ from pathlib import Path
 
 from tests.oracle import toolchain
 from tests.oracle.compare import compare
+from tests.oracle.grid import record_messages
+from tests.oracle.grid_check import check_grid, summary
 from tests.oracle.hooks_folder import OracleError, read_hooks
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
@@ -39,6 +41,7 @@ def _record(command, folders):
     for folder, recording in folders.items():
         hooks = read_hooks(folder)
         write_answers(recording, hooks, run_hooks(beamtalk, hooks))
+    record_messages(beamtalk)
     record_terms(beamtalk, RECORDED / "terms")
     (RECORDED / "toolchain.txt").write_text(toolchain.version(beamtalk) + "\n", "utf-8")
 
@@ -66,7 +69,12 @@ def _run(options):
             everything += comparisons
     if not everything:
         raise OracleError(f"No hook or topic is named {' or '.join(options.only)}.")
-    return int(any(figure.is_fault and figure.cases for figure in figures(everything)))
+    is_wrong = any(figure.is_fault and figure.cases for figure in figures(everything))
+    if not options.only:
+        grid = check_grid()
+        print("\n  ".join([f"The message table: {summary(grid)}", *grid.faults]))
+        is_wrong = is_wrong or bool(grid.faults)
+    return int(is_wrong)
 
 
 def main():

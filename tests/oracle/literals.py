@@ -9,6 +9,8 @@ _PLACEHOLDER = re.compile(r"<\w[^>]*>")
 
 def spell(described):
     name, contents = described
+    if contents is None:
+        return placeholder(name)
     if name in ("Literal", "Integer", "Float", "True", "False"):
         return contents
     if name in _BRACKETS:
@@ -17,8 +19,6 @@ def spell(described):
         return f"({name} withAll: {spell(['List', contents])})"
     if name in _SPELLERS:
         return _SPELLERS[name](contents)
-    if contents is None:
-        return placeholder(name)
     return f"({name} new: {_dictionary(contents)})"
 
 
@@ -58,6 +58,8 @@ _SPELLERS = {
     "Symbol": _symbol,
     "Dictionary": _dictionary,
     "Result": _result,
+    "Binary": lambda octets: f"(Binary fromBytes: #({', '.join(map(str, octets))}))",
+    "Uuid": lambda text: f"(Uuid fromString: {_string(text)}) unwrap",
     "DateTime": lambda text: f"(DateTime fromString: {_string(text)})",
     "Duration": lambda milliseconds: f"(Duration milliseconds: {milliseconds})",
 }

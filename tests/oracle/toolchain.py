@@ -8,7 +8,6 @@ from pathlib import Path
 from tests.oracle.hooks_folder import OracleError
 
 MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\n'
-_PROBE = Path(__file__).with_name("Probe.bt")
 _MARK = "ORACLE "
 _TIMEOUT_SECONDS = 1200
 
@@ -17,13 +16,15 @@ def version(beamtalk):
     return _run([beamtalk, "--version"], cwd=None).strip()
 
 
-def ask(beamtalk, sources, questions):
+def ask(beamtalk, sources, questions, probe="Probe"):
     """Answers all the questions in one run of the toolchain.
 
     `sources` maps paths under src/ to their text. `questions` maps keys to Beamtalk statements,
-    which can use the methods of Probe.bt on `self` and whose value can be written as JSON.
+    which can use the methods of the probe on `self` and whose value can be written as JSON.
     """
-    files = {**sources, "Probe.bt": _PROBE.read_text("utf-8"), "Main.bt": _main(questions)}
+    files = {**sources, "Main.bt": _main(questions, probe)}
+    for name in ("Probe.bt", f"{probe}.bt"):
+        files[name] = Path(__file__).with_name(name).read_text("utf-8")
     with tempfile.TemporaryDirectory(prefix="oracle-") as folder:
         Path(folder, "beamtalk.toml").write_text(MANIFEST, "utf-8")
         for name, text in files.items():
@@ -38,8 +39,8 @@ def ask(beamtalk, sources, questions):
     return {key: answers[index] for index, key in enumerate(questions)}
 
 
-def _main(questions):
-    lines = ["Probe subclass: Main", "  class run =>"]
+def _main(questions, probe):
+    lines = [f"{probe} subclass: Main", "  class run =>"]
     lines.append(f"    0 to: {len(questions) - 1} do: [:i | Main new answer: i]")
     lines.append('  answer: i => self report: i data: (self perform: "question{i}" asAtom)')
     for index, statements in enumerate(questions.values()):

@@ -43,11 +43,11 @@ SLIPS: dict[str, _Slips] = {
         "copyReplaceAll:with:>replaceAll:with: replace:with:>replaceAll:with: notEmpty>isNotEmpty "
         "substrings>words substrings:>splitOn: tokenize:>splitOn: first:>take: copyFrom:to:>take:",
     ),
-    "Symbol": _slips(f"{_ARITHMETIC} {_TEXTUAL} {_KEYED} ++ , asSymbol asInteger", _PRINTING),
+    "Symbol": _slips(f"{_ARITHMETIC} {_TEXTUAL} {_KEYED} ++ asSymbol asInteger", _PRINTING),
     "Boolean": _slips(f"{_ARITHMETIC} {_NOT_A_COLLECTION} asInteger", _PRINTING),
     "List": _slips(
         f"{_ARITHMETIC} {_TEXTUAL} {_UNWRAPPING} includesKey: removeKey: merge: keys at:put:",
-        f"{_COLLECTION} +>++ ,>++ length>size reverse>reversed sorted>sort uniq>unique "
+        f"{_COLLECTION} +>++ length>size reverse>reversed sorted>sort uniq>unique "
         "addLast:>add: append:>add: push:>add: copyWith:>add: addAll:>++ notEmpty>isNotEmpty "
         "first:>take: allButFirst>rest copyFrom:to:>from:to: asOrderedCollection>asList "
         "asSortedCollection>sort flatCollect:>flatMap: doWithIndex:>eachWithIndex:",
@@ -55,11 +55,11 @@ SLIPS: dict[str, _Slips] = {
     "Array": _slips("includesKey: removeKey: keys", f"{_COLLECTION} length>size"),
     "Set": _slips(
         "at: at:put: first last includesKey: removeKey: keys",
-        f"{_COLLECTION} ++>union: +>union: ,>union: ->difference: length>size",
+        f"{_COLLECTION} ++>union: +>union: ->difference: length>size",
     ),
     "Dictionary": _slips(
         f"{_ARITHMETIC} {_TEXTUAL} {_UNWRAPPING} first last",
-        f"{_COLLECTION} ++>merge: +>merge: ,>merge: length>size get:>at: put:value:>at:put: "
+        f"{_COLLECTION} ++>merge: +>merge: length>size get:>at: put:value:>at:put: "
         "hasKey:>includesKey: containsKey:>includesKey: remove:>removeKey: delete:>removeKey:",
     ),
     "DateTime": _slips(
