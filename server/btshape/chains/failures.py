@@ -33,7 +33,7 @@ def faults_in_last_step(
     if every_path_raises and is_real and not is_explained:
         first = last.failures[0]
         reason = f"every path raises: {first.error.reason}"
-        yield BadResult(start, stored, last.step, first.site, reason)
+        yield BadResult(start, stored, last.step, first.site, reason, raises=True)
 
 
 def _certain_failures(earlier: list[StepResult], last: StepResult) -> Iterator[Failure]:

@@ -4,6 +4,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
+from btshape.evaluator.errors import Raised
 from btshape.evaluator.reconcile import WhenAbsent
 from btshape.evaluator.spelling import key_name
 from btshape.evaluator.values import Value
@@ -48,7 +49,7 @@ class UndeclaredKey(_OfData):
 
 @dataclass(frozen=True)
 class FieldLost(_OfData):
-    """A stored value does not arrive, and no hook reads or removes it."""
+    """A stored value does not arrive, and nothing shows that this is meant."""
 
     code: ClassVar[str] = "field-lost"
     stored: Shape = dataclasses.field(hash=False, repr=False)
@@ -56,6 +57,8 @@ class FieldLost(_OfData):
     step: int | None
     # The fields that the step adds, if it retires this one. Otherwise its hook loses the value.
     added: tuple[str, ...]
+    fails_on: tuple[str, ...] = ()  # those of them that stay unset, so that reconcile fails
+    is_botched: bool = False  # a hook reads or removes the value, and still loses it
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class WrongType(_OfData):
     field: str
     step: int | None  # that wrote the value; None if it is the stored one
     actual: Type
+    example: str | None = None  # if only a sample shows it
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class LeftUnset(_OfData):
 
 @dataclass(frozen=True)
 class DiscardedUpdate(_OfData):
-    """A hook makes a new Dictionary and does not use it."""
+    """A hook makes a changed copy of a value and does not use it."""
 
     code: ClassVar[str] = "discarded-update"
     field: ClassVar[None] = None
@@ -105,6 +109,19 @@ class BadResult(_OfData):
     step: int
     site: Node | None
     reason: str
+    raises: bool = False
+
+
+@dataclass(frozen=True)
+class MigrationRaises(_OfData):
+    """A hook raises for a sample of the data."""
+
+    code: ClassVar[str] = "migration-raises"
+    field: ClassVar[None] = None
+    step: int
+    site: Node | None
+    error: Raised
+    data: str  # the sample, as source
 
 
 Fault: TypeAlias = (
@@ -116,4 +133,5 @@ Fault: TypeAlias = (
     | LeftUnset
     | DiscardedUpdate
     | BadResult
+    | MigrationRaises
 )

@@ -1,15 +1,19 @@
 """Compares what comes out of the last hook with the current shape, as reconcile will."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from btshape.chains.faults import Fault, FieldLost, LeftUnset, ReusedName, UndeclaredKey, WrongType
+from btshape.chains.renames import is_botched
 from btshape.chains.shortcuts import Shortcut
 from btshape.chains.states import State, stored_identity
 from btshape.chains.steps import Gap, StepResult
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import default_value
+from btshape.evaluator.misfits import first_misfit, wanted_type
+from btshape.evaluator.origins import IdentityKind
 from btshape.evaluator.reconcile import WhenAbsent, when_absent
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import origins_of
@@ -101,7 +105,8 @@ class ReconcileCheck:
     def _faults_on(self, state: State) -> list[Fault]:
         if state.has_discarded:
             return []
-        faults: list[Fault] = [*self._undeclared_keys(state), *self._losses(state)]
+        faults: list[Fault] = [*self._undeclared_keys(state)]
+        faults += self._losses(state, has_stray_key=bool(faults))
         # A likely rename or a misspelt key is why a new field stays unset.
         explains_unset = bool(faults)
         if state.data.rest:
@@ -151,20 +156,38 @@ class ReconcileCheck:
             return False
         return any(symbol_name(node) == str(key) for node in walk(*hook.body))
 
-    def _losses(self, state: State) -> list[FieldLost]:
+    def _losses(self, state: State, has_stray_key: bool) -> list[FieldLost]:
         """Also notes the fields that are dropped, be it on purpose."""
         if self._stored is None:
             return []
         losses = []
+        states = self._results[-1].states
         for name, field in self._stored.fields.items():
             if not self._is_dropped(state, field):
                 continue
+            is_handled = name in state.fields_read or name in state.fields_removed
+            # A value that another path needs was looked at, and is not needed on this one.
+            if not is_handled and any(self._is_used_up(other, field) for other in states):
+                if name not in self._current.fields:
+                    continue
             if name not in self.dropped:
                 self.dropped.append(name)
-            is_meant = name in state.fields_read or name in state.fields_removed
-            if not is_meant and (loss := self._loss(state, self._stored, name)):
+            loss = self._loss(state, self._stored, name)
+            if loss and not is_handled:
                 losses.append(loss)
+            elif loss and not has_stray_key and self._is_botched(loss):
+                losses.append(replace(loss, is_botched=True))
         return losses
+
+    def _is_used_up(self, state: State, field: Field) -> bool:
+        return field.name in state.fields_read and not self._is_dropped(state, field)
+
+    def _is_botched(self, loss: FieldLost) -> bool:
+        field = loss.stored.fields[loss.field]
+        if self._shortcut or not all(self._is_dropped(s, field) for s in self._results[-1].states):
+            return False
+        added = [self._current.fields[name] for name in loss.added if name in self._current.fields]
+        return is_botched(self._results, field, added)
 
     def _is_dropped(self, state: State, field: Field) -> bool:
         """Whether the stored value neither arrives nor has a part in anything that does."""
@@ -195,8 +218,16 @@ class ReconcileCheck:
             if not added or not after.surely_lacks(name):
                 return None
             hooked = [step for step in self._found.hook_steps if version <= step < next_version]
-            return FieldLost(self._start, stored, name, hooked[-1] if hooked else version, added)
+            step = hooked[-1] if hooked else version
+            fails_on = tuple(new for new in added if self._fails_on(state, new))
+            return FieldLost(self._start, stored, name, step, added, fails_on)
         return FieldLost(self._start, stored, name, state.writers.get(symbol(name)), added=())
+
+    def _fails_on(self, state: State, name: str) -> bool:
+        field = self._current.fields.get(name)
+        if field is None or self._shortcut or state.data.rest or symbol(name) in state.data.items:
+            return False
+        return when_absent(self._current, field) is WhenAbsent.FAILS
 
     def _unset(self, field: Field) -> LeftUnset | None:
         if outcome := unset_outcome(self._current, field, self._lineage):
@@ -219,14 +250,14 @@ class ReconcileCheck:
                 return ReusedName(self._start, self._stored, name, retired_in)
             if self._stored.fields[name].meaning == field.meaning:
                 return None
-        wanted = field.meaning
-        if wanted is None or types.says_nothing(wanted):
+        wanted = wanted_type(field)
+        if wanted is None:
             return None
-        if types.literal_type(field.default) == types.NIL:
-            wanted = types.union([wanted, types.NIL])
         actual = type_of(value)
         if actual and types.admits(wanted, actual, self._lineage):
-            if sure_type(value):
+            if sure_type(value) and not first_misfit(
+                self._classes, self._found.path, value, wanted
+            ):
                 return None
         elif actual and self._surely_misfits(state, value, actual, wanted):
             return WrongType(self._start, self._stored, name, step, actual)
@@ -251,5 +282,19 @@ class ReconcileCheck:
         names = map(types.class_name, (*types.members(actual), *types.members(wanted)))
         if any(name and self._lineage(name)[-1] != "ProtoObject" for name in names):
             return False
-        cases = types.members(actual)
-        return not all(types.overlaps(wanted, case, self._lineage) for case in cases)
+        may_fit = [self._may_fit(wanted, case) for case in types.members(actual)]
+        # Of the types that a loop may leave, some may never occur.
+        if type(value) is Unknown and value.identity.kind is IdentityKind.SUMMARY:
+            return not any(may_fit)
+        return not all(may_fit)
+
+    def _may_fit(self, wanted: Type, actual: Type) -> bool:
+        if types.overlaps(wanted, actual, self._lineage):
+            return True
+        return any(
+            one.kind == "name"
+            and (one.name, len(one.arguments)) == (other.name, len(other.arguments))
+            and all(map(self._may_fit, one.arguments, other.arguments))
+            for one in types.members(wanted)
+            for other in types.members(actual)
+        )

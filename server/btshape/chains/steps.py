@@ -48,6 +48,8 @@ class StepResult:
     keys_read: frozenset[Value] = frozenset()
     keys_touched: frozenset[Value] = frozenset()
     sees_all_keys: bool = False
+    fields_shown: frozenset[str] = frozenset()
+    value_fields_read: frozenset[tuple[Class, str]] = frozenset()
 
     @property
     def dead_ends(self) -> list[Facts]:
@@ -97,6 +99,8 @@ class _StepRunner:
         self.keys_read: set[Value] = set()
         self.keys_touched: set[Value] = set()
         self.sees_all_keys = False
+        self.fields_shown: set[str] = set()
+        self.value_fields_read: set[tuple[Class, str]] = set()
 
     def follow_every_path(self, state: State) -> None:
         def new_run() -> Run:
@@ -133,6 +137,8 @@ class _StepRunner:
         self.keys_read |= run.keys_read
         self.keys_touched |= run.keys_touched
         self.sees_all_keys |= run.sees_all_keys
+        self.fields_shown |= run.fields_shown
+        self.value_fields_read |= run.value_fields_read
         for update in run.discarded_updates:
             self.discarded_updates[update.start] = update
 
@@ -153,4 +159,6 @@ class _StepRunner:
             keys_read=frozenset(self.keys_read),
             keys_touched=frozenset(self.keys_touched),
             sees_all_keys=self.sees_all_keys,
+            fields_shown=frozenset(self.fields_shown),
+            value_fields_read=frozenset(self.value_fields_read),
         )

@@ -5,11 +5,19 @@ from functools import partial
 from typing import NamedTuple
 
 from btshape.chains.failures import faults_in_last_step, gap_in
-from btshape.chains.faults import Fault, FieldLost
+from btshape.chains.faults import (
+    BadResult,
+    DiscardedUpdate,
+    Fault,
+    FieldLost,
+    MigrationRaises,
+    MissingKey,
+)
 from btshape.chains.reconcile_check import ReconcileCheck, Shapes
 from btshape.chains.shortcuts import CheckedTail, Shortcut, checked_tail, shortcut_to
 from btshape.chains.states import State
 from btshape.chains.steps import Gap, StepResult, blocked_step, run_step, stored_data
+from btshape.chains.trials import Trial
 from btshape.evaluator.interpreter import hooks_between
 from btshape.evaluator.values import Symbol, Value, common_type, is_optional, sure_type, symbol
 from btshape.shapes.classes import Class, Classes
@@ -204,7 +212,27 @@ class Chain:
                 dropped += [name for name in in_tail if name not in dropped]
                 gap = gap or shortcut.tail.gap
             gap = gap or check.gap
+        if stored and gap:
+            end_shape = None if shortcut else arrives_at or self.shape
+            faults = self._after_trial(faults, stored, followed, end_shape)
         return Trace(start, stored, followed, shortcut, all_results, faults, gap, dropped)
+
+    def _after_trial(
+        self, faults: list[Fault], stored: Shape, followed: list[StepResult], end: Shape | None
+    ) -> list[Fault]:
+        """Adds what a sample shows, unless the hooks already have a fault that may explain it."""
+        others = [each for each in faults if not (isinstance(each, BadResult) and each.raises)]
+        is_explained = any(
+            isinstance(each, BadResult | MissingKey | DiscardedUpdate) for each in others
+        )
+        if is_explained or len(followed) == 1 or followed[-1].step in self.blocked:
+            return faults
+        shown = Trial(
+            self.classes, self.found, stored, followed, None if faults else end
+        ).first_fault()
+        if shown is None:
+            return faults
+        return [*others, shown] if isinstance(shown, MigrationRaises) else [*faults, shown]
 
     def keys_before(self, step: int) -> dict[str, Key] | None:
         """The keys that reach a step, over all recorded versions; None if no record does."""

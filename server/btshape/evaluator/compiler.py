@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
+from btshape.evaluator.contents import holding, joined_type
 from btshape.evaluator.errors import NonLocalReturn, NotFollowed, Raised
+from btshape.evaluator.generated import read_field
 from btshape.evaluator.messages.dictionaries import UPDATES
 from btshape.evaluator.messages.erlang_maps import MAPS_UPDATES
 from btshape.evaluator.messages.strings import interpolate
+from btshape.evaluator.outer_assignments import reliable_assignments
 from btshape.evaluator.patterns import literal_value, matches
 from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Closure, Code, CompiledBlock, Scope
-from btshape.evaluator.unknowns import derived, is_known
-from btshape.evaluator.unused import unused_sends
+from btshape.evaluator.unknowns import derived, entangled, is_known
+from btshape.evaluator.unused import is_new_version, unused_sends
 from btshape.evaluator.values import (
     CONSTANTS,
     NIL,
@@ -29,11 +32,13 @@ from btshape.syntax.nodes import Name, Node, Pattern, Send, Type
 
 # The last argument is the class above which the search for a method starts, for `super`.
 Sender = Callable[[Run, Value, str, Elements, Class | None], Value]
+_SIGNALS = frozenset({"error:", "signal", "signal:"})
 
 
 class Compiler:
     def __init__(self, body: Sequence[Node], send: Sender) -> None:
         self.unused = unused_sends(body)
+        self.reliable = reliable_assignments(body)
         self.send = send
 
     def statements(self, body: Sequence[Node]) -> Code:
@@ -72,7 +77,7 @@ class Compiler:
                 return self._match(node)
             case nodes.Compound():
                 return self._compound(node)
-        return lambda scope: scope.run.opaque("it reads a field of the class")
+        return lambda scope: _own_field(scope, node)
 
     def _operand(self, node: Node) -> Code:
         if isinstance(node, nodes.Block):
@@ -89,7 +94,10 @@ class Compiler:
         def variable(scope: Scope) -> Value:
             owner = scope if name in scope.variables else scope.find(name)
             if owner is None:
-                raise NotFollowed(f"`{name}` is not defined")
+                field = read_field(scope.run, scope.method.variables.get("self"), name)
+                if field is None:
+                    raise NotFollowed(f"`{name}` is not defined")
+                return field
             value = owner.variables[name]
             return scope.run.resolve(value) if type(value) is Unknown else value
 
@@ -111,15 +119,11 @@ class Compiler:
                 run.site = node
             above = scope.method.holder if to_super else None
             result = send(run, receiver, selector, arguments, above)
-            if (
-                unused
-                and type(result) is Dict
-                and _is_update(receiver, selector, arguments, result)
-            ):
+            if unused and _is_update(receiver, selector, arguments, result):
                 _note_discarded(scope, node, result)
             return run.resolve(result) if type(result) is Unknown else result
 
-        return deliver
+        return _deliberate(deliver) if selector in _SIGNALS else deliver
 
     def _cascade(self, node: nodes.Cascade) -> Code:
         first = self.compile(node.receiver)
@@ -134,6 +138,7 @@ class Compiler:
     def _assignment(self, node: nodes.Assign) -> Code:
         target = node.target
         code = self.compile(node.value)
+        is_reliable = id(node) in self.reliable
 
         def assign(scope: Scope) -> Value:
             value = code(scope)
@@ -145,7 +150,10 @@ class Compiler:
             elif not matches(scope.run, target, value, bindings):
                 raise Raised("a value does not fit the pattern that it is assigned to")
             for name, item in bindings.items():
-                scope.assign(name, item)
+                owner = scope.find(name) or scope
+                if owner is not scope and not is_reliable:
+                    scope.run.unchecked(f"the assignment to `{name}` may not outlast its block")
+                owner.variables[name] = item
             return value
 
         return assign
@@ -219,10 +227,32 @@ def _build(run: Run, kind: str, items: list[Value]) -> Value:
         run.weigh(*keys)
         if all(map(is_known, keys)):
             return Dict(dict(zip(keys, items[1::2], strict=True)))
+        annotation = holding("Dictionary", joined_type(keys), joined_type(items[1::2]))
+        return entangled(derived(annotation, "map", *items))
     if kind == "cons" and type(tail := items[-1]) is tuple:
         run.spend(len(tail) >> 4)
         return (*items[:-1], *tail)
     return run.opaque("it holds an expression that cannot be followed", *items)
+
+
+def _own_field(scope: Scope, node: Node) -> Value:
+    run = scope.run
+    if isinstance(node, nodes.FieldAccess):
+        value = read_field(run, scope.method.variables.get("self"), node.name)
+        if value is not None:
+            return value
+    return run.opaque("it reads a field of the class")
+
+
+def _deliberate(deliver: Callable[[Scope, Value], Value]) -> Callable[[Scope, Value], Value]:
+    def signal(scope: Scope, receiver: Value) -> Value:
+        try:
+            return deliver(scope, receiver)
+        except Raised as error:
+            error.is_deliberate = True
+            raise
+
+    return signal
 
 
 def _is_expectation(node: Node) -> bool:
@@ -236,7 +266,9 @@ def _guard_holds(guard: Code, scope: Scope) -> bool:
         return False
 
 
-def _is_update(receiver: Value, selector: str, arguments: Elements, result: Dict) -> bool:
+def _is_update(receiver: Value, selector: str, arguments: Elements, result: Value) -> bool:
+    if type(result) is not Dict:
+        return is_new_version(receiver, selector, result)
     if type(receiver) is ErlangModule:
         return selector.partition(":")[0] in MAPS_UPDATES
     if type(receiver) is ClassValue:
@@ -245,11 +277,11 @@ def _is_update(receiver: Value, selector: str, arguments: Elements, result: Dict
     return selector in UPDATES
 
 
-def _note_discarded(scope: Scope, update: Send, result: Dict) -> None:
+def _note_discarded(scope: Scope, update: Send, result: Value) -> None:
     run = scope.run
     if scope.is_outermost:
         run.discarded_updates.append(update)
-    elif result.is_state and isinstance(run.site, Send):
+    elif type(result) is Dict and result.is_state and isinstance(run.site, Send):
         # In a helper, the place to point at is the hook's call of it.
         run.discarded_updates.append(run.site)
 

@@ -32,6 +32,16 @@ def can_all_hold(constraints: tuple[Constraint, ...], integers_only: bool) -> bo
     return False
 
 
+def value_meeting(constraints: tuple[Constraint, ...], like: Value) -> Value | None:
+    """One of the same class as `like`, which is preferred."""
+    for candidate in (like, *_candidates(constraints, integers_only=type(like) is int)):
+        if type(like) is Float and type(candidate) is int and abs(candidate) < 1e300:
+            candidate = Float(candidate)
+        if type(candidate) is type(like) and _meets(candidate, constraints):
+            return candidate
+    return None
+
+
 def _candidates(constraints: tuple[Constraint, ...], integers_only: bool) -> Iterator[Value | None]:
     """If any value meets the constraints, one of these does. None is a value unlike all others."""
     for _, constant, _ in constraints:

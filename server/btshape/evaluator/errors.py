@@ -6,6 +6,8 @@ from btshape.evaluator.values import Value
 class Raised(Exception):
     """The Beamtalk code raises. `missing_key` is set when the stored data lacks a key."""
 
+    is_deliberate = False  # the code itself signals it
+
     def __init__(self, reason: str, missing_key: Value | None = None) -> None:
         super().__init__(reason)
         self.reason = reason

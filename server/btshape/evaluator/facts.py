@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from btshape.evaluator.constraints import Constraint
 from btshape.evaluator.origins import NO_ORIGINS, Identity, Origins, Source
-from btshape.evaluator.values import Elements, Unknown
+from btshape.evaluator.values import Dict, Elements, Unknown, Value
 from btshape.syntax.nodes import Type
 
 _K = TypeVar("_K")
@@ -34,6 +34,28 @@ class Decision(NamedTuple):
     trusted: bool  # data can be found that gives this and all other trusted answers of the path
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Example:
+    """What an element of a collection may be, with what was learnt on the way to it."""
+
+    value: Value
+    facts: Facts
+    drawn: frozenset[Identity]  # the elements of other collections that the facts are about
+
+
+class Notes(NamedTuple):
+    """What is known of a collection or of an element, beyond its type."""
+
+    size: Unknown | None = None  # if it shares that with another collection
+    examples: tuple[Example, ...] = ()  # each element is like one of them
+    key_of: frozenset[Identity] = frozenset()  # Dictionaries that have it, or its elements, as keys
+    has_keys_of: frozenset[Identity] = frozenset()  # Dictionaries whose keys this one has too
+    stands_for: Value | None = None  # the example that this element was taken to be
+
+
+NO_NOTES = Notes()
+
+
 @dataclass(slots=True)
 class Facts:
     present: dict[Identity, bool]  # whether the key that holds the value is there
@@ -45,10 +67,12 @@ class Facts:
     decisions: dict[tuple[Identity, Hashable], Decision]  # by the value and the question
     subjects: dict[tuple[Aspect, Source], Identity | None]  # None if no choice is trusted any more
     tested_out_of_sight: Origins  # code that decided a condition may have tested their types
+    notes: dict[Identity, Notes]
+    drawn: frozenset[Identity] = frozenset()  # the elements of collections that it speaks of
 
     @staticmethod
     def empty() -> Facts:
-        return Facts({}, {}, {}, {}, {}, {}, {}, {}, NO_ORIGINS)
+        return Facts({}, {}, {}, {}, {}, {}, {}, {}, NO_ORIGINS, {})
 
     def copy(self) -> Facts:
         return Facts(
@@ -61,7 +85,33 @@ class Facts:
             self.decisions.copy(),
             self.subjects.copy(),
             self.tested_out_of_sight,
+            self.notes.copy(),
+            self.drawn,
         )
+
+    def learn(self, other: Facts) -> None:
+        """Adds what a round of a loop found out about values that this path knows nothing of."""
+        self.present = other.present | self.present
+        self.raises = other.raises | self.raises
+        self.types = other.types | self.types
+        self.excluded_types = other.excluded_types | self.excluded_types
+        self.constraints = other.constraints | self.constraints
+        self.unordered_elements = other.unordered_elements | self.unordered_elements
+        self.notes = other.notes | self.notes
+
+    def notes_on(self, value: Value) -> Notes:
+        return self.notes.get(value.identity, NO_NOTES) if type(value) is Unknown else NO_NOTES
+
+    def note(self, value: Unknown, notes: Notes) -> None:
+        self.notes[value.identity] = notes
+
+    def has_keys_of(self, dictionary: Value) -> frozenset[Identity]:
+        """The unknown Dictionaries whose keys it surely has, be it only itself."""
+        if type(dictionary) is Dict and dictionary.rest and not dictionary.absent:
+            dictionary = dictionary.rest
+        if type(dictionary) is not Unknown:
+            return frozenset()
+        return self.notes_on(dictionary).has_keys_of | {dictionary.identity}
 
     def constrain(self, value: Unknown, constraint: Constraint) -> None:
         earlier = self.constraints.get(value.identity, ())
@@ -126,6 +176,8 @@ def common_facts(paths: Sequence[Facts]) -> Facts:
         _shared([facts.decisions for facts in paths]),
         {key: None for facts in paths for key in facts.subjects},
         tested,
+        _shared([facts.notes for facts in paths]),
+        frozenset().union(*(facts.drawn for facts in paths)),
     )
 
 

@@ -2,55 +2,78 @@
 
 from collections.abc import Callable
 
-from btshape.evaluator.messages.table import TABLE
+from btshape.evaluator.misfits import wanted_type
 from btshape.evaluator.run import Run
-from btshape.evaluator.unknowns import derived
-from btshape.evaluator.values import NIL, Dict, Elements, Instance, Unknown, Value, symbol
+from btshape.evaluator.unknowns import derived, is_known
+from btshape.evaluator.values import (
+    NIL,
+    Dict,
+    Elements,
+    Instance,
+    Unknown,
+    Value,
+    sure_type,
+    symbol,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Field
 from btshape.shapes.naming import constructor_selector, wither
-from btshape.shapes.types import members
+from btshape.shapes.types import admits
 from btshape.syntax.nodes import Type
 
 
-def accessor(
-    run: Run, receiver: Instance | Unknown, selector: str, arguments: Elements
-) -> Value | None:
-    """None if the message is no generated accessor."""
-    if isinstance(receiver, Instance):
-        return _access(run, receiver, receiver.class_name, selector, arguments)
-    if receiver.type is None or not any(map(_is_project_class, members(receiver.type))):
-        return None
-    narrowed = receiver if selector in TABLE["Object"] else run.narrow(receiver)
-    if type(narrowed) is not Unknown or narrowed.type is None:
-        return None
-    return _access(run, narrowed, narrowed.type.name, selector, arguments)
+def value_class(run: Run, receiver: Value | None) -> Class | None:
+    """The class of one of the project's Values."""
+    kind = receiver.type if type(receiver) is Unknown else None
+    name = kind.name if kind and is_project_class(kind) else None
+    if type(receiver) is Instance and receiver.class_name not in stdlib.SUPERCLASS:
+        name = receiver.class_name
+    found = run.classes.find(name, run.near) if name else None
+    return found if found and run.classes.shape(found).is_value else None
 
 
-def _is_project_class(kind: Type) -> bool:
+def is_project_class(kind: Type) -> bool:
     return kind.kind == "name" and kind.name not in stdlib.SUPERCLASS
 
 
-def _access(
-    run: Run, receiver: Instance | Unknown, class_name: str, selector: str, arguments: Elements
-) -> Value | None:
-    found = run.classes.find(class_name, run.near)
-    if found is None or not (shape := run.classes.shape(found)).is_value:
+def read_field(run: Run, receiver: Value | None, name: str) -> Value | None:
+    """None if the receiver is no Value with such a field."""
+    if type(receiver) is Instance:
+        return receiver.fields.items.get(symbol(name))
+    if type(receiver) is not Unknown:
         return None
-    if any(holder.method(selector, False) for holder in run.classes.ancestry(found)):
-        return run.opaque(f"`{selector}` cannot be followed", receiver, *arguments)
-    for field in shape.fields.values():
-        key = symbol(field.name)
-        if selector == field.name:
-            if isinstance(receiver, Unknown):
-                return derived(field.meaning, selector, receiver)
-            return receiver.fields.items.get(key)
-        if selector == wither(field.name):
-            if isinstance(receiver, Unknown):
-                return derived(receiver.type, selector, receiver, *arguments)
-            return Instance(class_name, Dict({**receiver.fields.items, key: arguments[0]}))
-    return None
+    found = value_class(run, run.resolve(receiver))
+    field = run.classes.shape(found).fields.get(name) if found else None
+    if found is None or field is None:
+        return None
+    run.value_fields_read.add((found, name))
+    return run.resolve(derived(wanted_type(field), name, receiver))
+
+
+def accessor(
+    run: Run, receiver: Instance | Unknown, found: Class, selector: str, arguments: Elements
+) -> Value | None:
+    if not arguments:
+        return read_field(run, receiver, selector)
+    fields = run.classes.shape(found).fields.values()
+    field = next(field for field in fields if selector == wither(field.name))
+    if type(receiver) is Instance:
+        items = {**receiver.fields.items, symbol(field.name): arguments[0]}
+        return Instance(receiver.class_name, Dict(items))
+    run.weigh(*arguments)
+    _require_fit(run, field, arguments[0], always=True)
+    return derived(receiver.type, selector, receiver, *arguments)
+
+
+def _require_fit(run: Run, field: Field, value: Value, always: bool = False) -> None:
+    """Later reads of the field trust its annotation. A known value is judged where it arrives."""
+    wanted = wanted_type(field)
+    if wanted is None or (not always and is_known(value)):
+        return
+    actual = sure_type(run.resolve(value))
+    if actual is None or not admits(wanted, actual, run.lineage):
+        run.unchecked(f"whether `{field.name}` of `{field.owner}` gets a `{wanted}` is not known")
 
 
 def constructor(
@@ -73,6 +96,7 @@ def constructor(
         key = symbol(field.name)
         if key in given:
             fields[key] = given[key]
+            _require_fit(run, field, given[key])
         elif field.default:
             fields[key] = default_value(run, found, field)
         else:

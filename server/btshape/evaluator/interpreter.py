@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from btshape.evaluator import generated
 from btshape.evaluator.compiler import Compiler
+from btshape.evaluator.dispatch import receiving_class, target_in
 from btshape.evaluator.errors import NonLocalReturn, NotFollowed, OutOfBounds
 from btshape.evaluator.messages.objects import raise_error
-from btshape.evaluator.messages.table import class_side, handler_for
+from btshape.evaluator.messages.table import TABLE, class_side, handler_for
 from btshape.evaluator.reconcile import reconcile
 from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Code, Scope
@@ -29,7 +30,7 @@ from btshape.evaluator.values import (
 )
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Field
-from btshape.shapes.types import named
+from btshape.shapes.types import members, named
 from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import MethodNode, Node, ParseError
 
@@ -51,7 +52,7 @@ def send(
             return ErlangModule(selector)
         result = _send_to_class(run, receiver, selector, arguments, above)
     elif type(receiver) is Instance or type(receiver) is Unknown:
-        result = generated.accessor(run, receiver, selector, arguments)
+        result = _send_to_value(run, receiver, selector, arguments, above)
     if result is None:
         result = send_builtin(run, receiver, selector, arguments)
     if result is None:
@@ -72,6 +73,33 @@ def _why_opaque(receiver: Value, selector: str) -> str:
         if receiver.type and receiver.type.kind == "class":
             target = f"{receiver.type.name} "
     return f"`{target}{selector}` cannot be followed"
+
+
+def _send_to_value(
+    run: Run, receiver: Instance | Unknown, selector: str, arguments: Elements, above: Class | None
+) -> Value | None:
+    """None unless it is one of the project's Values, and its classes answer the message."""
+    if type(receiver) is Unknown:
+        if not receiver.type or not any(map(generated.is_project_class, members(receiver.type))):
+            return None
+        narrowed = receiver if selector in TABLE["Object"] else run.narrow(receiver)
+        if type(narrowed) is not Unknown:
+            return None
+        receiver = narrowed
+    found = generated.value_class(run, receiver)
+    if found is None:
+        return None
+    if above is None:
+        found = receiving_class(run, receiver, found, selector)
+    line = run.classes.ancestry(above)[1:] if above else run.classes.ancestry(found)
+    target = target_in(line, selector)
+    if target is None:
+        return raise_error(run, receiver, *arguments) if selector == "error:" else None
+    if type(receiver) is Unknown and type(narrowed := run.resolve(receiver)) is Unknown:
+        receiver = narrowed
+    if target.method:
+        return call_method(run, receiver, target.holder, target.method, arguments)
+    return generated.accessor(run, receiver, found, selector, arguments)
 
 
 def _send_to_class(

@@ -14,6 +14,7 @@ class IdentityKind(StrEnum):
     UNRECORDED = auto()  # nothing: it stands for all the fields that no record names
     ENTRY = auto()  # a name for one entry of a Dictionary whose keys are not known
     COMPUTED = auto()  # a hash of the operation and its inputs
+    SUMMARY = auto()  # a hash of the loop, for whatever its rounds may leave in a variable
     UNDECODED = auto()  # the content of a stored term that a hook cannot look into
 
 

@@ -13,6 +13,7 @@ from btshape.evaluator.constraints import Constraint, can_all_hold
 from btshape.evaluator.errors import OutOfBounds, Raised
 from btshape.evaluator.facts import Aspect, Facts
 from btshape.evaluator.origins import Identity, Origins
+from btshape.evaluator.ranges import implied_constraints
 from btshape.evaluator.unknowns import derived, entangled, parts
 from btshape.evaluator.values import (
     FALSE,
@@ -29,7 +30,7 @@ from btshape.evaluator.values import (
     type_of,
 )
 from btshape.shapes import stdlib
-from btshape.shapes.classes import Classes
+from btshape.shapes.classes import Class, Classes
 from btshape.shapes.types import admits, cases, class_name, named, overlaps, says_nothing, union
 from btshape.syntax.nodes import Node, Send, Type
 
@@ -38,6 +39,7 @@ FUEL = 30_000  # a message costs 1
 LOOP_ROUND_COST = 10
 
 _SINGLETONS = {"Nil": NIL, "True": TRUE, "False": FALSE}
+_NO_BOOLEANS = [*map(named, ("Integer", "Float", "Number", "String"))]
 
 
 class Unchecked(NamedTuple):
@@ -70,6 +72,8 @@ class Run:
         self.doubtful = False  # the choices may contradict each other
 
         self.fields_read: set[str] = set()
+        self.fields_shown: set[str] = set()  # given to something whose result may not keep them
+        self.value_fields_read: set[tuple[Class, str]] = set()  # of stored Values
         self.fields_removed: set[str] = set()
         self.keys_read: set[Value] = set()
         self.keys_touched: set[Value] = set()  # looked up, put or removed
@@ -123,6 +127,7 @@ class Run:
             for part in parts(value):
                 if type(part) is Unknown and part.stored:
                     self.fields_read.add(part.stored)
+                    self.fields_shown.add(part.stored)
                 elif type(part) is Dict and part.is_state:
                     self.keys_read.update(part.items)
                 elif isinstance(part, BlockValue):
@@ -149,6 +154,10 @@ class Run:
         if not self.facts.decide(about, question, aspect, option).trusted:
             self.doubtful = True
         return option
+
+    def pick(self, options: int, about: Unknown) -> int:
+        """Another option on each path."""
+        return self._choose(options, about, options, Aspect.VALUE) if options > 1 else 0
 
     def _either_way(self, about: Unknown, question: Hashable, aspect: Aspect) -> bool:
         """True on one path and False on another."""
@@ -239,6 +248,7 @@ class Run:
     def allows(self, value: Unknown, *constraints: Constraint) -> bool:
         """Whether the constraints agree with earlier comparisons of the value."""
         constraints += self.facts.constraints.get(value.identity, ())
+        constraints += implied_constraints(self.facts, value)
         self.spend(len(constraints) ** 2 >> 3)
         is_number = isinstance(constraints[0].constant, (int, Float))
         return can_all_hold(constraints, integers_only=is_number and value.type == named("Integer"))
@@ -261,6 +271,8 @@ class Run:
             raise Raised("a condition is no Boolean")
         is_boolean = value.type and admits(named("Boolean"), value.type, self.lineage)
         if value.assumed or not is_boolean:
+            if not value.assumed and value.type in _NO_BOOLEANS:
+                raise Raised("a condition is no Boolean")
             self.unchecked("a condition may be no Boolean")
         holds = self._either_way(value, TRUE, Aspect.VALUE)
         self.facts.constrain(value, Constraint("=:=", boolean(holds)))
@@ -271,7 +283,9 @@ def _narrowed(value: Unknown, narrowed_type: Type | None) -> Unknown:
     """An assumed type stands until a test gives a better one."""
     assumed = value.assumed and narrowed_type is None
     kind = value.type if assumed else narrowed_type
-    return Unknown(kind, value.identity, value.origins, value.stored, value.optional, assumed)
+    narrowed = Unknown(kind, value.identity, value.origins, value.stored, value.optional, assumed)
+    narrowed.recipe = value.recipe
+    return narrowed
 
 
 def every_path(new_run: Callable[[], Run]) -> Iterator[Run]:
@@ -281,11 +295,16 @@ def every_path(new_run: Callable[[], Run]) -> Iterator[Run]:
         run = new_run()
         run.choices = choices
         yield run
-        # The next path takes the next option at the last choice that has one left.
-        del choices[run.choices_made :]
-        while choices and choices[-1].option + 1 == choices[-1].options:
-            choices.pop()
-        if not choices:
+        if not next_path(choices, run.choices_made):
             return
-        choices[-1].option += 1
     raise OutOfBounds(f"it has more than {MOST_PATHS} paths")
+
+
+def next_path(choices: list[Choice], made: int) -> bool:
+    """Takes the next option at the last choice that has one left. False if none has."""
+    del choices[made:]
+    while choices and choices[-1].option + 1 == choices[-1].options:
+        choices.pop()
+    if choices:
+        choices[-1].option += 1
+    return bool(choices)

@@ -10,6 +10,7 @@ from btshape.evaluator.values import (
     BlockValue,
     Dict,
     Instance,
+    Recipe,
     Unknown,
     Value,
     class_of,
@@ -21,6 +22,7 @@ from btshape.syntax.nodes import Type
 _MOST_PARTS = 200_000
 _DEEPEST_VALUE = 150
 _DEEPEST_TYPE = 3
+_WITH_RECIPE = frozenset("+ - * div: % max: min: abs squared negated".split())
 _serial_numbers = count()
 
 
@@ -84,7 +86,22 @@ def derived(annotation: Type | None, how: str, *inputs: Value) -> Unknown:
     if annotation and annotation.arguments:
         annotation = _trimmed(annotation, _DEEPEST_TYPE)
     digest = hash((how, *map(_fingerprint, inputs)))
-    return Unknown(annotation, Identity(IdentityKind.COMPUTED, digest), origins)
+    result = Unknown(annotation, Identity(IdentityKind.COMPUTED, digest), origins)
+    if how in _WITH_RECIPE and inputs:
+        result.recipe = _recipe(how, inputs)
+    return result
+
+
+def between(low: Value, high: Value, *inputs: Value) -> Unknown:
+    """Some Integer from `low` to `high`."""
+    result = entangled(derived(named("Integer"), "between", low, high, *inputs))
+    result.recipe = _recipe("between", (low, high))
+    return result
+
+
+def _recipe(operation: str, operands: tuple[Value, ...]) -> Recipe:
+    heights = (each.recipe.height for each in operands if type(each) is Unknown and each.recipe)
+    return Recipe(operation, operands, max(heights, default=0) + 1)
 
 
 def _fingerprint(value: Value | None) -> object:
@@ -128,4 +145,4 @@ def comes_from_nowhere(value: Value) -> bool:
 
 def entangled(value: Unknown) -> Unknown:
     """For a result that does not reach every value of its type, so a test on it may be idle."""
-    return Unknown(value.type, value.identity, value.origins.entangled())
+    return Unknown(value.type, value.identity, value.origins.entangled(), recipe=value.recipe)

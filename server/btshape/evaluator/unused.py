@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from btshape.evaluator.values import Value, type_of
+from btshape.shapes import stdlib
 from btshape.syntax.nodes import (
     Assign,
     Block,
@@ -24,6 +26,21 @@ _PASS_ON = {
 _DROP = frozenset(
     ["do:", "doWithKey:", "keysAndValuesDo:", "to:do:", "timesRepeat:", "whileTrue:", "whileFalse:"]
 )
+# These change their receiver in many other languages.
+_NEW_VERSIONS = frozenset(
+    "at:put: removeKey: merge: add: addFirst: remove: union: sort sort: reversed unique "
+    "select: reject: trim uppercase lowercase replaceAll:with:".split()
+)
+
+
+def is_new_version(receiver: Value, selector: str, result: Value) -> bool:
+    """Whether the message does nothing but answer a changed copy of its receiver."""
+    before, after = type_of(receiver), type_of(result)
+    if before is None or after is None or before.kind != "name" or before.name != after.name:
+        return False
+    if before.name in stdlib.SUPERCLASS:
+        return selector in _NEW_VERSIONS
+    return selector != "yourself" and result is not receiver
 
 
 def unused_sends(body: Sequence[Node]) -> set[int]:

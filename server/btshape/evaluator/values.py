@@ -5,8 +5,8 @@ The classes are final so that `type(value) is Dict`, the cheapest test, also nar
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias, final
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias, final
 
 from btshape.evaluator.origins import NO_ORIGINS, Identity, Origins
 from btshape.shapes.classes import Class
@@ -63,6 +63,14 @@ class Float(float):
         return not self == other
 
 
+class Recipe(NamedTuple):
+    """How an Integer was computed."""
+
+    operation: str  # a selector, or `between` for some Integer from one operand to the other
+    operands: Elements
+    height: int  # more than that of any operand
+
+
 @final
 @dataclass(slots=True, unsafe_hash=True)
 class Unknown:
@@ -73,6 +81,7 @@ class Unknown:
     optional: bool = False  # its key may be absent
     assumed: bool = False  # the type is only that of an untyped field's default
     declared: bool = False  # any value of the type may really occur
+    recipe: Recipe | None = field(default=None, compare=False, repr=False)
 
 
 @final
@@ -225,11 +234,29 @@ def type_of(value: Value, depth: int = 0) -> Type | None:
         return Type("symbol", str(value))
     if name == "Boolean":
         return named("True" if value is TRUE else "False")
+    if type(value) is Dict:
+        return _dictionary_type(value, depth)
     elements = elements_of(value)
     if elements and name != "Tuple" and depth < 2:
         if element_type := common_type([type_of(element, depth + 1) for element in elements]):
             return named(name, element_type)
     return named(name)
+
+
+def _dictionary_type(dictionary: Dict, depth: int) -> Type:
+    bare = named("Dictionary")
+    if dictionary.is_state or depth >= 2:
+        return bare
+    keys = [type_of(key, depth + 1) for key in dictionary.items]
+    values = [type_of(value, depth + 1) for value in dictionary.items.values()]
+    if dictionary.rest:
+        kind = dictionary.rest.type
+        if kind is None or kind.kind != "name" or len(kind.arguments) != 2:
+            return bare
+        keys.append(kind.arguments[0])
+        values.append(kind.arguments[1])
+    key_type, value_type = common_type(keys), common_type(values)
+    return named("Dictionary", key_type, value_type) if key_type and value_type else bare
 
 
 def common_type(types: list[Type | None]) -> Type | None:

@@ -10,7 +10,7 @@ from btshape.edits.conversions import converted
 from btshape.edits.hooks import extend
 from btshape.edits.operations import Drafter, Operation, drop, keep
 from btshape.edits.text import Edit, Fix, insert, statement_separator
-from btshape.rules.chain_faults import data_from, grouped, written_in
+from btshape.rules.chain_faults import data_from, grouped, what_fails, written_in
 from btshape.rules.conflicts import or_conflict
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
@@ -27,10 +27,12 @@ FIELD_LOST = Rule(
     "warning",
     "Chains",
     """
-    A stored value does not arrive, and no hook reads or removes it. Either its field is still
-    declared, and a hook overwrites it or leaves it out of a new Dictionary; or the step that drops
-    it also adds a field, which looks like a rename. Carry the value over, or say that the loss is
-    meant with `removeKey:`.
+    A stored value does not arrive. Either its field is still declared, and a hook overwrites it or
+    leaves it out of a new Dictionary; or the step that drops it also adds a field, which looks like
+    a rename. Carry the value over, or say that the loss is meant with `removeKey:`.
+
+    A botched rename counts too: the hook reads the old key, or a misspelling of it, and the value
+    reaches the new field on no path. A value that only one branch needs is not lost.
     """,
 )
 WRONG_TYPE = Rule(
@@ -89,12 +91,20 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
     write = written_in(hook, names[0])
     loss = f"`{analysis.name}` {data_from(faults)} loses {listed(names)}"
     if added:
+        outcome = f"{loss}, while that step adds {listed(added)}"
+        if fails_on := faults[0].fails_on:
+            outcome = (
+                f"`{analysis.name}` {data_from(faults)} has {listed(names)} but lacks "
+                f"{listed(fails_on)}, so reconcile fails and {what_fails(analysis)}"
+            )
         message = (
-            f"{loss}, while that step adds {listed(added)}. "
+            f"{outcome}. "
             f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; "
             f"if not, remove {it(names)} there."
         )
-        fixes = partial(_mend_rename, analysis, step, [*lost.values()], added)
+        # Another statement at its end does not mend a hook that mishandles the value.
+        mendable = [lost[fault.field] for fault in faults if not fault.is_botched]
+        fixes = partial(_mend_rename, analysis, step, [*dict.fromkeys(mendable)], added)
     else:
         how = "overwrites" if write else "leaves out"
         message = (
@@ -112,6 +122,8 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
 def _mend_rename(
     analysis: ClassAnalysis, step: int, lost: list[Field], added: tuple[str, ...]
 ) -> Iterator[Fix]:
+    if not lost:
+        return
     hook = analysis.declaration.hooks.get(step)
     shapes = analysis.chain.shapes
     after = next(shape for version, shape in shapes.items() if version > step)
@@ -148,9 +160,9 @@ def _check_types(analysis: ClassAnalysis) -> Iterator[Finding]:
         hook = analysis.declaration.hooks.get(faults[0].step or 0)
         write = written_in(hook, field.name)
         actual = types.union([fault.actual for fault in faults])
+        misfit = f"`{field.name}` arrives as `{actual}` but is declared `{field.type}`"
         message = (
-            f"For `{analysis.name}` {data_from(faults)}, "
-            f"`{field.name}` arrives as `{actual}` but is declared `{field.type}`. "
+            f"For `{analysis.name}` {data_from(faults)}, {faults[0].example or misfit}. "
             "Reconcile keeps it unchecked: convert it in a hook."
         )
         place = hook.place(write.value) if hook and write else analysis.place_of(field.name)

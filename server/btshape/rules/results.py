@@ -34,6 +34,7 @@ DISCARDED_UPDATE = Rule(
     """
     A Dictionary never changes: `at:put:`, `removeKey:` and `merge:` answer a new one. As
     statements they do nothing. In a cascade each goes to the original, so only the last counts.
+    The same holds for `sort`, `add:` and their kin, and for the `with...:` messages of a Value.
 
     ```beamtalk
     old at: #b put: 1; removeKey: #a     // loses the put
@@ -93,12 +94,16 @@ def _check_discarded(analysis: ClassAnalysis) -> Iterator[Finding]:
             cause = "nothing uses it"
             fixes = partial(_keep, analysis, hook, site)
         message = (
-            f"`{site.selector}` answers a new Dictionary and {cause}, "
+            f"`{site.selector}` answers {_what_is_answered(site)} and {cause}, "
             f"so {data} never gets this change. Keep the result."
         )
         yield finding_on(
             analysis, DISCARDED_UPDATE, message, hook.place(site), _keys(update), fixes
         )
+
+
+def _what_is_answered(update: Send) -> str:
+    return "a new Dictionary" if update.selector in UPDATES else "a changed copy"
 
 
 def _bad_result(analysis: ClassAnalysis, faults: list[BadResult]) -> Finding:

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
@@ -36,6 +36,7 @@ class Tree(Protocol):
         """The package's files that may declare the class or alias."""
 
 
+@runtime_checkable
 class Index(Tree, Protocol):
     """The working tree, which can also be searched from a class to those that depend on it."""
 

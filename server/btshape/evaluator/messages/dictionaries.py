@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from btshape.evaluator.contents import any_element, element_type, has_at_least, size_of
 from btshape.evaluator.errors import Raised
-from btshape.evaluator.messages.collections import has_at_least, size_of
+from btshape.evaluator.messages import open_dictionaries
+from btshape.evaluator.messages.iteration import passes
 from btshape.evaluator.messages.objects import are_identical
 from btshape.evaluator.messages.table import (
+    TABLE,
     Handler,
     call,
     class_side,
     cull,
-    is_pure,
     message,
     name_of_class,
 )
@@ -19,10 +21,19 @@ from btshape.evaluator.messages.unordered import in_any_order, send_unordered, u
 from btshape.evaluator.origins import Identity, IdentityKind, from_field
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
-from btshape.evaluator.unknowns import derived, entangled, is_known
-from btshape.evaluator.values import NIL, SCALARS, TRUE, Dict, Unknown, Value, boolean
-from btshape.shapes.types import named
-from btshape.syntax.nodes import Type
+from btshape.evaluator.unknowns import is_known
+from btshape.evaluator.values import (
+    NIL,
+    SCALARS,
+    TRUE,
+    BlockValue,
+    Dict,
+    Unknown,
+    Value,
+    boolean,
+    sure_type,
+)
+from btshape.shapes.types import class_name
 
 UPDATES = frozenset({"at:put:", "removeKey:", "merge:"})
 
@@ -34,21 +45,16 @@ def as_dictionary(run: Run, value: Value) -> Dict | None:
     return value if type(value) is Dict else None
 
 
-def _key_and_value_types(rest: Unknown) -> tuple[Type, Type] | tuple[None, None]:
-    if rest.type and rest.type.kind == "name" and len(rest.type.arguments) == 2:
-        return rest.type.arguments[0], rest.type.arguments[1]
-    return None, None
-
-
 def _unknown_entry(rest: Unknown, key: Value) -> Unknown:
     """What a Dictionary whose keys are not known holds under this one, if it has it."""
     name = f"{rest.identity.key}/{spell(key)}"
-    _, value_type = _key_and_value_types(rest)
-    return Unknown(value_type, Identity(IdentityKind.ENTRY, name), from_field(name))
+    return Unknown(element_type(rest), Identity(IdentityKind.ENTRY, name), from_field(name))
 
 
 def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
-    """The value under a known key, or None. This does not count as reading it."""
+    """The value under a key, or None. This does not count as reading it."""
+    if type(key) not in SCALARS and not is_known(key):
+        return open_dictionaries.entry(run, dictionary, key) if _is_open(dictionary, key) else None
     run.keys_touched.add(key)
     value = dictionary.items.get(key)
     if type(value) is Unknown and value.optional:
@@ -58,7 +64,16 @@ def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
         return value
     entry = _unknown_entry(rest, key)
     # Nothing says which keys occur together, so a second question about them is not trusted.
-    return entry if run.is_present(replace(entry, origins=rest.origins, optional=True)) else None
+    if not run.is_present(replace(entry, origins=rest.origins, optional=True)):
+        return None
+    if run.facts.notes_on(rest).examples:
+        return any_element(run, rest, key)
+    return entry
+
+
+def _is_open(dictionary: Dict, key: Value) -> bool:
+    """Whether a key that is not known may be there, after it was tried against a table's keys."""
+    return dictionary.rest is not None or type(key) is not Unknown
 
 
 def read(run: Run, dictionary: Dict, key: Value) -> Value | None:
@@ -70,7 +85,7 @@ def read(run: Run, dictionary: Dict, key: Value) -> Value | None:
 
 
 def _keyed(selectors: str, adds: bool = False) -> Callable[[Handler], Handler]:
-    """Registers a message whose first argument is a key. It has no answer if that is not known."""
+    """Registers a message whose first argument is a key. In the data, it must be known."""
 
     def register(handler: Handler) -> Handler:
         def handle(run: Run, dictionary: Dict, key: Value, *more: Value | None) -> Value | None:
@@ -80,7 +95,7 @@ def _keyed(selectors: str, adds: bool = False) -> Callable[[Handler], Handler]:
                 if type(key) is Unknown and not adds and _is_table(dictionary):
                     equal = (each for each in dictionary.items if are_identical(run, key, each))
                     key = next(equal, key)
-                elif not is_known(key):
+                elif dictionary.is_state and not is_known(key):
                     return None
             return handler(run, dictionary, key, *more)
 
@@ -108,7 +123,7 @@ def read_entries(run: Run, dictionary: Dict) -> dict[Value, Value] | None:
 
 @_keyed("at:")
 def at(run: Run, dictionary: Dict, key: Value) -> Value:
-    if dictionary.rest and key not in dictionary.items and not run.is_catching:
+    if dictionary.rest and key not in dictionary.items and not run.is_catching and is_known(key):
         # Only data that has the key gets past this, so no second path is needed.
         entry = _unknown_entry(dictionary.rest, key)
         if entry.identity not in run.facts.present and key not in dictionary.absent:
@@ -131,7 +146,16 @@ def _if_present(
     return value if present is None else cull(run, present, value)
 
 
-_keyed("at:ifAbsent:")(lambda run, d, key, absent: _if_present(run, d, key, None, absent))
+@_keyed("at:ifAbsent:")
+def _if_absent(run: Run, dictionary: Dict, key: Value, absent: Value) -> Value | None:
+    if not isinstance(absent, BlockValue):
+        kind = sure_type(absent)
+        if kind and class_name(kind) not in (None, "Block"):
+            raise Raised("`ifAbsent:` needs a block, even when the key is there")
+        run.unchecked("`ifAbsent:` may be given no block")
+    return _if_present(run, dictionary, key, None, absent)
+
+
 message(class_side("Dictionary"), "new")(lambda run, _: Dict({}))
 
 
@@ -142,6 +166,8 @@ def includes_key(run: Run, dictionary: Dict, key: Value) -> Value:
 
 @_keyed("at:put:", adds=True)
 def put(run: Run, dictionary: Dict, key: Value, value: Value) -> Value:
+    if type(key) not in SCALARS and not is_known(key):
+        return open_dictionaries.with_entry(run, dictionary, key, value)
     run.spend(len(dictionary.items) >> 6)
     run.keys_touched.add(key)
     return dictionary.with_items({**dictionary.items, key: value})
@@ -157,14 +183,21 @@ def without_key(run: Run, dictionary: Dict, key: Value) -> Dict:
     return Dict(items, dictionary.rest, absent, dictionary.is_state)
 
 
-remove_key = _keyed("removeKey:")(without_key)
+@_keyed("removeKey:")
+def remove_key(run: Run, dictionary: Dict, key: Value) -> Value:
+    if dictionary.rest and not is_known(key):
+        return open_dictionaries.without_entry(run, dictionary, key)
+    return without_key(run, dictionary, key)
 
 
 @message("Dictionary", "merge:")
 def merge(run: Run, dictionary: Dict, argument: Value) -> Value | None:
     other = as_dictionary(run, argument)
-    if other is None or other.rest:
+    if other is None:
         return None
+    if other.rest:
+        is_data = dictionary.is_state or other.is_state
+        return None if is_data else open_dictionaries.merged(run, dictionary, other)
     # The data's other keys pass through, whichever side it is on.
     run.keys_touched.update(all_items(run, dictionary if other.is_state else other))
     items = dictionary.items.copy()
@@ -178,7 +211,7 @@ def merge(run: Run, dictionary: Dict, argument: Value) -> Value | None:
 @message("Dictionary", "size")
 def size(run: Run, dictionary: Dict) -> Value | None:
     if dictionary.rest:
-        return None if dictionary.items else size_of(run, dictionary.rest)
+        return size_of(run, open_dictionaries.as_whole(run, dictionary))
     return sum(map(run.is_present, all_items(run, dictionary).values()))
 
 
@@ -192,18 +225,10 @@ def _is_not_empty(run: Run, dictionary: Dict) -> Value:
 message("Dictionary", "isEmpty")(lambda run, d: boolean(not run.is_true(_is_not_empty(run, d))))
 
 
-def _unknown_list(run: Run, dictionary: Dict, selector: str, element: Type | None) -> Unknown:
-    """The keys or values of a Dictionary whose keys are not all known."""
-    kind = named("List", element) if element and not dictionary.items else named("List")
-    run.use(dictionary)
-    return entangled(derived(kind, selector, dictionary))
-
-
 @message("Dictionary", "keys")
 def keys(run: Run, dictionary: Dict) -> Value:
     if dictionary.rest:
-        key_type, _ = _key_and_value_types(dictionary.rest)
-        return _unknown_list(run, dictionary, "keys", key_type)
+        return open_dictionaries.all_keys(run, dictionary)
     items = all_items(run, dictionary)
     return unordered(run, tuple(key for key, value in items.items() if run.is_present(value)))
 
@@ -211,33 +236,53 @@ def keys(run: Run, dictionary: Dict) -> Value:
 @message("Dictionary", "values")
 def values(run: Run, dictionary: Dict) -> Value:
     if dictionary.rest:
-        _, value_type = _key_and_value_types(dictionary.rest)
-        return _unknown_list(run, dictionary, "values", value_type)
+        return open_dictionaries.all_values(run, dictionary)
     return unordered(run, tuple((read_entries(run, dictionary) or {}).values()))
 
 
 def _on_values(selector: str) -> None:
-    """Inherited from Collection: it sees the values only, and never answers a Dictionary."""
+    """Inherited from Collection: it sees the values only."""
 
     @message("Dictionary", selector)
     def handle(run: Run, dictionary: Dict, *arguments: Value) -> Value | None:
-        if (entries := read_entries(run, dictionary)) is None:
+        if (entries := read_entries(run, dictionary)) is not None:
+            return send_unordered(run, tuple(entries.values()), selector, arguments)
+        if dictionary.is_state:
             return None
-        return send_unordered(run, tuple(entries.values()), selector, arguments)
+        return TABLE["List"][selector](run, values(run, dictionary), *arguments)
 
 
 for _selector in (
-    *("includes:", "select:", "reject:", "inject:into:", "do:", "count:"),
-    *("anySatisfy:", "allSatisfy:", "noneSatisfy:", "sum"),
+    *("includes:", "inject:into:", "do:", "count:", "detect:", "detect:ifNone:"),
+    *("anySatisfy:", "allSatisfy:", "noneSatisfy:", "sum", "max", "min", "asSet"),
 ):
     _on_values(_selector)
 
 
+def _register_filter(selector: str, wanted: bool) -> None:
+    @message("Dictionary", selector)
+    def keep(run: Run, dictionary: Dict, test: Value) -> Value | None:
+        if not isinstance(test, BlockValue) or not test.is_pure:
+            return None
+        if (entries := read_entries(run, dictionary)) is not None:
+            kept = (key for key, value in entries.items() if passes(run, test, value) == wanted)
+            return dictionary.with_items({key: run.resolve(entries[key]) for key in kept})
+        if dictionary.is_state:
+            return None
+        return open_dictionaries.filtered(run, dictionary, test, wanted)
+
+
+_register_filter("select:", wanted=True)
+_register_filter("reject:", wanted=False)
+
+
 @message("Dictionary", "collect:")
 def _collect(run: Run, dictionary: Dict, block: Value) -> Value | None:
-    if not is_pure(block) or (entries := read_entries(run, dictionary)) is None:
+    if not isinstance(block, BlockValue) or not block.is_pure:
         return None
-    return dictionary.with_items({key: call(run, block, value) for key, value in entries.items()})
+    if (entries := read_entries(run, dictionary)) is not None:
+        return dictionary.with_items({key: call(run, block, each) for key, each in entries.items()})
+    return None if dictionary.is_state else open_dictionaries.collected(run, dictionary, block)
 
 
 @message("Dictionary", "doWithKey: keysAndValuesDo:")
@@ -249,5 +294,7 @@ def _visit(run: Run, dictionary: Dict, block: Value) -> Value | None:
 
     entries = read_entries(run, dictionary)
     if entries is None:
-        return None
+        return (
+            None if dictionary.is_state else open_dictionaries.visit_entries(run, dictionary, block)
+        )
     return in_any_order(run, tuple(entries.items()), block, visit)

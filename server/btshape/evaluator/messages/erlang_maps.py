@@ -7,7 +7,8 @@ from btshape.evaluator.messages import dictionaries
 from btshape.evaluator.messages.table import Handler, call, is_pure
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import is_known
-from btshape.evaluator.values import Dict, Elements, Value
+from btshape.evaluator.values import Dict, Elements, Value, type_of
+from btshape.shapes.types import members, named, overlaps
 
 MAPS_UPDATES = frozenset({"put", "remove", "merge", "update", "update_with", "without", "with"})
 
@@ -104,4 +105,26 @@ def call_maps(run: Run, selector: str, arguments: Elements) -> Value | None:
     dictionary = dictionaries.as_dictionary(run, others.pop(function.map_position))
     if dictionary is None:
         return None
-    return function.handler(run, dictionary, *others)
+    result = function.handler(run, dictionary, *others)
+    return result if result is None or type(result) is Dict else _through_gateway(run, result)
+
+
+def _through_gateway(run: Run, result: Value) -> Value:
+    """The gateway takes printable Integers for text, and `ok` or `error` for a Result."""
+    if type(result) is tuple and result:
+        codes = [each for each in result if type(each) is int and _is_printable(each)]
+        if len(codes) == len(result):
+            return "".join(map(chr, codes))
+    kind = type_of(result)
+    for member in members(kind) if kind else ():
+        if member.kind == "symbol" and member.name in ("ok", "error"):
+            run.unchecked(f"`Erlang maps` answers a Result in place of `{member}`")
+        elif member.name == "List" and member.arguments and not is_known(result):
+            if overlaps(member.arguments[0], named("Integer"), run.lineage):
+                run.unchecked("`Erlang maps` answers a String for a List of printable Integers")
+    return result
+
+
+def _is_printable(code: int) -> bool:
+    is_plain = 8 <= code <= 13 or code == 27 or 32 <= code <= 126
+    return is_plain or 160 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0xFFFF < code <= 0x10FFFF

@@ -2,150 +2,171 @@
 
 from collections.abc import Callable
 
+from btshape.evaluator.constraints import Constraint
+from btshape.evaluator.contents import (
+    any_element,
+    example_of,
+    holding,
+    joined_type,
+    made_of,
+    unknown_size,
+)
 from btshape.evaluator.errors import Raised
-from btshape.evaluator.messages.collections import (
-    COLLECTIONS,
-    element_type,
-    has_at_least,
-    known_elements,
-)
-from btshape.evaluator.messages.table import (
-    TypeRule,
-    call,
-    is_pure,
-    message,
-    name_of_class,
-    same_type,
-)
+from btshape.evaluator.facts import Example
+from btshape.evaluator.folding import fold
+from btshape.evaluator.messages.collections import COLLECTIONS, known_elements, rebuilt
+from btshape.evaluator.messages.table import call, is_pure, message, name_of_class
+from btshape.evaluator.rounds import every_round, leave_early
 from btshape.evaluator.run import Run
-from btshape.evaluator.unknowns import derived, entangled
-from btshape.evaluator.values import NIL, Float, SequenceValue, Unknown, Value, boolean, type_of
+from btshape.evaluator.unknowns import between, derived, entangled
+from btshape.evaluator.values import NIL, BlockValue, Elements, Unknown, Value, boolean
 from btshape.shapes.types import named
-from btshape.syntax.nodes import Type
-
-_BOOLEANS = [named("Boolean"), named("True"), named("False")]
-# Takes the run, a collection whose length is known, and the block.
-_Loop = Callable[[Run, Value, Value], Value]
 
 
-def _iterating(owners: str, selector: str, answers: str | TypeRule) -> Callable[[_Loop], _Loop]:
-    """Registers a loop. A rule for `answers` is given the collection and the block's result.
-
-    Over unknown elements the block runs once, on one that stands for all, unless there are none.
-    """
-
-    def register(loop: _Loop) -> _Loop:
-        @message(owners, selector)
-        def handle(run: Run, collection: Value, block: Value) -> Value | None:
-            if type(collection) is not Unknown:
-                return loop(run, collection, block)
-            if not is_pure(block):
-                return None
-            if not has_at_least(run, collection, 1):
-                is_list = name_of_class(run, collection) == "List"
-                return loop(run, () if is_list else SequenceValue("Array", ()), block)
-            result = call(run, block, _any_element(collection, block))
-            is_test = selector not in ("collect:", "do:")
-            if is_test and type_of(run.resolve(result)) not in _BOOLEANS:
-                run.unchecked(f"the block of `{selector}` may answer no Boolean")
-            kind = named(answers) if isinstance(answers, str) else answers(collection, result)
-            return entangled(derived(kind, selector, collection, block))
-
-        return loop
-
-    return register
+def passes(run: Run, test: Value, *items: Value) -> bool:
+    return run.is_true(call(run, test, *items))
 
 
-def _any_element(collection: Unknown, block: Value) -> Unknown:
-    return derived(element_type(collection), "each", collection, block)
+def results_for(
+    run: Run, collection: Unknown, block: BlockValue, body: Callable[[Value], Value | None]
+) -> list[Example]:
+    """All that `body` can answer for an element, other than None."""
+    size = unknown_size(run, collection)
+    if not run.allows(size, Constraint(">=", 1)):
+        return []
+
+    def one_round() -> Value | None:
+        run.facts.constrain(size, Constraint(">=", 1))
+        return body(any_element(run, collection, block))
+
+    rounds = every_round(run, block, one_round)
+    leave_early(run, collection, block, rounds)
+    return [example_of(run, each.value, each.facts) for each in rounds.finished]
 
 
-def _like(collection: Value, elements: list[Value]) -> Value:
-    if type(collection) is tuple:
-        return tuple(elements)
-    return SequenceValue("Array", tuple(elements))
+def collection_of(run: Run, name: str, examples: list[Example], *inputs: Value) -> Unknown:
+    kind = holding(name, joined_type([each.value for each in examples]))
+    return made_of(run, derived(kind, name, *inputs), examples)
 
 
-def _passes(run: Run, test: Value, item: Value) -> bool:
-    return run.is_true(call(run, test, item))
+def selected(run: Run, collection: Unknown, test: BlockValue, wanted: bool) -> list[Example]:
+    """The elements for which the test answers `wanted`."""
+    return results_for(
+        run, collection, test, lambda item: item if passes(run, test, item) == wanted else None
+    )
 
 
-def _collected_type(collection: Unknown, result: Value) -> Type:
-    name = collection.type.name if collection.type else "List"
-    element = type_of(result)
-    return named(name, element) if element else named(name)
+def _is_plain_block(block: Value) -> bool:
+    return isinstance(block, BlockValue) and not block.outer_values()
 
 
-@_iterating("List Array", "collect:", _collected_type)
-def _collect(run: Run, collection: Value, block: Value) -> Value:
-    return _like(collection, [call(run, block, item) for item in known_elements(collection)])
+@message(COLLECTIONS, "collect:")
+def collect(run: Run, collection: Value, block: Value) -> Value | None:
+    name = name_of_class(run, collection) or "List"
+    if type(collection) is not Unknown:
+        return rebuilt(run, name, [call(run, block, item) for item in known_elements(collection)])
+    if not isinstance(block, BlockValue) or not _is_plain_block(block):
+        return None
+    examples = results_for(run, collection, block, lambda item: call(run, block, item))
+    result = collection_of(run, name, examples, collection, block)
+    if name != "Set":
+        size = unknown_size(run, collection)
+        run.facts.note(result, run.facts.notes_on(result)._replace(size=size))
+    return result
 
 
-@_iterating("List Array", "select:", same_type)
-def _select(run: Run, collection: Value, test: Value) -> Value:
-    kept = [item for item in known_elements(collection) if _passes(run, test, item)]
-    return _like(collection, kept)
+def _register_filter(selector: str, wanted: bool) -> None:
+    @message(COLLECTIONS, selector)
+    def keep(run: Run, collection: Value, test: Value) -> Value | None:
+        name = name_of_class(run, collection) or "List"
+        if type(collection) is not Unknown:
+            items = known_elements(collection)
+            kept = [item for item in items if passes(run, test, item) == wanted]
+            return rebuilt(run, name, [*map(run.resolve, kept)])
+        if not isinstance(test, BlockValue) or not _is_plain_block(test):
+            return None
+        return collection_of(run, name, selected(run, collection, test, wanted), collection, test)
 
 
-@_iterating("List Array", "reject:", same_type)
-def _reject(run: Run, collection: Value, test: Value) -> Value:
-    kept = [item for item in known_elements(collection) if not _passes(run, test, item)]
-    return _like(collection, kept)
+_register_filter("select:", wanted=True)
+_register_filter("reject:", wanted=False)
 
 
-@_iterating(COLLECTIONS, "count:", "Integer")
-def _count(run: Run, collection: Value, test: Value) -> Value:
-    return sum(_passes(run, test, item) for item in known_elements(collection))
+def _register_tally(selector: str, tally: Callable[[Run, Elements, Value], Value]) -> None:
+    @message(COLLECTIONS, selector)
+    def handle(run: Run, collection: Value, test: Value) -> Value | None:
+        if type(collection) is not Unknown:
+            return tally(run, known_elements(collection), test)
+        if not isinstance(test, BlockValue) or not _is_plain_block(test):
+            return None
+        results_for(run, collection, test, lambda item: boolean(passes(run, test, item)))
+        if selector == "count:":
+            return between(0, unknown_size(run, collection), collection, test)
+        return entangled(derived(named("Boolean"), selector, collection, test))
 
 
-@_iterating(COLLECTIONS, "anySatisfy:", "Boolean")
-def _any_satisfy(run: Run, collection: Value, test: Value) -> Value:
-    return boolean(any(_passes(run, test, item) for item in known_elements(collection)))
+_register_tally("count:", lambda run, items, test: sum(passes(run, test, each) for each in items))
+_register_tally(
+    "anySatisfy:", lambda run, items, test: boolean(any(passes(run, test, each) for each in items))
+)
+_register_tally(
+    "allSatisfy:", lambda run, items, test: boolean(all(passes(run, test, each) for each in items))
+)
+_register_tally(
+    "noneSatisfy:",
+    lambda run, items, test: boolean(not any(passes(run, test, each) for each in items)),
+)
 
 
-@_iterating(COLLECTIONS, "allSatisfy:", "Boolean")
-def _all_satisfy(run: Run, collection: Value, test: Value) -> Value:
-    return boolean(all(_passes(run, test, item) for item in known_elements(collection)))
-
-
-@_iterating(COLLECTIONS, "noneSatisfy:", "Boolean")
-def _none_satisfy(run: Run, collection: Value, test: Value) -> Value:
-    return boolean(not any(_passes(run, test, item) for item in known_elements(collection)))
-
-
-@_iterating(COLLECTIONS, "do:", "Nil")
-def _do(run: Run, collection: Value, block: Value) -> Value:
+def carry(
+    run: Run, collection: Value, block: Value, total: Value, step: Callable[[Value, Value], Value]
+) -> Value | None:
+    """Takes a total through `step` with each element."""
+    if type(collection) is Unknown:
+        return fold(run, collection, block, total, step) if isinstance(block, BlockValue) else None
     for item in known_elements(collection):
-        call(run, block, item)
-    return NIL
+        total = step(total, item)
+    return total
 
 
 @message(COLLECTIONS, "inject:into:")
 def _inject(run: Run, collection: Value, total: Value, block: Value) -> Value | None:
-    if type(collection) is not Unknown:
-        for item in known_elements(collection):
-            total = call(run, block, total, item)
-        return total
-    kind = type_of(total)
-    if not is_pure(block) or type(total) not in (int, Float, str):
-        return None
-    if not has_at_least(run, collection, 1):
-        return total
-    so_far = derived(kind, "so far", collection, block)
-    result = call(run, block, so_far, _any_element(collection, block))
-    # A type that one round keeps, every round keeps.
-    if type_of(result) != kind:
-        return None
-    return entangled(derived(kind, "inject:into:", collection, block))
+    return carry(run, collection, block, total, lambda so_far, item: call(run, block, so_far, item))
+
+
+@message(COLLECTIONS, "do:")
+def do(run: Run, collection: Value, block: Value) -> Value | None:
+    def visit(_: Value, item: Value) -> Value:
+        call(run, block, item)
+        return NIL
+
+    return carry(run, collection, block, NIL, visit)
+
+
+@message(COLLECTIONS, "eachWithIndex:")
+def _with_index(run: Run, collection: Value, block: Value) -> Value | None:
+    def visit(count: Value, item: Value) -> Value:
+        if type(collection) is not Unknown and type(count) is int:
+            call(run, block, item, count + 1)
+            return count + 1
+        call(run, block, item, between(1, unknown_size(run, collection), collection, block))
+        return count
+
+    return None if carry(run, collection, block, 0, visit) is None else NIL
 
 
 @message(COLLECTIONS, "detect: detect:ifNone:")
 def _detect(run: Run, collection: Value, test: Value, if_none: Value | None = None) -> Value | None:
-    if type(collection) is Unknown:
+    if type(collection) is not Unknown:
+        for item in known_elements(collection):
+            if passes(run, test, item):
+                return item
+    elif not isinstance(test, BlockValue) or not is_pure(test):
         return None
-    for item in known_elements(collection):
-        if _passes(run, test, item):
-            return item
+    elif examples := selected(run, collection, test, wanted=True):
+        matching = collection_of(run, "List", examples, collection, test)
+        if run.compare(unknown_size(run, matching), ">=", 1):
+            return any_element(run, matching, 1)
     if if_none is None:
         raise Raised("`detect:` finds nothing")
     return call(run, if_none)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from btshape.evaluator.constraints import ORDERINGS, Constraint
+from btshape.evaluator.contents import unknown_size
 from btshape.evaluator.errors import Raised
-from btshape.evaluator.messages.collections import unknown_size
 from btshape.evaluator.messages.numbers import number_text
 from btshape.evaluator.messages.table import TABLE, Computation, FailureTest, message, pure
 from btshape.evaluator.run import Run

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from btshape.evaluator.constraints import Constraint
+from btshape.evaluator.contents import unknown_size
 from btshape.evaluator.errors import NonLocalReturn
-from btshape.evaluator.messages.collections import unknown_size
 from btshape.evaluator.messages.table import TABLE, is_pure, message
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import derived
@@ -100,11 +100,12 @@ def _register_order_free(selector: str) -> None:
         return in_any_order(run, elements, block, iterate)
 
 
-for _selector in ("collect:", "select:", "reject:"):
+for _selector in ("collect:", "select:", "reject:", "flatMap:"):
     _register_list_to_list(_selector)
 for _selector in (
     *("includes:", "sort", "asSet", "max", "min", "count:"),
     *("anySatisfy:", "allSatisfy:", "noneSatisfy:", "do:", "inject:into:"),
+    *("sort:", "unique", "detect:", "detect:ifNone:"),
 ):
     _register_order_free(_selector)
 

@@ -1,0 +1,43 @@
+"""Tells from what a hook does with a dropped field whether the step renames it."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from btshape.chains.steps import StepResult
+from btshape.evaluator.unknowns import origins_of
+from btshape.evaluator.values import symbol
+from btshape.shapes.difference import Difference
+from btshape.shapes.model import Field
+
+
+def carried_over(result: StepResult, changes: Difference) -> dict[str, str]:
+    """The new name of each dropped field that goes into one added field, and is alone there."""
+    dropped = {field.name for field in changes.dropped}
+    sources = {field.name: _sources(result, field.name) & dropped for field in changes.added}
+    every_source = [name for names in sources.values() for name in names]
+    return {
+        name: added
+        for added, names in sources.items()
+        for name in names
+        if len(names) == 1 and every_source.count(name) == 1
+    }
+
+
+def _sources(result: StepResult, name: str) -> set[str]:
+    """The stored fields behind what arrives under this key."""
+    values = (state.data.items.get(symbol(name)) for state in result.states)
+    return {field for value in values if value is not None for field in origins_of(value).fields}
+
+
+def is_botched(results: Sequence[StepResult], lost: Field, added: Sequence[Field]) -> bool:
+    """For a value that arrives on no path: whether a hook tried to carry it to an added field."""
+    if any(result.gap or lost.name in result.fields_shown for result in results):
+        return False
+    asked = {str(key) for result in results for key in result.keys_read}
+    stored = {str(key) for key in results[0].states[0].data.items}
+    strays = asked - stored - {field.name for field in added}
+    if lost.name not in asked and not get_close_matches(lost.name, strays, cutoff=0.75):
+        return False
+    unfed = [field for field in added if not _sources(results[-1], field.name)]
+    is_only_addition = len(added) == 1
+    return any(is_only_addition or field.meaning == lost.meaning for field in unfed)

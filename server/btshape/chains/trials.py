@@ -1,0 +1,183 @@
+"""Tries hooks on sample data where following every path left a doubt.
+
+A sample that goes wrong is proof of a fault; one that does not shows nothing.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from btshape.chains.faults import BadResult, Fault, MigrationRaises, MissingKey, WrongType
+from btshape.chains.hook_results import NoDictionary, require_dictionary
+from btshape.chains.samples import Sample, Sampler
+from btshape.chains.states import stored_state
+from btshape.chains.steps import StepResult
+from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.interpreter import hooks_between, run_hook
+from btshape.evaluator.misfits import first_misfit, wanted_type
+from btshape.evaluator.run import FUEL, Run, every_path
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import derived, entangled, is_known
+from btshape.evaluator.values import Dict, Instance, SequenceValue, Value, symbol, type_of
+from btshape.shapes import stdlib
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Shape
+from btshape.shapes.types import members, named
+from btshape.syntax.nodes import Node
+
+_MOST_SAMPLES = 48
+_MOST_SUSPECTS = 8
+
+
+class _Stop(NamedTuple):
+    error: Raised
+    step: int
+    site: Node | None
+
+
+class _Arrival(NamedTuple):
+    data: Dict
+    writers: dict[Value, int]  # the step that last changed each key
+
+
+class Trial:
+    """Of the steps that gave `results`. With `arrives_at` they are the last ones."""
+
+    def __init__(
+        self,
+        classes: Classes,
+        found: Class,
+        stored: Shape,
+        results: Sequence[StepResult],
+        arrives_at: Shape | None,
+    ) -> None:
+        self.classes = classes
+        self.found = found
+        self.stored = stored
+        self.results = results
+        self.arrives_at = arrives_at
+        self.start = results[0].step + 1
+        self.hooks = hooks_between(found, self.start, results[-1].step + 1)
+        self.unknown_data = stored_state(tuple(stored.fields.values()), stored.complete).data
+        self.fuel = FUEL
+
+    def first_fault(self) -> Fault | None:
+        misfit = None
+        for sample in self._samples():
+            run = self._new_run()
+            outcome = self._outcome(run, self._data(sample))
+            self.fuel = run.fuel
+            if isinstance(outcome, _Stop) and run.is_certain and self._is_telling(outcome, sample):
+                return self._failure(outcome, sample, run)
+            if isinstance(outcome, _Arrival) and run.is_certain:
+                misfit = misfit or self._misfit(outcome, sample, run)
+        return misfit
+
+    def _samples(self) -> Iterator[Sample]:
+        read = {key for result in self.results for key in result.keys_read}
+        fields = [field for name, field in self.stored.fields.items() if symbol(name) in read]
+        suspects = [failure.facts for result in self.results for failure in result.failures]
+        tried: list[Sample] = []
+        for sample in Sampler(self.classes, self.found, fields).samples(suspects[:_MOST_SUSPECTS]):
+            if len(tried) == _MOST_SAMPLES or self.fuel <= 0:
+                return
+            if sample not in tried:
+                tried.append(sample)
+                yield sample
+
+    def _new_run(self) -> Run:
+        return Run(self.classes, self.found.path, self.fuel)
+
+    def _data(self, sample: Sample) -> Dict:
+        known: dict[Value, Value] = {symbol(name): value for name, value in sample.items()}
+        return self.unknown_data.with_items(self.unknown_data.items | known)
+
+    def _outcome(self, run: Run, data: Dict) -> _Stop | _Arrival | None:
+        writers: dict[Value, int] = {}
+        for step, hook in self.hooks:
+            try:
+                result = require_dictionary(run, run_hook(run, self.found, hook, data))
+            except Raised as error:
+                return _Stop(error, step, run.site)
+            except NotFollowed:
+                return None
+            changed = (key for key, each in result.items.items() if data.items.get(key) is not each)
+            writers |= dict.fromkeys(changed, step)
+            data = result
+        return _Arrival(data, writers)
+
+    def _is_telling(self, stop: _Stop, sample: Sample) -> bool:
+        """Not if the hook refuses the data on purpose, or the sample only breaks a convention.
+
+        A String may always hold digits, and a Dictionary certain keys, though no type says so.
+        A field's default is real data, whatever the convention.
+        """
+        if stop.error.is_deliberate:
+            return False
+        sampler = Sampler(self.classes, self.found, ())
+        vaguer = {
+            name: _without_conventions(value)
+            for name, value in sample.items()
+            if value != sampler.default_of(self.stored.fields[name])
+        }
+        if all(map(is_known, vaguer.values())):
+            return True
+        vague = self._data(sample | vaguer)
+        try:
+            for run in every_path(self._new_run):
+                outcome = self._outcome(run, vague)
+                self.fuel = run.fuel
+                if isinstance(outcome, _Stop) and outcome.site is stop.site and not run.gap:
+                    return True
+        except NotFollowed:
+            pass
+        return False
+
+    def _shown(self, sample: Sample, run: Run) -> str:
+        """Only the fields that the hooks looked at."""
+        items: dict[Value, Value] = {symbol(name): value for name, value in sample.items()}
+        return spell(Dict({key: each for key, each in items.items() if key in run.keys_read}))
+
+    def _failure(self, stop: _Stop, sample: Sample, run: Run) -> Fault:
+        error, step, site = stop
+        if error.missing_key is not None:
+            return MissingKey(self.start, self.stored, error.missing_key, step, site, always=False)
+        if isinstance(error, NoDictionary):
+            return BadResult(self.start, self.stored, step, site, error.reason)
+        return MigrationRaises(self.start, self.stored, step, site, error, self._shown(sample, run))
+
+    def _misfit(self, arrival: _Arrival, sample: Sample, run: Run) -> WrongType | None:
+        for name, field in self.arrives_at.fields.items() if self.arrives_at else ():
+            key = symbol(name)
+            value = arrival.data.items.get(key)
+            if value is None or key not in arrival.writers or not is_known(value):
+                continue
+            misfit = first_misfit(self.classes, self.found.path, value, wanted_type(field))
+            actual = type_of(value)
+            if misfit is None or actual is None:
+                continue
+            # The 0 that an empty sum starts from does the work of 0.0.
+            if type(misfit.value) is int and named("Float") in members(misfit.wanted):
+                continue
+            example = (
+                f"given `{self._shown(sample, run)}`, {misfit.place}`{name}` "
+                f"is `{spell(misfit.value)}` where `{misfit.wanted}` is declared"
+            )
+            return WrongType(self.start, self.stored, name, arrival.writers[key], actual, example)
+        return None
+
+
+def _without_conventions(value: Value) -> Value:
+    """With any String in place of each one, and any further keys in each Dictionary."""
+    if type(value) is str:
+        return entangled(derived(named("String"), "any", value))
+    if type(value) is tuple:
+        return tuple(map(_without_conventions, value))
+    if type(value) is SequenceValue:
+        return SequenceValue(value.kind, tuple(map(_without_conventions, value.elements)))
+    if type(value) is Dict:
+        items = {key: _without_conventions(each) for key, each in value.items.items()}
+        return Dict(items, entangled(derived(type_of(value), "any", value)))
+    if type(value) is Instance and value.class_name not in stdlib.SUPERCLASS:
+        items = {key: _without_conventions(each) for key, each in value.fields.items.items()}
+        return Instance(value.class_name, Dict(items))
+    return value

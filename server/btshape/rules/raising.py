@@ -1,0 +1,61 @@
+"""Hooks that raise for data that the old shape admits."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.chains.faults import MigrationRaises
+from btshape.edits.text import Fix, insert
+from btshape.rules.chain_faults import data_from, grouped, what_fails
+from btshape.rules.findings import finding_on
+from btshape.rules.rule import Finding, Rule
+from btshape.syntax.declarations import Method
+from btshape.syntax.nodes import Block, Send
+
+MIGRATION_RAISES = Rule(
+    MigrationRaises.code,
+    "warning",
+    "Chains",
+    """
+    A hook raises for data that the old shape admits: a `nil`, a union member that `match:` omits,
+    an empty collection, a field's default, or a message that the receiver does not understand.
+    The actor is left suspended, or the envelope cannot be unpacked. The message shows such data,
+    which `btshape migrate` takes as it is.
+
+    ```beamtalk
+    old at: #text put: (old at: #text) trim                   // raises for nil
+    old at: #text put: ((old at: #text) ifNil: [""]) trim     // does not
+    ```
+
+    A hook that refuses some data with `error:` is not reported, nor is one that fails only on text
+    that it cannot parse, unless that text is the field's default. Both are "not checked".
+    """,
+)
+
+
+def check_raising(analysis: ClassAnalysis) -> Iterator[Finding]:
+    for faults in grouped(analysis, MigrationRaises, lambda fault: (fault.step, id(fault.site))):
+        fault = faults[-1]
+        hook = analysis.declaration.hooks[fault.step]
+        data = data_from(faults)
+        if fault.data != "#{}":
+            data += f", such as `{fault.data}`"
+        message = (
+            f"`{hook.node.selector}` raises for `{analysis.name}` {data}: {fault.error.reason}. "
+            f"The step fails and {what_fails(analysis)}."
+        )
+        place = hook.place(fault.site) if fault.site else hook.selector_span
+        fixes = partial(_mend, analysis, hook, fault)
+        yield finding_on(analysis, MIGRATION_RAISES, message, place, fixes=fixes)
+
+
+def _mend(analysis: ClassAnalysis, hook: Method, fault: MigrationRaises) -> Iterator[Fix]:
+    site = fault.site
+    if not isinstance(site, Send):
+        return
+    source = analysis.source
+    if site.selector == "at:ifAbsent:" and not isinstance(site.arguments[1], Block):
+        start, end = hook.place(site.arguments[1])
+        yield Fix(
+            "Put the default in a block", [insert(source, start, "["), insert(source, end, "]")]
+        )
