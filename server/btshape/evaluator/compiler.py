@@ -151,7 +151,7 @@ class Compiler:
                 raise Raised("a value does not fit the pattern that it is assigned to")
             for name, item in bindings.items():
                 owner = scope.find(name) or scope
-                if owner is not scope and not is_reliable:
+                if owner is not scope and not (is_reliable and owner is scope.method):
                     scope.run.unchecked(f"the assignment to `{name}` may not outlast its block")
                 owner.variables[name] = item
             return value

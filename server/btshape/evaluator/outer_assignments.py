@@ -9,16 +9,20 @@ from collections.abc import Iterator, Sequence
 from btshape.syntax.nodes import Assign, Block, Node, Send, ungrouped
 
 _CONDITIONALS = frozenset({"ifTrue:", "ifFalse:", "ifTrue:ifFalse:"})
-_LOOPS = frozenset(
-    {"do:", "inject:into:", "to:do:", "to:by:do:", "timesRepeat:", "whileTrue:", "whileFalse:"}
-)
+_OVER_ELEMENTS = frozenset({"do:", "inject:into:"})
+_COUNTING = frozenset({"to:do:", "to:by:do:", "timesRepeat:", "whileTrue:", "whileFalse:"})
 
 
 def reliable_assignments(body: Sequence[Node]) -> set[int]:
-    """The ids of those in a conditional or loop of the method, or in a conditional of that loop."""
-    statements = [*_inside(body, _CONDITIONALS)]
-    in_loops = [*_inside(body, _LOOPS)]
-    statements += [*in_loops, *_inside(in_loops, _CONDITIONALS)]
+    """The ids of those that reach a variable of the method itself.
+
+    They stand in a conditional or a loop of the method, or in conditionals of a loop over elements.
+    """
+    statements = [*_inside(body, _CONDITIONALS | _COUNTING)]
+    level = [*_inside(body, _OVER_ELEMENTS)]
+    while level:
+        statements += level
+        level = [*_inside(level, _CONDITIONALS)]
     return {id(node) for node in statements if isinstance(node, Assign)}
 
 
