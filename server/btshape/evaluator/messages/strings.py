@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 
 from btshape.evaluator.constraints import ORDERINGS, Constraint
+from btshape.evaluator.contents import unknown_size
 from btshape.evaluator.errors import Raised
-from btshape.evaluator.messages.collections import unknown_size
 from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.numbers import number_text
 from btshape.evaluator.messages.ranges import range_of
