@@ -87,8 +87,8 @@ _SPECIAL = {
 }
 _CLASS_SIDES = "Binary DateTime Digest Duration Float Json Logger Regex Result String Time Uuid"
 _FROM_OBJECT = ("printString", "displayString", "equals:", "isNil", "notNil", "yourself")
-# Lazy, random, concurrent, internal or unsafe on arbitrary bytes; 0.4.0 cannot parse `,`.
-_LEFT_OUT = tuple("stream atRandom parallel runChunked deserialize species unwrapError ,".split())
+# Lazy, random, concurrent, internal, unsafe or endless on a wrong type; 0.4.0 cannot parse `,`.
+_LEFT_OUT = tuple("stream atRandom parallel runChunked deserialize species unwrapError to: ,".split())
 
 
 def _arguments(annotation):
@@ -151,12 +151,13 @@ def send_text(selector, receiver, *arguments):
 
 
 def _question(owner, selector, rows, places):
-    names = [f"(row at: {index + 1})" for index in range(len(rows[0]))]
+    names = [f"v{index}" for index in range(len(rows[0]))]
+    parameters = " ".join(f":{name}" for name in names)
     if owner.endswith("-class"):
         names[0] = rows[0][0]
     # Indexes into one list of samples compile much faster than the samples would.
     table = ", ".join(f"#({', '.join(str(places[each]) for each in row)})" for row in rows)
-    return f"self over: #({table}) send: [:row | {send_text(selector, *names)}]"
+    return f"self over: #({table}) send: [{parameters} | {send_text(selector, *names)}]"
 
 
 def _answer(answer):

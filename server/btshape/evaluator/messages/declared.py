@@ -93,7 +93,9 @@ def send_by_signature(
         return None
     holder, signature = found
     if signature.result == "Never" and "Exception" in stdlib.lineage(name):
-        raise Raised("it raises an error")
+        signalled = Raised("it raises an error")
+        signalled.is_deliberate = True
+        raise signalled
     operands = (receiver, *arguments)
     run.weigh(*operands)
     has_block = any(isinstance(part, BlockValue) for each in operands for part in parts(each))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from typing import NoReturn
 
 from btshape.evaluator.messages import results
@@ -31,6 +32,7 @@ JSON = union(
     [*map(named, _SCALARS), named("List", NESTED), named("Dictionary", named("String"), NESTED)]
 )
 _KEYS = ("String", "Symbol", "Integer", "Float", "Number", "Boolean", "True", "False", "Nil")
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|.')
 _LITERALS: dict[Value, str] = {NIL: "null", TRUE: "true", FALSE: "false"}
 
 
@@ -128,14 +130,33 @@ def _joined(brackets: str, pieces: list[str | None]) -> str | None:
     return None if None in pieces else brackets.format(",".join(filter(None, pieces)))
 
 
+def _indented(text: str) -> str:
+    pieces = []
+    depth = 0
+    for token in _TOKEN.findall(text):
+        if token in ("[", "{"):
+            depth += 1
+        elif token in ("]", "}"):
+            depth -= 1
+            pieces.append("\n" + "  " * depth)
+        pieces.append(": " if token == ":" else token)
+        if token in ("[", "{", ","):
+            pieces.append("\n" + "  " * depth)
+    return "".join(pieces)
+
+
 def _register_writer(selector: str, is_compact: bool) -> None:
     @message(class_side("Json"), selector)
     def write(run: Run, _: Value, value: Value) -> Value:
         run.use(value)
-        text = _text(value) if is_compact and is_known(value) else None
+        text = _text(value) if is_known(value) else None
         # Control characters have several spellings.
         if text and "\\u" not in text:
-            return text
+            if is_compact:
+                return text
+            # The runtime lays out an empty collection in a way of its own.
+            if "[]" not in text and "{}" not in text:
+                return _indented(text)
         result = entangled(derived(named("String"), selector, value))
         if not _is_encodable(run, value):
             run.may_raise(f"`Json {selector}` raises for some values", result)

@@ -61,7 +61,7 @@ def _all(expression: re.Pattern[str], text: str) -> Value | None:
 
 
 def _split(expression: re.Pattern[str], text: str) -> Value | None:
-    if expression.groups or not text or _all(expression, text) is None:
+    if expression.groups or _all(expression, text) is None:
         return None
     pieces = expression.split(text)
     while pieces and not pieces[-1]:

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from urllib.parse import quote
 
 from btshape.evaluator.constraints import ORDERINGS, Constraint
 from btshape.evaluator.contents import unknown_size
@@ -215,7 +216,8 @@ declared("String", "startsWith:", _simple(str.startswith), reaches_all=True)
 declared("String", "endsWith:", _simple(str.endswith), reaches_all=True)
 declared("String", "includesSubstring:", _with_needle(str.__contains__), reaches_all=True)
 declared("String", "indexOf:", _with_needle(_index_of))
-declared("String", "printString urlEncoded")
+declared("String", "printString")
+declared("String", "urlEncoded", lambda text: quote(text, safe=""))
 
 
 def _splitting(selector: str, fails: bool | FailureTest) -> None:

@@ -65,7 +65,7 @@ def _class(header: re.Match[str], text: str, traits: Mapping[str, str]) -> Stand
         sealed="sealed" in modifiers.split(),
         type_parameters=tuple(re.findall(r"\w+", parameters)),
         fields=tuple(fields),
-        methods=cache(partial(_methods, text, traits)),
+        methods=cache(partial(_methods, text[header.end() :], traits)),
     )
 
 
