@@ -1,5 +1,6 @@
 """Runs a chain and reconcile on data that is known."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import partial
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from btshape.chains.hook_results import require_dictionary
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import default_value, evaluate, hooks_between, run_hook
+from btshape.evaluator.misfits import first_misfit, wanted_type
 from btshape.evaluator.reconcile import Reconciled, WhenAbsent, reconcile, when_absent
 from btshape.evaluator.run import Run, Unchecked
 from btshape.evaluator.unknowns import is_known
@@ -109,7 +111,23 @@ class Migrator:
 
 
 def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration:
-    return Migrator(classes, found).migrate(start, data)
+    """Unlike a Migrator, it counts a result as unknown if any field is only a placeholder."""
+    migration = Migrator(classes, found).migrate(start, data)
+    fields = migration.reconciled.fields.items if migration.reconciled else {}
+    if unknown := [f"`{key}`" for key, value in fields.items() if not is_known(value)]:
+        reason = f"the value of {', '.join(unknown)} is not known"
+        return migration._replace(outcome=Outcome.UNKNOWN, reason=reason)
+    return migration
+
+
+def misfits(classes: Classes, found: Class, data: Dict) -> Iterator[str]:
+    """A sentence for each field that holds something that its type does not admit."""
+    for name, field in classes.shape(found).fields.items():
+        value = data.items.get(symbol(name))
+        if value is None or not is_known(value):
+            continue
+        if misfit := first_misfit(classes, found.path, value, wanted_type(field)):
+            yield misfit.describe(name)
 
 
 def _first_unfilled(shape: Shape, data: Dict) -> Symbol | None:

@@ -14,6 +14,7 @@ from btshape.chains.faults import (
     MissingKey,
 )
 from btshape.chains.reconcile_check import ReconcileCheck, Shapes
+from btshape.chains.renames import carried_over
 from btshape.chains.shortcuts import CheckedTail, Shortcut, checked_tail, shortcut_to
 from btshape.chains.states import State
 from btshape.chains.steps import Gap, StepResult, blocked_step, run_step, stored_data
@@ -21,6 +22,7 @@ from btshape.chains.trials import Trial
 from btshape.evaluator.interpreter import hooks_between
 from btshape.evaluator.values import Symbol, Value, common_type, is_optional, sure_type, symbol
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field, Shape
 from btshape.syntax.nodes import Type
 from btshape.tracking.answers import never_same, tracked, tracked_by
@@ -233,6 +235,11 @@ class Chain:
         if shown is None:
             return faults
         return [*others, shown] if isinstance(shown, MigrationRaises) else [*faults, shown]
+
+    def renames(self, start: int, end: int, changes: Difference) -> dict[str, str]:
+        """The new names of the fields that the hooks between two recorded versions carry over."""
+        *_, last = self._results(start, self.shapes[start], end)
+        return carried_over(last, changes)
 
     def keys_before(self, step: int) -> dict[str, Key] | None:
         """The keys that reach a step, over all recorded versions; None if no record does."""

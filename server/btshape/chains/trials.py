@@ -158,10 +158,7 @@ class Trial:
             # The 0 that an empty sum starts from does the work of 0.0.
             if type(misfit.value) is int and named("Float") in members(misfit.wanted):
                 continue
-            example = (
-                f"given `{self._shown(sample, run)}`, {misfit.place}`{name}` "
-                f"is `{spell(misfit.value)}` where `{misfit.wanted}` is declared"
-            )
+            example = f"given `{self._shown(sample, run)}`, {misfit.describe(name)}"
             return WrongType(self.start, self.stored, name, arrival.writers[key], actual, example)
         return None
 

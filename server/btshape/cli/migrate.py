@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from btshape.chains.dry_run import Migration, Outcome, known_value, migrate
+from btshape.chains.dry_run import Migration, Outcome, known_value, migrate, misfits
 from btshape.cli.context import class_named, opened
 from btshape.cli.terminal import printable, shown_path, styled
 from btshape.evaluator.errors import NotFollowed, Raised
@@ -36,10 +36,12 @@ def run(options: Namespace) -> int:
         classes = workspace.classes
         data = dictionary_argument(classes, found, options.dictionary)
         migration = migrate(classes, found, options.start, data)
+        result = migration.reconciled
+        wrong_types = [*misfits(classes, found, result.fields)] if result else []
     if options.format == "json":
-        print(json.dumps(_as_data(found, migration), indent=2))
+        print(json.dumps(_as_data(found, migration) | {"wrong_types": wrong_types}, indent=2))
     else:
-        print(_as_text(found, options.start, data, migration))
+        print(_as_text(found, options.start, data, migration, wrong_types))
     return _STATUS[migration.outcome]
 
 
@@ -67,7 +69,9 @@ def _as_data(found: Class, migration: Migration) -> dict[str, object]:
     }
 
 
-def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
+def _as_text(
+    found: Class, start: int, data: Dict, migration: Migration, wrong_types: list[str]
+) -> str:
     rows = [(f"v{start}", spell(data))]
     if start > (found.declaration.version or start):
         rows.append(("downgrade", "no hook runs"))
@@ -78,7 +82,8 @@ def _as_text(found: Class, start: int, data: Dict, migration: Migration) -> str:
             rows.append(("defaulted", ", ".join(result.defaulted)))
         if result.dropped:
             rows.append(("dropped", ", ".join(map(spell, result.dropped))))
-    else:
+    rows += [("wrong type", sentence) for sentence in wrong_types]
+    if migration.outcome is not Outcome.MIGRATED:
         rows.append((migration.outcome, reason_for(found, migration) or ""))
     width = max(len(label) for label, _ in rows)
     return "\n".join(

@@ -14,6 +14,15 @@ class Raised(Exception):
         self.missing_key = missing_key
 
 
+class NotUnderstood(Raised):
+    """The receiver has no such method. `instead` is the selector that was probably meant."""
+
+    def __init__(self, reason: str, selector: str, instead: str | None) -> None:
+        super().__init__(reason)
+        self.selector = selector
+        self.instead = instead
+
+
 class NotFollowed(Exception):
     """The evaluator cannot go on; the argument says why."""
 

@@ -9,6 +9,7 @@ from btshape.evaluator import generated
 from btshape.evaluator.compiler import Compiler
 from btshape.evaluator.dispatch import receiving_class, target_in
 from btshape.evaluator.errors import NonLocalReturn, NotFollowed, OutOfBounds
+from btshape.evaluator.lacking import raise_if_lacking
 from btshape.evaluator.messages.objects import raise_error
 from btshape.evaluator.messages.table import TABLE, class_side, handler_for
 from btshape.evaluator.reconcile import reconcile
@@ -94,7 +95,11 @@ def _send_to_value(
     line = run.classes.ancestry(above)[1:] if above else run.classes.ancestry(found)
     target = target_in(line, selector)
     if target is None:
-        return raise_error(run, receiver, *arguments) if selector == "error:" else None
+        if selector == "error:":
+            return raise_error(run, receiver, *arguments)
+        if selector not in TABLE["Object"]:
+            raise_if_lacking(run, found, selector, class_side=False)
+        return None
     if type(receiver) is Unknown and type(narrowed := run.resolve(receiver)) is Unknown:
         receiver = narrowed
     if target.method:
@@ -120,7 +125,10 @@ def _send_to_class(
         return raise_error(run, receiver, *arguments)
     if selector == "migrateShape:from:":
         return _migrate_shape(run, found, *arguments)
-    return generated.constructor(run, found, selector, arguments, default_value)
+    built = generated.constructor(run, found, selector, arguments, default_value)
+    if built is None and selector not in TABLE["Object"]:
+        raise_if_lacking(run, found, selector, class_side=True)
+    return built
 
 
 def _migrate_shape(run: Run, found: Class, data: Value, start: Value) -> Dict | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import (
     NIL,
     Dict,
@@ -24,6 +25,9 @@ class Misfit(NamedTuple):
     value: Value
     wanted: Type
     place: str  # such as "an element of ", or nothing for the value itself
+
+    def describe(self, field: str) -> str:
+        return f"{self.place}`{field}` is `{spell(self.value)}` where `{self.wanted}` is declared"
 
 
 def wanted_type(field: Field) -> Type | None:

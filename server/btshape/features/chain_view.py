@@ -23,6 +23,7 @@ class Step(NamedTuple):
     doc: str
     since: int | None  # the recorded version that `changes` starts from
     changes: Difference | None
+    renamed: dict[str, str]  # of the dropped fields, those that the hook carries to an added one
 
 
 class ChainView(NamedTuple):
@@ -43,11 +44,14 @@ def chain_view(analysis: ClassAnalysis) -> ChainView:
         if first in shapes:
             recorded = first
         changes = None
+        renamed = {}
         if recorded and last in shapes:
             changes = compare(shapes[recorded], shapes[last], analysis.lineage)
+            if changes.added and changes.dropped:
+                renamed = analysis.chain.renames(recorded, last, changes)
         doc = analysis.source.doc(hook.span.start) if hook else ""
         steps.append(
-            Step(first, last, hook.node.selector if hook else None, doc, recorded, changes)
+            Step(first, last, hook.node.selector if hook else None, doc, recorded, changes, renamed)
         )
     return ChainView(steps, verdicts(analysis), _notes(analysis))
 
@@ -72,7 +76,10 @@ def describe_changes(step: Step) -> str:
     if step.changes is None:
         return ""
     added, dropped, retyped = step.changes
-    parts = [
+    added = [field for field in added if field.name not in step.renamed.values()]
+    dropped = [field for field in dropped if field.name not in step.renamed]
+    parts = [f"`{old}` → `{new}`" for old, new in step.renamed.items()]
+    parts += [
         f"{verb} " + ", ".join(f"`{field.name}`" for field in fields)
         for verb, fields in (("adds", added), ("drops", dropped))
         if fields

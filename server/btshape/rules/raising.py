@@ -1,11 +1,13 @@
 """Hooks that raise for data that the old shape admits."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.faults import MigrationRaises
-from btshape.edits.text import Fix, insert
+from btshape.edits.text import Edit, Fix, insert, replace
+from btshape.evaluator.errors import NotUnderstood
 from btshape.rules.chain_faults import data_from, grouped, what_fails
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Rule
@@ -49,11 +51,31 @@ def check_raising(analysis: ClassAnalysis) -> Iterator[Finding]:
         yield finding_on(analysis, MIGRATION_RAISES, message, place, fixes=fixes)
 
 
+def _respelt(analysis: ClassAnalysis, hook: Method, site: Send, selector: str) -> list[Edit]:
+    """Nothing if the two selectors take different numbers of arguments."""
+    source = analysis.source
+    words = re.findall(r"\w+:", selector) or [selector]
+    arity = 0 if selector.isidentifier() else len(words)
+    if arity != len(site.arguments):
+        return []
+    places = map(hook.place, site.parts)
+    edits = [replace(source, place, word) for place, word in zip(places, words, strict=True)]
+    # Keywords and operators bind differently.
+    if selector.endswith(":") != site.selector.endswith(":"):
+        start, end = hook.place(site)
+        edits += [insert(source, start, "("), insert(source, end, ")")]
+    return edits
+
+
 def _mend(analysis: ClassAnalysis, hook: Method, fault: MigrationRaises) -> Iterator[Fix]:
     site = fault.site
     if not isinstance(site, Send):
         return
     source = analysis.source
+    error = fault.error
+    if isinstance(error, NotUnderstood) and error.instead and error.selector == site.selector:
+        if edits := _respelt(analysis, hook, site, error.instead):
+            yield Fix(f"Send `{error.instead}` instead", edits)
     if site.selector == "at:ifAbsent:" and not isinstance(site.arguments[1], Block):
         start, end = hook.place(site.arguments[1])
         yield Fix(

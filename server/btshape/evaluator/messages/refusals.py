@@ -2,7 +2,7 @@
 
 from difflib import get_close_matches
 
-from btshape.evaluator.errors import Raised
+from btshape.evaluator.errors import NotUnderstood, Raised
 from btshape.evaluator.messages.slips import SLIPS
 from btshape.evaluator.messages.table import CLASS_SIDE
 from btshape.shapes import stdlib
@@ -29,7 +29,7 @@ def raise_if_not_understood(owner: str, selector: str) -> None:
     article = "an" if name[0] in "AEIO" else "a"
     receiver = f"`{name}`" if class_side else f"{article} {name}"
     advice = f" (it has `{instead}`)" if instead else ""
-    raise Raised(f"{receiver} does not understand `{selector}`{advice}")
+    raise NotUnderstood(f"{receiver} does not understand `{selector}`{advice}", selector, instead)
 
 
 def _lists_all(name: str, class_side: bool) -> bool:
