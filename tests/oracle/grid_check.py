@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections import Counter
+from contextlib import suppress
 
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import evaluate, send
@@ -14,6 +15,7 @@ from btshape.evaluator.values import BlockValue, ClassValue, Unknown, type_of
 from btshape.shapes import stdlib
 from btshape.shapes.types import named, overlaps
 from btshape.syntax.members import parse_expression
+from btshape.syntax.nodes import ParseError
 from tests.oracle import literals
 from tests.oracle.grid import NOT_UNDERSTOOD, RAISES, RECORDING, send_text
 from tests.support import Project
@@ -50,9 +52,11 @@ class Grid:
     def _value(self, text):
         """None for what no expression denotes."""
         if text not in self._values:
-            is_denoted = text not in _FAILURES and not literals.has_placeholder(text)
-            self._values[text] = is_denoted and [evaluate(self._new_run(), parse_expression(text))]
-        return self._values[text][0] if self._values[text] else None
+            self._values[text] = None
+            if text not in _FAILURES and not literals.has_placeholder(text):
+                with suppress(ParseError):  # as for the key in `#{true => 1}`
+                    self._values[text] = evaluate(self._new_run(), parse_expression(text))
+        return self._values[text]
 
     def _on_known_values(self, selector, row, answer):
         run = self._new_run()

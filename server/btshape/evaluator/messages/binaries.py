@@ -10,7 +10,7 @@ from btshape.evaluator.messages import results
 from btshape.evaluator.messages.declared import declared, varying
 from btshape.evaluator.messages.ranges import Range, ranged
 from btshape.evaluator.messages.table import Computation, class_side
-from btshape.evaluator.values import Value
+from btshape.evaluator.values import Elements, Value
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -45,6 +45,11 @@ def _decoder(spelling: str, decode: Callable[[str], bytes]) -> Computation:
     return decoded
 
 
+def _from_bytes(_: Value, octets: Elements) -> bytes | None:
+    valid = [octet for octet in octets if type(octet) is int and 0 <= octet < 256]
+    return bytes(valid) if len(valid) == len(octets) else None
+
+
 def _uuid(_: Value, text: str) -> Value | None:
     return None if _UUID.fullmatch(text) else results.refused(text)
 
@@ -65,6 +70,7 @@ for _selector, _decode in (
     ("fromBase64Url:", None),
 ):
     declared(class_side("Binary"), _selector, _decode)
+declared(class_side("Binary"), "fromBytes:", _from_bytes, fails=True, checks_types=False)
 
 varying(class_side("Uuid"), "v4 v7", "Uuid")
 declared(class_side("Uuid"), "fromString:", _uuid, reaches_all=True)

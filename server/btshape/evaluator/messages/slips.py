@@ -31,17 +31,17 @@ SLIPS: dict[str, _Slips] = {
         f"{_NUMBER} mod:>% rem:>% quo:>div: even>isEven odd>isOdd toFloat>asFloat",
     ),
     "Float": _slips(
-        f"{_NOT_A_COLLECTION} {_UNWRAPPING} asFloat asNumber isEven isOdd",
-        f"{_NUMBER} div:>/ toInteger>asInteger",
+        f"{_NOT_A_COLLECTION} {_UNWRAPPING} asFloat asNumber div: isEven isOdd",
+        f"{_NUMBER} toInteger>asInteger",
     ),
     "String": _slips(
-        f"{_ARITHMETIC} {_KEYED} {_UNWRAPPING} at:put: asTimestamp",
+        f"{_ARITHMETIC} {_KEYED} {_UNWRAPPING} at:put: copyFrom:to: asTimestamp",
         f"{_PRINTING} +>++ asSymbol>asAtom asNumber>asInteger toInteger>asInteger "
         "asUppercase>uppercase asLowercase>lowercase toUpperCase>uppercase toLowerCase>lowercase "
         "upcase>uppercase downcase>lowercase capitalized>capitalize strip>trim trimmed>trim "
         "trimBoth>trim trimSeparators>trim contains:>includesSubstring: beginsWith:>startsWith: "
         "copyReplaceAll:with:>replaceAll:with: replace:with:>replaceAll:with: notEmpty>isNotEmpty "
-        "substrings>words substrings:>splitOn: tokenize:>splitOn: first:>take: copyFrom:to:>take:",
+        "substrings>words substrings:>splitOn: tokenize:>splitOn: first:>take:",
     ),
     "Symbol": _slips(f"{_ARITHMETIC} {_TEXTUAL} {_KEYED} ++ asSymbol asInteger", _PRINTING),
     "Boolean": _slips(f"{_ARITHMETIC} {_NOT_A_COLLECTION} asInteger", _PRINTING),
@@ -63,9 +63,9 @@ SLIPS: dict[str, _Slips] = {
         "hasKey:>includesKey: containsKey:>includesKey: remove:>removeKey: delete:>removeKey:",
     ),
     "DateTime": _slips(
-        "* / asInteger asSeconds asMilliseconds size unwrap valueOr:",
+        "addHours: addMinutes: * / asInteger asSeconds asMilliseconds size unwrap valueOr:",
         f"{_PRINTING} +>addDuration: timestamp>asTimestamp asUnixTime>asTimestamp "
-        "plusDays:>addDays: addHours:>addDuration: addMinutes:>addDuration: dayOfMonth>day "
+        "plusDays:>addDays: dayOfMonth>day "
         "asUTC>toUtc",
     ),
     "Duration": _slips(
@@ -85,7 +85,7 @@ SLIPS: dict[str, _Slips] = {
     "DateTime-class": _slips(
         "", "today>now parse:>fromString: fromUnixTime:>fromTimestamp: fromSeconds:>fromTimestamp:"
     ),
-    "Duration-class": _slips("", "millis:>milliseconds: fromSeconds:>seconds: weeks:>days:"),
+    "Duration-class": _slips("weeks:", "millis:>milliseconds: fromSeconds:>seconds:"),
     "Result-class": _slips("", "success:>ok: failure:>error: err:>error:"),
     "Uuid-class": _slips("", "generate>v4 random>v4 parse:>fromString:"),
 }
