@@ -31,6 +31,9 @@ def verdict(project, old_type, new_type, expression):
         ("String", "String", "((Json parse: x) map: [:doc | Json generate: doc]) valueOr: x"),
         ("String", "String", 'x replaceAllRegex: "[^a-z]+" with: "-"'),
         ("Result(Integer, Symbol)", "Integer", "x ok ifTrue: [x value] ifFalse: [0]"),
+        ("String", "String", "x select: [:letter | letter isDigit]"),
+        ("List(Integer)", "String", "x printString"),
+        ("Integer | Nil", "String", "x asString"),
         ("Float", "Float", "(x * x + 1) sqrt"),
         ("Integer", "Float", "10 / (x max: 1)"),
         ("List(Integer)", "Float", "[x average] on: Error do: [:e | 0.0]"),
@@ -60,6 +63,11 @@ def test_what_may_raise_is_not_safe(project, old_type, new_type, expression):
 @pytest.mark.parametrize("expression", ["x slugified", "x asIntegerRadix: 16", "x reversed"])
 def test_a_message_that_the_table_lacks_or_that_was_never_run_is_not_checked(project, expression):
     assert verdict(project, "String", "Object", expression) == "not checked"
+
+
+def test_a_slip_that_the_project_defines_is_no_fault(project):
+    project.write("src/more.bt", "String >> asSymbol => self asAtom\n")
+    assert verdict(project, "String", "Symbol", "x asSymbol") == "not checked"
 
 
 @pytest.fixture

@@ -86,9 +86,11 @@ _SPECIAL = {
     **dict.fromkeys(("replaceRegex:with:", "replaceAllRegex:with:"), (_PATTERNS, ['"-"', '"&"'])),
 }
 _CLASS_SIDES = "Binary DateTime Digest Duration Float Json Logger Regex Result String Time Uuid"
-_FROM_OBJECT = ("printString", "displayString", "equals:", "isNil", "notNil", "yourself")
+_FROM_OBJECT = "asString printString displayString equals: isNil notNil yourself".split()
 # Lazy, random, concurrent, internal, unsafe or endless on a wrong type; 0.4.0 cannot parse `,`.
-_LEFT_OUT = tuple("stream atRandom parallel runChunked deserialize species unwrapError to: ,".split())
+_LEFT_OUT = tuple(
+    "stream atRandom parallel runChunked deserialize species unwrapError to: ,".split()
+)
 
 
 def _arguments(annotation):
@@ -110,8 +112,11 @@ def _rows(receivers, selector, annotations):
         chooser = random.Random(selector)
         rows = [tuple(map(chooser.choice, fitting)) for _ in range(_MOST_ROWS)]
     usual = [samples[min(1, len(samples) - 1)] for samples in fitting]
+    least = [samples[0] for samples in fitting]
     for place, (_, wrong) in enumerate(columns[:3], start=1):
         rows += [(*usual[:place], other, *usual[place + 1 :]) for other in wrong]
+        # A method may never look at an argument when the others are empty or zero.
+        rows += [(*least[:place], other, *least[place + 1 :]) for other in wrong[:3]]
     return list(dict.fromkeys(rows))
 
 
@@ -135,8 +140,9 @@ def _grid():
         receivers = [name] if class_side else SAMPLES[name]
         for selector in _selectors(name, class_side):
             if not selector.startswith(_LEFT_OUT):
-                _, signature = stdlib.method(name, selector, class_side)
-                grid[owner, selector] = _rows(receivers, selector, signature.arguments)
+                found = stdlib.method(name, selector, class_side)
+                annotations = found[1].arguments if found else ()
+                grid[owner, selector] = _rows(receivers, selector, annotations)
         for selector in SLIPS.get(owner, ()):
             count = selector.count(":") if selector[0].isalpha() else 1
             grid.setdefault((owner, selector), [(receivers[-1], *["1"] * count)])

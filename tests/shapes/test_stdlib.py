@@ -74,14 +74,20 @@ def test_a_toolchain_can_be_turned_off_or_lack_its_sources(prefix, monkeypatch):
     assert read_sources(prefix / "missing") is None
 
 
-def test_with_a_toolchain_a_missing_selector_raises(prefix):
-    script = (
-        "from btshape.evaluator.messages.refusals import raise_if_not_understood as ask\n"
-        "ask('Symbol', 'shout'); ask('Value', 'shouts'); ask('Symbol', 'shouts')"
+def test_with_a_toolchain_a_missing_selector_raises(prefix, project):
+    project.commit("Actor subclass: Cart\n  state: x :: Symbol = #a\n")
+    project.work(
+        "Actor subclass: Cart\n  shapeVersion: 2\n  state: x :: Symbol = #a\n\n"
+        "  class migrateFromV1: old => old at: #x put: (old at: #x) shouts\n"
     )
-    environment = {**os.environ, "PATH": str(prefix / "bin")}
+    assert project.verdicts("Cart") == {1: "not checked"}
+    environment = {**os.environ, "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     del environment["BTSHAPE_STDLIB"]
     done = subprocess.run(
-        [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+        [sys.executable, "-m", "btshape", "check"],
+        cwd=project.root,
+        env=environment,
+        capture_output=True,
+        text=True,
     )
-    assert "a Symbol does not understand `shouts` (it has `shout`)" in done.stderr
+    assert "does not understand `shouts` (it has `shout`)" in " ".join(done.stdout.split())

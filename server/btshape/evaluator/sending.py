@@ -98,5 +98,5 @@ def _send_unlisted(
 ) -> Value | None:
     if owner in ("True", "False"):
         owner = "Boolean"
-    raise_if_not_understood(owner, selector)
+    raise_if_not_understood(run.classes, owner, selector)
     return send_by_signature(run, owner, receiver, selector, arguments)

@@ -59,6 +59,8 @@ def _spell_instance(value: Instance) -> str:
     fields = {str(key): item for key, item in value.fields.items.items()}
     if value.class_name == "DateTime":
         return f'(DateTime fromString: "{iso_text(value)}")'
+    if value.class_name == "Uuid":
+        return f'(Uuid fromString: "{uuid_text(value)}") unwrap'
     if value.class_name == "Duration":
         return f"(Duration milliseconds: {spell(fields['millis'])})"
     if value.class_name == "Result" and fields["isOk"] == TRUE:
@@ -66,6 +68,11 @@ def _spell_instance(value: Instance) -> str:
     if value.class_name == "Result":
         return f"(Result error: {spell(fields['errReason'])})"
     return f"({value.class_name} new: {spell(value.fields)})"
+
+
+def uuid_text(uuid: Instance) -> str:
+    digits = b"".join(item for item in uuid.fields.items.values() if type(item) is bytes).hex()
+    return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 
 
 def iso_text(moment: Instance) -> str:

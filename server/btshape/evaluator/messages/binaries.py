@@ -10,9 +10,11 @@ from btshape.evaluator.messages import results
 from btshape.evaluator.messages.declared import declared, varying
 from btshape.evaluator.messages.ranges import Range, ranged
 from btshape.evaluator.messages.table import Computation, class_side
-from btshape.evaluator.values import Elements, Value
+from btshape.evaluator.spelling import uuid_text
+from btshape.evaluator.values import Dict, Elements, Instance, Value, symbol
 
 _UUID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_OCTETS = symbol("bytes")
 
 
 def _bytes(data: str | bytes) -> bytes:
@@ -51,7 +53,15 @@ def _from_bytes(_: Value, octets: Elements) -> bytes | None:
 
 
 def _uuid(_: Value, text: str) -> Value | None:
-    return None if _UUID.fullmatch(text) else results.refused(text)
+    if not _UUID.fullmatch(text):
+        return results.refused(text)
+    return results.ok(Instance("Uuid", Dict({_OCTETS: bytes.fromhex(text.replace("-", ""))})))
+
+
+def _octets(uuid: Instance) -> bytes:
+    octets = uuid.fields.items[_OCTETS]
+    assert type(octets) is bytes
+    return octets
 
 
 for _name in ("md5", "sha256", "sha512"):
@@ -60,6 +70,7 @@ declared("Binary String", "asHex", _on_bytes(bytes.hex))
 declared("Binary String", "asBase64", _on_bytes(lambda data: base64.b64encode(data).decode()))
 declared("Binary String", "asBase64Url")
 declared("Binary String", "byteSize", _on_bytes(len))
+declared("Binary", "size", len)
 declared("Binary String", "toBytes", _on_bytes(tuple))
 for _owner in ("Binary", "String"):
     ranged(_owner, "byteSize", lambda _: Range(0))
@@ -77,4 +88,7 @@ declared(class_side("Uuid"), "fromString:", _uuid, reaches_all=True)
 declared(
     class_side("Uuid"), "isValid:", lambda _, text: bool(_UUID.fullmatch(text)), reaches_all=True
 )
-declared("Uuid", "asString asBinary version printString displayString < <= > >=")
+declared("Uuid", "asString", uuid_text)
+declared("Uuid", "asBinary", _octets)
+declared("Uuid", "version", lambda uuid: _octets(uuid)[6] >> 4)
+declared("Uuid", "printString displayString < <= > >=")

@@ -255,6 +255,12 @@ declared("Integer Float", "log2", _real(math.log2), fails=_may_be_not_positive)
 declared("Integer Float", "log10", _real(math.log10), fails=_may_be_not_positive)
 declared("Number", "degreesToRadians", arithmetic(lambda n: math.pi * n / 180))
 declared("Number", "radiansToDegrees", arithmetic(lambda n: 180 * n / math.pi))
+declared(
+    "Number",
+    "reciprocal",
+    arithmetic(lambda n: 1 / n),
+    fails=lambda run, n: _may_be_zero(run, 1, n),
+)
 declared("Float", "isNaN isInfinite", lambda _: False)
 declared("Float", "atan2:", arithmetic(math.atan2))
 for _function in (math.sin, math.cos, math.tan, math.atan, math.tanh):

@@ -94,9 +94,10 @@ def _are_equal(run: Run, one: Value, other: Value) -> bool:
 
 
 message("Object", "=:=")(lambda run, a, b: boolean(are_identical(run, a, b)))
-message("Number String Symbol Nil Boolean List Dictionary DateTime Duration", "equals:")(
-    lambda run, a, b: boolean(are_identical(run, a, b))
-)
+message(
+    "Number String Symbol Nil Boolean List Dictionary Array Set DateTime Duration Result Uuid",
+    "equals:",
+)(lambda run, a, b: boolean(are_identical(run, a, b)))
 message("Object", "=/=")(lambda run, a, b: boolean(not are_identical(run, a, b)))
 message("Object", "==")(lambda run, a, b: boolean(_are_equal(run, a, b)))
 message("Object", "/=")(lambda run, a, b: boolean(not _are_equal(run, a, b)))
@@ -149,9 +150,13 @@ message("Boolean", "ifTrue:ifFalse:")(
 message("Boolean", "and:")(lambda run, test, more: call(run, more) if run.is_true(test) else FALSE)
 message("Boolean", "or:")(lambda run, test, more: TRUE if run.is_true(test) else call(run, more))
 message("Boolean", "not")(lambda run, test: boolean(not run.is_true(test)))
-message("Boolean", "xor:")(lambda run, one, other: boolean(run.is_true(one) != run.is_true(other)))
+message("Boolean", "xor:")(
+    lambda run, one, other: boolean(not run.is_true(other)) if run.is_true(one) else other
+)
 message("Boolean", "isBoolean")(lambda run, test: TRUE)
 pure("Symbol", "asString displayString", str, "String", reaches_all=False)
 pure("Boolean Nil", "printString displayString", str, "String", reaches_all=False)
 declared("Symbol", "printString")
+# The runtime has these, though 0.4.0 does not declare them.
+pure("Boolean Nil", "asString", str, "String", reaches_all=False)
 pure("Symbol", "asAtom", lambda symbol: symbol, "Symbol")

@@ -1,11 +1,15 @@
 """Tells when a receiver surely does not understand a message."""
 
+import re
 from difflib import get_close_matches
 
-from btshape.evaluator.errors import NotUnderstood, Raised
+from btshape.evaluator.errors import NotUnderstood
 from btshape.evaluator.messages.slips import SLIPS
 from btshape.evaluator.messages.table import CLASS_SIDE
 from btshape.shapes import stdlib
+from btshape.shapes.classes import Classes
+from btshape.shapes.tree import Index
+from btshape.tracking.answers import tracked
 
 # The compiler answers these itself, for any receiver.
 _COMPILED_IN = frozenset("< <= > >= match: matchExhaustive: await await: awaitForever".split())
@@ -13,18 +17,14 @@ _COMPILED_IN = frozenset("< <= > >= match: matchExhaustive: await await: awaitFo
 _OPEN = frozenset("Erlang ErlangModule Binary Block Class Metaclass Tuple Character".split())
 
 
-def raise_if_not_understood(owner: str, selector: str) -> None:
+def raise_if_not_understood(classes: Classes, owner: str, selector: str) -> None:
     name = owner.removesuffix(CLASS_SIDE)
     class_side = name != owner
-    if selector in _COMPILED_IN or name in _OPEN or name not in stdlib.CLASSES:
+    if not _surely_lacks(owner, selector) or _may_be_added(classes, selector):
         return
-    if stdlib.method(name, selector, class_side):
-        return
+    if owner == "Nil":
+        raise NotUnderstood(f"nil does not understand `{selector}`", selector, None)
     slips = SLIPS.get(owner, {})
-    if name == "Nil" and not class_side:
-        raise Raised(f"nil does not understand `{selector}`")
-    if selector not in slips and not _lists_all(name, class_side):
-        return
     instead = slips[selector] if selector in slips else _nearest(name, selector, class_side)
     article = "an" if name[0] in "AEIO" else "a"
     receiver = f"`{name}`" if class_side else f"{article} {name}"
@@ -32,12 +32,33 @@ def raise_if_not_understood(owner: str, selector: str) -> None:
     raise NotUnderstood(f"{receiver} does not understand `{selector}`{advice}", selector, instead)
 
 
-def _lists_all(name: str, class_side: bool) -> bool:
+def _surely_lacks(owner: str, selector: str) -> bool:
+    name = owner.removesuffix(CLASS_SIDE)
+    class_side = name != owner
+    if selector in _COMPILED_IN or name in _OPEN or name not in stdlib.CLASSES:
+        return False
+    if stdlib.method(name, selector, class_side):
+        return False
+    if owner == "Nil" or selector in SLIPS.get(owner, ()):
+        return True
     standard = stdlib.CLASSES[name]
-    # Fields bring generated methods, and a subclass may have any.
-    has_others = bool(standard.fields) and class_side
-    is_closed = class_side or standard.sealed
-    return is_closed and not has_others and stdlib.lists_every_method(name)
+    may_be_generated = bool(standard.fields) and (class_side or selector.startswith("with"))
+    is_closed = class_side or standard.sealed  # a subclass may have any method
+    return is_closed and not may_be_generated and stdlib.lists_every_method(name)
+
+
+@tracked
+def _may_be_added(classes: Classes, selector: str) -> bool:
+    """By a standalone method of the project's, as in `String >> shout`."""
+    tree = classes.tree
+    word = selector.partition(":")[0]
+    if not isinstance(tree, Index) or not word.isidentifier():
+        return False
+    if tree.is_provisional:
+        return True
+    standalone = re.compile(rf">>\s*{word}\b")
+    sources = map(tree.source, tree.containing(word))
+    return any(source and standalone.search(source.text) for source in sources)
 
 
 def _nearest(name: str, selector: str, class_side: bool) -> str | None:

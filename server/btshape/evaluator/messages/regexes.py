@@ -10,6 +10,7 @@ from collections.abc import Callable
 from btshape.evaluator.messages import results
 from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.table import class_side, is_acceptable, message
+from btshape.evaluator.origins import Identity, IdentityKind
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import derived, entangled
 from btshape.evaluator.values import NIL, Unknown, Value, symbol
@@ -40,6 +41,12 @@ def _compiled(pattern: Value, options: Value = ()) -> re.Pattern[str] | None:
         return re.compile(pattern, flags)
     except re.error:
         return None
+
+
+def _of_regex(value: Value) -> re.Pattern[str] | None:
+    """A Regex made from a known pattern has the compiled pattern as its identity."""
+    key = value.identity.key if type(value) is Unknown else None
+    return key if isinstance(key, re.Pattern) else None
 
 
 def _is_quick(expression: re.Pattern[str], text: str) -> bool:
@@ -94,7 +101,7 @@ def _register(selector: str, compute: Callable[..., Value | None], answers: Type
         for argument, classes in zip((pattern, *more), wanted, strict=False):
             if not is_acceptable(run, argument, classes, selector, checks_types=True):
                 return None
-        expression = _compiled(pattern, more[0] if has_options else ())
+        expression = _of_regex(pattern) or _compiled(pattern, more[0] if has_options else ())
         if expression and type(text) is str and (text + expression.pattern).isascii():
             answer = compute(expression, text, *more) if _is_quick(expression, text) else None
             if answer is not None:
@@ -125,7 +132,8 @@ def _compile(run: Run, _: Value, pattern: Value, options: Value = ()) -> Value |
         return None
     if any(option not in _OPTIONS for option in options):
         return None
-    if _compiled(pattern, options):
-        return results.ok(entangled(derived(named("Regex"), "from:", pattern, options)))
+    if expression := _compiled(pattern, options):
+        regex = Unknown(named("Regex"), Identity(IdentityKind.COMPUTED, expression))
+        return results.ok(entangled(regex))
     outcome = derived(named("Result", named("Regex"), named("Error")), "from:", pattern, options)
     return outcome if type(pattern) is Unknown and pattern.stored else entangled(outcome)

@@ -10,6 +10,7 @@ from btshape.evaluator.contents import unknown_size
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.numbers import number_text
+from btshape.evaluator.messages.printing import prints_surely
 from btshape.evaluator.messages.ranges import range_of
 from btshape.evaluator.messages.table import TABLE, Computation, FailureTest, message, pure
 from btshape.evaluator.run import Run
@@ -25,17 +26,14 @@ from btshape.evaluator.values import (
     Unknown,
     Value,
     boolean,
-    class_of,
     symbol,
 )
 from btshape.shapes.types import named
-from btshape.syntax.nodes import Type
 
 _ONE_LETTER_EACH = re.compile("[\t\n -\u007e\u00a1-\u00de\u00e0-\u012f\u0400-\u0482\u4e00-\u9fff]*")
 _INTEGER = re.compile(r"[-+]?[0-9]{1,4000}")
 _FLOAT = re.compile(r"[-+]?[0-9]{1,200}\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?")
 _SPACE = " \t\n"
-_PRINTABLE = ("String", "Integer", "Float", "Number", "Symbol", "Boolean", "Nil")
 
 
 def _simple(compute: Computation) -> Computation:
@@ -44,10 +42,6 @@ def _simple(compute: Computation) -> Computation:
         return compute(*values) if simple else None
 
     return guarded
-
-
-def _strings(*_: Value) -> Type:
-    return named("List", named("String"))
 
 
 def _parser(
@@ -159,7 +153,7 @@ def interpolate(run: Run, pieces: list[Value]) -> Value:
         run.spend(sum(map(len, texts)) >> 6)
         return "".join(texts)
     run.use(*pieces)
-    if any(type(piece) is not Unknown and class_of(piece) not in _PRINTABLE for piece in pieces):
+    if any(type(piece) is not Unknown and not prints_surely(piece) for piece in pieces):
         run.unchecked("how an interpolated value prints is not known")
     return entangled(derived(named("String"), "interpolation", *pieces))
 
@@ -186,28 +180,17 @@ declared("String", "isBlank", _simple(lambda text: not text.strip(_SPACE)), reac
 pure("String", "isDigit", lambda text: text.isascii() and text.isdigit(), "Boolean")
 pure("String", "isAlpha", lambda text: text.isascii() and text.isalpha(), "Boolean")
 declared("String", "asList", _simple(tuple), reaches_all=True)
-pure(
-    "String",
-    "at:",
-    _simple(_letter),
-    "String",
-    "Integer",
-    fails=_may_lack_letter,
-    reaches_all=False,
-)
-pure("String", "first", _simple(_first_letter), "String", fails=_may_be_empty, reaches_all=False)
-pure("String", "last", _simple(_last_letter), "String", fails=_may_be_empty, reaches_all=False)
-pure("String", "repeat:", _repeated, "String", "Integer", fails=_may_be_negative)
-for _selector, _pad in (("padLeft:", str.rjust), ("padRight:", str.ljust)):
-    pure("String", _selector, _padded(_pad), "String", "Integer", reaches_all=False)
-    pure(
-        "String", f"{_selector}with:", _padded(_pad), "String", "Integer String", reaches_all=False
-    )
+declared("String", "at:", _simple(_letter), fails=_may_lack_letter)
+declared("String", "first", _simple(_first_letter), fails=_may_be_empty)
+declared("String", "last", _simple(_last_letter), fails=_may_be_empty)
+declared("String", "repeat:", _repeated, fails=_may_be_negative, reaches_all=True)
+declared("String", "padLeft: padLeft:with:", _padded(str.rjust), checks_types=False)
+declared("String", "padRight: padRight:with:", _padded(str.ljust), checks_types=False)
 for _selector, _replace in (
     ("replaceAll:with:", _replace_all),
     ("replaceFirst:with:", _replace_first),
 ):
-    pure("String", _selector, _with_needle(_replace), "String", "String String", fails=_no_needle)
+    declared("String", _selector, _with_needle(_replace), fails=_no_needle, reaches_all=True)
 declared("String", "lines", _simple(lambda text: tuple(text.split("\n"))), reaches_all=True)
 declared("String", "words", _simple(lambda text: tuple(text.split())), reaches_all=True)
 declared("String", "take:", _cut(lambda text, count: text[:count]), reaches_all=True)
@@ -222,7 +205,7 @@ declared("String", "urlEncoded", lambda text: quote(text, safe=""))
 
 def _splitting(selector: str, fails: bool | FailureTest) -> None:
     compute = _with_needle(lambda text, separator: tuple(text.split(separator)))
-    pure("String", selector, compute, _strings, "String", fails=fails)
+    declared("String", selector, compute, fails=fails, reaches_all=True)
     split = TABLE["String"][selector]
 
     @message("String", selector)
