@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from btshape.evaluator.messages import results
 from btshape.evaluator.messages.declared import declared, varying
-from btshape.evaluator.messages.ranges import Range, ranged
+from btshape.evaluator.messages.number_ranges import Range, ranged
 from btshape.evaluator.messages.table import Computation, class_side
 from btshape.evaluator.spelling import uuid_text
 from btshape.evaluator.values import Dict, Elements, Instance, Value, symbol

@@ -14,8 +14,8 @@ from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages import results
 from btshape.evaluator.messages.declared import declared, varying
 from btshape.evaluator.messages.durations import duration, milliseconds_of
+from btshape.evaluator.messages.number_ranges import Range, range_of, ranged
 from btshape.evaluator.messages.numbers import quotient
-from btshape.evaluator.messages.ranges import Range, range_of, ranged
 from btshape.evaluator.messages.table import Computation, class_side
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import iso_text, spell

@@ -9,7 +9,7 @@ from fractions import Fraction
 from btshape.evaluator.constraints import ORDERINGS, Constraint
 from btshape.evaluator.errors import OutOfBounds, Raised
 from btshape.evaluator.messages.declared import declared
-from btshape.evaluator.messages.ranges import Range, range_of, ranged
+from btshape.evaluator.messages.number_ranges import Range, range_of, ranged
 from btshape.evaluator.messages.table import (
     Computation,
     call,

@@ -9,9 +9,9 @@ from btshape.evaluator.constraints import ORDERINGS, Constraint
 from btshape.evaluator.contents import unknown_size
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.declared import declared
+from btshape.evaluator.messages.number_ranges import range_of
 from btshape.evaluator.messages.numbers import number_text
 from btshape.evaluator.messages.printing import prints_surely
-from btshape.evaluator.messages.ranges import range_of
 from btshape.evaluator.messages.table import TABLE, Computation, FailureTest, message, pure
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell

@@ -1,4 +1,4 @@
-"""The least and the greatest value that a number can have on one path."""
+"""The least and the greatest value that a number can have on one path, for Floats too."""
 
 import math
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from btshape.evaluator.constraints import Constraint
 from btshape.evaluator.messages.table import LEARNING
+from btshape.evaluator.ranges import implied_constraints
 from btshape.evaluator.run import Run
 from btshape.evaluator.values import Float, Unknown, Value
 from btshape.shapes.types import named
@@ -30,7 +31,8 @@ def range_of(run: Run, value: Value) -> Range:
         return Range()
     low, high = Range()
     step = 1 if value.type == named("Integer") else 0
-    for test, constant, holds in run.facts.constraints.get(value.identity, ()):
+    constraints = run.facts.constraints.get(value.identity, ())
+    for test, constant, holds in (*constraints, *implied_constraints(run.facts, value)):
         if test == "=:=" or not isinstance(constant, (int, Float)) or abs(constant) >= _LARGEST:
             continue
         is_strict = (test in ("<", ">")) == holds
