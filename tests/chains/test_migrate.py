@@ -69,8 +69,8 @@ def test_one_default_that_raises_loses_them_all():
         ("old keys size", "2"),
         ("old values sum", "3"),
         ("old inject: 0 into: [:sum :each | sum + each]", "3"),
-        ("old select: [:each | each > 1]", "#(2)"),
-        ("(old reject: [:each | each > 5]) sort", "#(1, 2)"),
+        ("old select: [:each | each > 1]", "#{#b => 2}"),
+        ("(old reject: [:each | each > 5]) values sort", "#(1, 2)"),
         ("Erlang maps filter: [:k :v | v > 1] in: old", "#{#b => 2}"),
         ('["x" asInteger] on: Error do: [:e | -1]', "-1"),
     ],
@@ -94,3 +94,16 @@ def test_values(expression, value):
 def test_what_is_not_promised_is_unknown(expression):
     result = migrate(cart(2, "out", f"#{{#out => ({expression})}}"), 1, "#{#a => 1, #b => 2}")
     assert result["outcome"] == "unknown"
+
+
+def test_a_placeholder_is_not_migrated():
+    with history(cart(2, "since = DateTime now")) as project:
+        result = project.run("migrate", "Cart", "--from", 1, "#{}", "--format", "json")
+    assert (result.status, result.json["outcome"]) == (2, "unknown")
+    assert result.json["fields"] == {"since": "<DateTime>"}
+
+
+def test_an_element_of_the_wrong_type_is_mentioned():
+    with history(cart(2, "sizes :: List(Integer) = #()")) as project:
+        result = project.run("migrate", "Cart", "--from", 1, "#{#sizes => #(1, 2.5)}")
+    assert "an element of `sizes` is `2.5` where `Integer` is declared" in result.out

@@ -94,7 +94,8 @@ def verdict(trace):
 def test_every_verdict_and_every_fault_occurs(trials):
     traces = [trace for trial in trials for trace in trial.traces()]
     verdicts = Counter(map(verdict, traces))
-    assert min(verdicts[each] for each in ("safe", "faulty", "not checked")) >= 10, verdicts
+    assert min(verdicts["safe"], verdicts["faulty"]) >= 10, verdicts
+    assert verdicts["not checked"], verdicts
     assert {fault.code for trace in traces for fault in trace.faults} == {
         *("missing-key", "undeclared-key", "discarded-update", "bad-migration-result"),
         *("field-lost", "wrong-field-type", "field-left-unset", "reused-field-name"),

@@ -122,7 +122,7 @@ def test_hover_shows_the_chain():
     assert hovered(V1, V2.replace("Cart", "Ca‸rt") + HOOK) + "\n" == source(r"""
         **Cart** · shape version 2
 
-        - v1 → v2: `migrateFromV1:` · adds `sendTo`; drops `to`; RETYPE\
+        - v1 → v2: `migrateFromV1:` · `to` → `sendTo`; RETYPE\
           *Renames \*to\*, see \[x\](http\://y).*
 
         ---

@@ -97,7 +97,9 @@ class Grid:
             results = [each for each in outcomes if not isinstance(each, Raised)]
             if answer in _FAILURES and len(results) == len(outcomes):
                 return f"it never raises for any {operands[place].type} in place {place}"
-            if answer not in _FAILURES and (fault := self._wrong_type(results, self._value(answer))):
+            if answer not in _FAILURES and (
+                fault := self._wrong_type(results, self._value(answer))
+            ):
                 return f"{fault} for any {operands[place].type} in place {place}"
         return None
 

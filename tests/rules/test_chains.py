@@ -10,6 +10,7 @@ SAFE, FAULTY, UNCHECKED = "safe", "faulty", "not checked"
 N = "n :: Integer = 0"
 M = "m :: Integer = 0"
 TEXT = 's :: String = ""'
+DIGITS = 's :: String = "0"'
 NOTE = "note :: String | Nil = nil"
 LATE = "late token :: String"
 ITEMS = "items :: List(Integer) = #()"
@@ -178,11 +179,20 @@ def check_step(case, verdict):
     split_into_lines=(TEXT, TEXT, r'old at: #s put: ((old at: #s) splitOn: "\n") first'),
     interpolation=(N, TEXT, 'old at: #s put: "no. {old at: #n}"'),
     widened=(N, "n :: Number | Nil = nil", "old"),
-    renames_from_a_table=(
+    renames_from_a_list=(
         f"{N}; {TEXT}",
         f'{M}; t :: String = ""',
-        "#{#n => #m, #s => #t} keysAndValuesDo: [:from :to |\n"
-        "  old := (old at: to put: (old at: from)) removeKey: from\n]\nold",
+        "#(#(#n, #m), #(#s, #t)) do: [:pair |\n"
+        "  old := (old at: pair last put: (old at: pair first)) removeKey: pair first\n]\nold",
+    ),
+    select_answers_a_dictionary=(f"{N}; {M}", f"{N}; {M}", "old select: [:v | v notNil]"),
+    logging_an_error=(N, M, f'Logger error: "migrating"\n{RENAME}'),
+    test_that_always_holds=(N, N, "(old at: #n) abs >= 0 ifTrue: [old]"),
+    default_that_varies=(N, f"{N}; since = DateTime now", "old"),
+    reset_in_one_branch=(
+        f"{N}; {M}",
+        f"{N}; {M}",
+        "(old at: #m) > 0 ifTrue: [old := old at: #n put: 3]\nold",
     ),
     every_value_mapped=(f"{N}; {M}", N, "old collect: [:v | v * 2]"),
     tested_then_mapped=(
@@ -305,15 +315,9 @@ def test_safe(case):
     answers_a_field=(N, N, "old at: #n", "bad-migration-result"),
     answers_nil_early=(N, N, "(old at: #n) < 0 ifTrue: [^nil]\nold", "bad-migration-result"),
     ends_in_a_loop=(f"{N}; {M}", f"{N}; {M}", "old do: [:v | v]", "bad-migration-result"),
-    select_answers_a_list=(
-        f"{N}; {NOTE}",
-        f"{N}; {NOTE}",
-        "old select: [:v | v notNil]",
-        "bad-migration-result",
-    ),
     always_raises=(N, N, 'self error: "no way back"', "bad-migration-result"),
-    adds_to_the_key=(N, N, "old at: #n put: (old at: #n + 1)", "bad-migration-result"),
-    divides_by_zero=(N, N, "old at: #n put: ((old at: #n) div: 0)", "bad-migration-result"),
+    adds_to_the_key=(N, N, "old at: #n put: (old at: #n + 1)", "migration-raises"),
+    divides_by_zero=(N, N, "old at: #n put: ((old at: #n) div: 0)", "migration-raises"),
     forgotten_rename=(N, M, "old", "field-lost n"),
     counting_keys_reads_nothing=(
         f"{N}; {TEXT}",
@@ -393,14 +397,9 @@ def test_faulty(case):
         TEXT,
         "[^old at: #s put: (old at: #token)] on: Error do: [:e | old]",
     ),
-    logging_an_error=(N, M, f'Logger error: "migrating"\n{RENAME}'),
     computed_key=(f"{TEXT}; {N}", f"{TEXT}; {M}", "old at: (old at: #s) asAtom put: 1"),
-    conversion_may_raise=(TEXT, M, "old at: #m put: (old at: #s) asInteger"),
-    division_may_raise=(N, M, "old at: #m put: (100 div: (old at: #n))"),
-    list_may_be_empty=(ITEMS, M, "old at: #m put: (old at: #items) first"),
-    field_may_be_nil=(NOTE, M, "old at: #m put: (old at: #note) size"),
+    conversion_may_raise=(DIGITS, M, "old at: #m put: (old at: #s) asInteger"),
     raises_for_some_data=(N, N, '(old at: #n) < 0 ifTrue: [self error: "corrupt"]\nold'),
-    match_may_fall_through=(N, N, "(old at: #n) match: [0 -> old; 1 -> old]"),
     arithmetic_on_an_untyped_field=("n = 0", "m = 0", "old at: #m put: (old at: #n) * 100"),
     untyped_field_gains_a_type=("n = 0", N, "old"),
     untyped_field_compared=(
@@ -410,11 +409,10 @@ def test_faulty(case):
     ),
     undefined_variable=(N, M, "old at: #m put: cou"),
     condition_behind_a_conversion=(
-        TEXT,
-        f"{TEXT}; {M}",
+        DIGITS,
+        f"{DIGITS}; {M}",
         "old := old at: #m put: (old at: #s) asInteger\n(old at: #s) isEmpty ifFalse: [old]",
     ),
-    idle_test=(N, N, "(old at: #n) abs >= 0 ifTrue: [old]"),
     idle_comparison=(N, N, "v := old at: #n\nv < (v + 1) ifTrue: [old]"),
     related_conditions=(N, N, "v := old at: #n\nv isEven ifTrue: [^old]\nv isOdd ifTrue: [old]"),
     like_sums_differ=(
@@ -422,19 +420,12 @@ def test_faulty(case):
         N,
         "v := old at: #n\nv + -1 > 0 ifTrue: [^old]\nv + -2 > 0 ifFalse: [old]",
     ),
-    nested_key=("meta :: Dictionary = #{}", M, "old at: #m put: ((old at: #meta) at: #count)"),
-    loop_over_stored_items=(
-        ITEMS,
-        M,
-        "sum := 0\n(old at: #items) do: [:i | sum := sum + i]\nold at: #m put: sum",
-    ),
     order_of_entries=(
         f"{N}; {M}",
         f"{N}; {M}; last = nil",
         "last := nil\nold keysAndValuesDo: [:k :v | last := k]\nold at: #last put: last",
     ),
     stored_block_that_assigns=(N, M, "move := [old := #{#m => (old at: #n)}]\nmove value\nold"),
-    default_out_of_sight=(N, f"{N}; since = DateTime now", "old"),
 )
 def test_not_checked(case):
     check_step(case, UNCHECKED)

@@ -11,6 +11,7 @@ from btshape.evaluator.interpreter import default_value, evaluate, hooks_between
 from btshape.evaluator.misfits import first_misfit, wanted_type
 from btshape.evaluator.reconcile import Reconciled, WhenAbsent, reconcile, when_absent
 from btshape.evaluator.run import Run, Unchecked
+from btshape.evaluator.spelling import key_name
 from btshape.evaluator.unknowns import is_known
 from btshape.evaluator.values import Dict, Symbol, Value, symbol
 from btshape.shapes.classes import Class, Classes
@@ -114,7 +115,7 @@ def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration
     """Unlike a Migrator, it counts a result as unknown if any field is only a placeholder."""
     migration = Migrator(classes, found).migrate(start, data)
     fields = migration.reconciled.fields.items if migration.reconciled else {}
-    if unknown := [f"`{key}`" for key, value in fields.items() if not is_known(value)]:
+    if unknown := [f"`{key_name(key)}`" for key, value in fields.items() if not is_known(value)]:
         reason = f"the value of {', '.join(unknown)} is not known"
         return migration._replace(outcome=Outcome.UNKNOWN, reason=reason)
     return migration

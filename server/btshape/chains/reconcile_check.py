@@ -12,6 +12,7 @@ from btshape.chains.states import State, stored_identity
 from btshape.chains.steps import Gap, StepResult
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import default_value
+from btshape.evaluator.messages.json_text import NESTED
 from btshape.evaluator.misfits import first_misfit, wanted_type
 from btshape.evaluator.origins import IdentityKind
 from btshape.evaluator.reconcile import WhenAbsent, when_absent
@@ -173,21 +174,34 @@ class ReconcileCheck:
             if name not in self.dropped:
                 self.dropped.append(name)
             loss = self._loss(state, self._stored, name)
-            if loss and not is_handled:
+            if loss and not is_handled and not self._is_reset_on_some_paths(state, field):
                 losses.append(loss)
-            elif loss and not has_stray_key and self._is_botched(loss):
+            elif loss and is_handled and not has_stray_key and self._is_botched(loss):
                 losses.append(replace(loss, is_botched=True))
         return losses
+
+    def _is_reset_on_some_paths(self, state: State, field: Field) -> bool:
+        """A hook that chooses between the stored value and a new one means to replace it."""
+        key = symbol(field.name)
+        if key not in state.data.items or field.name not in self._current.fields:
+            return False
+        others = (other for other in self._results[-1].states if key in other.data.items)
+        return any(not self._is_dropped(other, field) for other in others)
 
     def _is_used_up(self, state: State, field: Field) -> bool:
         return field.name in state.fields_read and not self._is_dropped(state, field)
 
     def _is_botched(self, loss: FieldLost) -> bool:
+        """Judged on data that was stored just before the step; older data shares its losses."""
         field = loss.stored.fields[loss.field]
-        if self._shortcut or not all(self._is_dropped(s, field) for s in self._results[-1].states):
+        if len(self._results) < 2 or self._results[1].step != loss.step:
             return False
-        added = [self._current.fields[name] for name in loss.added if name in self._current.fields]
-        return is_botched(self._results, field, added)
+        stored, result = self._results[:2]
+        if any(self._is_used_up(state, field) for state in result.states):
+            return False
+        after = next(shape for version, shape in self._later.items() if version > result.step)
+        added = [after.fields[name] for name in loss.added if name in after.fields]
+        return is_botched(stored, result, field, added)
 
     def _is_dropped(self, state: State, field: Field) -> bool:
         """Whether the stored value neither arrives nor has a part in anything that does."""
@@ -283,8 +297,9 @@ class ReconcileCheck:
         if any(name and self._lineage(name)[-1] != "ProtoObject" for name in names):
             return False
         may_fit = [self._may_fit(wanted, case) for case in types.members(actual)]
-        # Of the types that a loop may leave, some may never occur.
-        if type(value) is Unknown and value.identity.kind is IdentityKind.SUMMARY:
+        # Of the types that a loop may leave or that JSON may hold, some may never occur.
+        is_json = any(NESTED in case.arguments for case in types.members(actual))
+        if is_json or (type(value) is Unknown and value.identity.kind is IdentityKind.SUMMARY):
             return not any(may_fit)
         return not all(may_fit)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from btshape.chains.steps import StepResult
+from btshape.evaluator.spelling import key_name
 from btshape.evaluator.unknowns import origins_of
 from btshape.evaluator.values import symbol
 from btshape.shapes.difference import Difference
@@ -29,15 +30,14 @@ def _sources(result: StepResult, name: str) -> set[str]:
     return {field for value in values if value is not None for field in origins_of(value).fields}
 
 
-def is_botched(results: Sequence[StepResult], lost: Field, added: Sequence[Field]) -> bool:
-    """For a value that arrives on no path: whether a hook tried to carry it to an added field."""
-    if any(result.gap or lost.name in result.fields_shown for result in results):
+def is_botched(stored: StepResult, result: StepResult, lost: Field, added: Sequence[Field]) -> bool:
+    """For a value that arrives on no path: whether the hook tried to carry it to an added field."""
+    if result.gap or lost.name in result.fields_shown:
         return False
-    asked = {str(key) for result in results for key in result.keys_read}
-    stored = {str(key) for key in results[0].states[0].data.items}
-    strays = asked - stored - {field.name for field in added}
+    asked = {*map(key_name, result.keys_read)}
+    strays = asked - {*map(key_name, stored.states[0].data.items)} - {each.name for each in added}
     if lost.name not in asked and not get_close_matches(lost.name, strays, cutoff=0.75):
         return False
-    unfed = [field for field in added if not _sources(results[-1], field.name)]
+    unfed = [field for field in added if not _sources(result, field.name)]
     is_only_addition = len(added) == 1
     return any(is_only_addition or field.meaning == lost.meaning for field in unfed)

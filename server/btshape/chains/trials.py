@@ -22,7 +22,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
 from btshape.shapes.types import members, named
-from btshape.syntax.nodes import Node
+from btshape.syntax.nodes import Node, Send
 
 _MOST_SAMPLES = 48
 _MOST_SUSPECTS = 8
@@ -121,6 +121,8 @@ class Trial:
         }
         if all(map(is_known, vaguer.values())):
             return True
+        if isinstance(stop.site, Send) and stop.site.selector == "unwrap":
+            return False
         vague = self._data(sample | vaguer)
         try:
             for run in every_path(self._new_run):

@@ -155,6 +155,9 @@ def _mend_read(analysis: ClassAnalysis, hook: Method, fault: MissingKey) -> Iter
         sure = [key for key, known in keys.items() if known.sure]
         yield from _corrections(analysis, hook.place(site.arguments[0]), nearest(name, sure))
         return
+    # The hook itself has removed the key, so a guard would lose the value.
+    if keys[name].sure and fault.always:
+        return
     yield from _skip_step(analysis, hook, name, keys.keys() - {name})
     default = next((field.default for _, field in _declarations(analysis, fault)), None)
     if default and (guard := _fallback(site, default)):

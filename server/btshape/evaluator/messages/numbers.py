@@ -12,19 +12,17 @@ from btshape.evaluator.messages.declared import declared
 from btshape.evaluator.messages.ranges import Range, range_of, ranged
 from btshape.evaluator.messages.table import (
     Computation,
-    call,
     class_side,
     message,
     name_of_class,
     pure,
     same_type,
 )
-from btshape.evaluator.run import LOOP_ROUND_COST, Run
+from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import derived
 from btshape.evaluator.values import (
     FALSE,
-    NIL,
     TRUE,
     Float,
     Number,
@@ -307,23 +305,3 @@ def _sign(run: Run, number: Number | Unknown) -> int:
     if _holds(run, number, "<", 0):
         return -1
     return 0
-
-
-@message("Integer", "to:do:")
-def _count(run: Run, first: Value, last: Value, block: Value) -> Value | None:
-    if type(first) is not int or type(last) is not int:
-        return None
-    for number in range(first, last + 1):
-        run.spend(LOOP_ROUND_COST)
-        call(run, block, number)
-    return derived(None, "to:do:", NIL)
-
-
-@message("Integer", "timesRepeat:")
-def _repeat(run: Run, count: Value, block: Value) -> Value | None:
-    if type(count) is not int:
-        return None
-    for _ in range(count):
-        run.spend(LOOP_ROUND_COST)
-        call(run, block)
-    return derived(None, "timesRepeat:", NIL)

@@ -31,6 +31,8 @@ def _sort(run: Run, items: Elements | Unknown, test: Value) -> Value | None:
         in_order = _sorted(run, items, test)
         if in_order is not None:
             return in_order
+    elif type(items) is tuple:
+        passes(run, test, items[0], items[1])  # any sort starts with these, so it raises if they do
     whole = as_unknown(run, items)
 
     def compare(one: Value) -> Value:
