@@ -66,8 +66,9 @@ def test_a_message_that_the_table_lacks_or_that_was_never_run_is_not_checked(pro
 
 
 def test_a_slip_that_the_project_defines_is_no_fault(project):
+    assert verdict(project, "String", "Symbol", "x asSymbol") == "faulty"
     project.write("src/more.bt", "String >> asSymbol => self asAtom\n")
-    assert verdict(project, "String", "Symbol", "x asSymbol") == "not checked"
+    assert project.verdicts("Cart") == {1: "not checked"}
 
 
 @pytest.fixture
