@@ -52,16 +52,17 @@ def declared(
     for owner in owners.split():
         for selector in selectors.split():
             if signature := _signature(owner, selector):
+                takes = " ".join(map(_classes_in, signature.arguments))
                 pure(
                     owner,
                     selector,
                     compute,
                     _result_rule(signature.result),
-                    " ".join(map(_classes_in, signature.arguments)),
+                    takes,
                     fails=fails,
                     reaches_all=reaches_all,
                     checks_types=checks_types,
-                    looks_inside=True,
+                    looks_inside="List" in takes,
                 )
 
 

@@ -170,6 +170,8 @@ def is_acceptable(
 ) -> bool:
     if argument is NIL and wanted in ("Number", "Integer") and selector in _ARITHMETIC:
         raise Raised(f"`{selector}` is given nil")
+    if type(argument) is str and wanted == "String":
+        return True
     actual = name_of_class(run, argument)
     if actual is None:
         run.unchecked(f"the argument of `{selector}` has no known type")
