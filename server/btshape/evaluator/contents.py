@@ -25,8 +25,12 @@ _EMPTIES = ((), Dict({}), SequenceValue("Set", ()), SequenceValue("Array", ()))
 _BOOLEANS = (named("True"), named("False"))
 
 
+def size_in(facts: Facts, collection: Value) -> Unknown:
+    return facts.notes_on(collection).size or derived(named("Integer"), "size", collection)
+
+
 def unknown_size(run: Run, collection: Value) -> Unknown:
-    size = run.facts.notes_on(collection).size or derived(named("Integer"), "size", collection)
+    size = size_in(run.facts, collection)
     run.facts.constrain(size, Constraint(">=", 0))
     return size
 

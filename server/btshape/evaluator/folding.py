@@ -13,16 +13,17 @@ from btshape.evaluator.contents import (
     joined_type,
     may_be_empty,
     shared,
+    size_in,
     unknown_size,
 )
 from btshape.evaluator.errors import NotFollowed
 from btshape.evaluator.facts import NO_NOTES, Facts
 from btshape.evaluator.origins import NO_ORIGINS, Identity, IdentityKind, Origins
-from btshape.evaluator.ranges import is_at_most
+from btshape.evaluator.ranges import has_limit, is_at_most, is_below
 from btshape.evaluator.rounds import Round, Rounds, every_round, leave_early
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import derived, origins_of
-from btshape.evaluator.values import BlockValue, Dict, Unknown, Value
+from btshape.evaluator.values import NIL, BlockValue, Dict, Unknown, Value
 from btshape.shapes.types import named
 from btshape.syntax.nodes import Type
 
@@ -43,7 +44,8 @@ class _Summary(NamedTuple):
     type: Type | None
     origins: Origins
     has_keys_of: frozenset[Identity]
-    is_natural: bool  # an Integer that is not negative
+    least: int | None  # 0 or 1, if an Integer is at least that
+    is_filled: bool  # a List that is not empty
 
 
 def fold(
@@ -56,22 +58,13 @@ def fold(
     """`step` takes the total and an element, calls the block, and answers the next total."""
     if not run.allows(unknown_size(run, collection), Constraint(">=", 1)):
         return total
-    widening = _Widening(run, collection, block)
-    carried = {_TOTAL: total, **block.outer_values()}
 
-    def one_round() -> Value:
-        block.restore({name: value for name, value in carried.items() if name != _TOTAL})
+    def one_round(so_far: Value) -> Value:
         run.facts.constrain(unknown_size(run, collection), Constraint(">=", 1))
-        return step(carried[_TOTAL], any_element(run, collection, block))
+        return step(so_far, any_element(run, collection, block))
 
-    for _ in range(_MOST_WIDENINGS):
-        rounds = every_round(run, block, one_round)
-        wider = widening.after(rounds, carried)
-        if all(wider[name] is value for name, value in carried.items()):
-            break
-        carried = wider
-    else:
-        raise NotFollowed("what a loop builds keeps changing its type")
+    widening = _Widening(run, collection, block)
+    carried, rounds = widening.until_stable(total, one_round)
     leave_early(run, collection, block, rounds)
     if rounds.finished and not may_be_empty(run, collection):
         carried = widening.without_start(rounds, carried)
@@ -80,18 +73,76 @@ def fold(
     return total
 
 
+def repeat(run: Run, goes_on: Callable[[], bool], body: BlockValue, limits: list[Value]) -> None:
+    """A loop whose condition is not known. `limits` are the values that the condition can see."""
+
+    def one_round(total: Value) -> Value | None:
+        if not goes_on():
+            return None
+        body.call()
+        return total
+
+    carried, rounds = _Widening(run, tuple(limits), body).until_stable(NIL, one_round)
+    del carried[_TOTAL]
+    fixed = [each for each in limits if all(each is not it for it in body.outer_values().values())]
+    if not any(
+        all(
+            _advances(each.facts, value, each.outer_values[name], fixed) for each in rounds.finished
+        )
+        for name, value in carried.items()
+    ):
+        run.unchecked("whether the loop ends is not known")
+    leave_early(run, tuple(limits), body, rounds)
+    body.restore(carried)
+
+
+def _advances(facts: Facts, before: Value, after: Value, limits: list[Value]) -> bool:
+    """Whether an Integer or a List's length has moved towards a limit that it has not passed."""
+
+    def measure(value: Value) -> Value:
+        if type(value) is not Unknown or value.type == named("Integer"):
+            return value
+        return size_in(facts, value)
+
+    before, after = measure(before), measure(after)
+    limits = [*map(measure, limits)]
+    if is_below(facts, after, before):
+        return has_limit(facts, before, 1) or any(is_at_most(facts, x, before) for x in limits)
+    if is_below(facts, before, after):
+        return has_limit(facts, before, -1) or any(is_at_most(facts, before, x) for x in limits)
+    return False
+
+
 def _case(ending: Round, name: str) -> _Case:
     return _Case(ending.value if name == _TOTAL else ending.outer_values[name], ending.facts)
 
 
 class _Widening:
-    def __init__(self, run: Run, collection: Unknown, block: BlockValue) -> None:
+    def __init__(self, run: Run, collection: Value, block: BlockValue) -> None:
         self.run = run
         self.collection = collection
         self.block = block
         self.made: dict[Identity, _Summary] = {}
 
-    def after(self, rounds: Rounds, carried: dict[str, Value]) -> dict[str, Value]:
+    def until_stable(
+        self, total: Value, one_round: Callable[[Value], Value | None]
+    ) -> tuple[dict[str, Value], Rounds]:
+        """What is carried into any round, and how such a round can end."""
+        carried = {_TOTAL: total, **self.block.outer_values()}
+
+        def from_carried() -> Value | None:
+            self.block.restore({name: value for name, value in carried.items() if name != _TOTAL})
+            return one_round(carried[_TOTAL])
+
+        for _ in range(_MOST_WIDENINGS):
+            rounds = every_round(self.run, self.block, from_carried)
+            wider = self._after(rounds, carried)
+            if all(wider[name] is value for name, value in carried.items()):
+                return carried, rounds
+            carried = wider
+        raise NotFollowed("what a loop builds keeps changing its type")
+
+    def _after(self, rounds: Rounds, carried: dict[str, Value]) -> dict[str, Value]:
         """Each value stays the same object if it already covers what the rounds end with."""
         return {
             name: self._cover(
@@ -145,14 +196,13 @@ class _Widening:
         for value in (self.collection, *values):
             origins = origins.union(origins_of(value))
         kind = joined_type(values)
-        is_natural = kind == named("Integer") and all(
-            is_at_most(case.facts, 0, case.value) for case in cases
-        )
+        least = _least(cases) if kind == named("Integer") else None
+        is_filled = kind is not None and kind.name == "List" and all(map(_is_filled, cases))
         has_keys_of = shared(case.facts.has_keys_of(case.value) for case in cases)
         has_keys_of = has_keys_of.difference(self.made)
         if kind is None or kind.name != "Dictionary":
             has_keys_of = frozenset()
-        return _Summary(kind, origins.entangled(), has_keys_of, is_natural)
+        return _Summary(kind, origins.entangled(), has_keys_of, least, is_filled)
 
     def _new(self, summary: _Summary) -> Unknown:
         value = derived(summary.type, "so far", self.block)
@@ -160,9 +210,22 @@ class _Widening:
         value = replace(value, identity=identity, origins=summary.origins)
         self.made[identity] = summary
         self.run.facts.note(value, NO_NOTES._replace(has_keys_of=summary.has_keys_of))
-        if summary.is_natural:
-            self.run.facts.constrain(value, Constraint(">=", 0))
+        if summary.least is not None:
+            self.run.facts.constrain(value, Constraint(">=", summary.least))
+        if summary.is_filled:
+            self.run.facts.constrain(unknown_size(self.run, value), Constraint(">=", 1))
         return value
+
+
+def _least(cases: list[_Case]) -> int | None:
+    bounds = (n for n in (1, 0) if all(is_at_most(each.facts, n, each.value) for each in cases))
+    return next(bounds, None)
+
+
+def _is_filled(case: _Case) -> bool:
+    if type(case.value) is not Unknown:
+        return bool(case.value)
+    return is_at_most(case.facts, 1, size_in(case.facts, case.value))
 
 
 def _is_same(one: Value, other: Value) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from btshape.evaluator.constraints import Constraint
 from btshape.evaluator.facts import Facts
 from btshape.evaluator.unknowns import derived
-from btshape.evaluator.values import FALSE, TRUE, Float, Unknown, Value
+from btshape.evaluator.values import FALSE, TRUE, Float, Unknown, Value, type_of
 from btshape.shapes.types import named
 
 _MOST_SUBSTITUTIONS = 100
@@ -30,10 +30,16 @@ _Sum = list[_Term]
 
 def is_at_most(facts: Facts, small: Value, large: Value) -> bool:
     """Whether one Integer is surely no larger than another."""
-    if type(small) is Unknown and type(large) is Unknown:
-        if _is_less(facts, small, large) is TRUE or _is_less(facts, large, small) is FALSE:
-            return True
     return _Search(facts).lowest([_Term(1, large), _Term(-1, small)]) > _SLACK - 1
+
+
+def is_below(facts: Facts, small: Value, large: Value) -> bool:
+    return _Search(facts).lowest([_Term(1, large), _Term(-1, small)]) > _SLACK
+
+
+def has_limit(facts: Facts, value: Value, sign: int) -> bool:
+    """Whether some number lies below the value, or with a negative sign above it."""
+    return _Search(facts).lowest([_Term(sign, value)]) > -math.inf
 
 
 def implied_constraints(facts: Facts, value: Unknown) -> tuple[Constraint, ...]:
@@ -78,15 +84,26 @@ class _Search:
         if not left:
             return constant
         self.substitutions -= 1
+        by_comparison = self._lowest_difference(left)
         # The one computed last goes first, so that its operands can cancel out.
         factor, value = left.pop()
         if self.substitutions < 0 or type(value) is not Unknown or value.type != _INTEGER:
-            return -math.inf
+            return constant + by_comparison
         sums = (
             [*left, *(_Term(factor * term.factor, term.value) for term in bound)]
             for bound in self._bounds(value, from_below=factor > 0)
         )
-        return constant + max(map(self.lowest, sums), default=-math.inf)
+        return constant + max(by_comparison, *map(self.lowest, sums), -math.inf)
+
+    def _lowest_difference(self, terms: _Sum) -> float:
+        """Of two values that the path has compared with each other."""
+        if len(terms) == 2 and {term.factor for term in terms} == {1, -1}:
+            small, large = (term.value for term in sorted(terms, key=lambda term: term.factor))
+            if _is_less(self.facts, small, large) is TRUE:
+                return 1 if type_of(small) == type_of(large) == _INTEGER else 0
+            if _is_less(self.facts, large, small) is FALSE:
+                return 0
+        return -math.inf
 
     def _bounds(self, value: Unknown, from_below: bool) -> Iterator[_Sum]:
         yield from self._compared(value, from_below)

@@ -67,6 +67,10 @@ class Closure(BlockValue):
         owners = {name: self.scope.find(name) for name in self.block.assigned}
         return {name: owner.variables[name] for name, owner in owners.items() if owner}
 
+    def visible_values(self) -> list[Value]:
+        owners = {name: self.scope.find(name) for name in sorted(self.block.mentioned)}
+        return [owner.variables[name] for name, owner in owners.items() if owner]
+
     def restore(self, outer_values: dict[str, Value]) -> None:
         for name, value in outer_values.items():
             self.scope.assign(name, value)
