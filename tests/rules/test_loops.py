@@ -37,6 +37,11 @@ READ_COUNTS = "counts := old at: #counts\n"
         READ_ITEMS + "items isEmpty ifTrue: [^#{#m => 0}]\n"
         "#{#m => (items inject: nil into: [:best :i | best ifNil: [i] ifNotNil: [best max: i]])}",
     ),
+    counting_up_to_a_limit=(
+        ITEMS,
+        M,
+        READ_ITEMS + "m := 0\n[m < items size] whileTrue: [m := m + 2]\n#{#m => m}",
+    ),
     pair_as_total=(
         ITEMS,
         M,
@@ -100,6 +105,17 @@ def test_faulty(case):
         ITEMS,
         M,
         READ_ITEMS + "m := 0\nitems do: [:i | items do: [:j | m := m + j]]\n#{#m => m}",
+    ),
+    loop_that_may_not_end=(
+        ITEMS,
+        M,
+        READ_ITEMS + "m := 0\n[m < items size] whileTrue: [m := m * 2]\n#{#m => m}",
+    ),
+    limit_that_moves_too=(
+        ITEMS,
+        M,
+        "n := (old at: #items) size\nm := 0\n"
+        "[m < n] whileTrue: [m := m + 1. n := n + 1]\n#{#m => m}",
     ),
     two_elements_are_not_one=(
         ITEMS,

@@ -13,7 +13,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple, TypeVar
 
 from btshape.evaluator.constraints import Constraint
-from btshape.evaluator.origins import NO_ORIGINS, Identity, Origins, Source
+from btshape.evaluator.origins import NO_ORIGINS, Identity, IdentityKind, Origins, Source
 from btshape.evaluator.values import Dict, Elements, Unknown, Value
 from btshape.syntax.nodes import Type
 
@@ -106,12 +106,15 @@ class Facts:
         self.notes[value.identity] = notes
 
     def has_keys_of(self, dictionary: Value) -> frozenset[Identity]:
-        """The unknown Dictionaries whose keys it surely has, be it only itself."""
-        if type(dictionary) is Dict and dictionary.rest and not dictionary.absent:
-            dictionary = dictionary.rest
-        if type(dictionary) is not Unknown:
+        """The known keys that it surely has, and the unknown Dictionaries whose keys it has."""
+        if type(dictionary) is Unknown:
+            return self.notes_on(dictionary).has_keys_of | {dictionary.identity}
+        if type(dictionary) is not Dict or dictionary.is_state:
             return frozenset()
-        return self.notes_on(dictionary).has_keys_of | {dictionary.identity}
+        known = frozenset(Identity(IdentityKind.KEY, key) for key in dictionary.items)
+        if dictionary.rest and not dictionary.absent:
+            return known | self.has_keys_of(dictionary.rest)
+        return known
 
     def constrain(self, value: Unknown, constraint: Constraint) -> None:
         earlier = self.constraints.get(value.identity, ())

@@ -165,6 +165,10 @@ class BlockValue:
         """Of the variables outside the block that it assigns to."""
         raise NotImplementedError
 
+    def visible_values(self) -> list[Value]:
+        """Of the variables outside the block that it names."""
+        raise NotImplementedError
+
     def restore(self, outer_values: dict[str, Value]) -> None:
         raise NotImplementedError
 

@@ -188,9 +188,18 @@ def _register_rearranging(
         whole = as_unknown(run, collection)
         part = derived(holding(answers, element_type(whole)), selector, whole)
         result = part_of(run, whole, part, keeps_all)
-        if selector != "rest" and not keeps_all and not may_be_empty(run, whole):
+        if selector == "rest":
+            _note_shorter(run, result, whole)
+        elif not keeps_all and not may_be_empty(run, whole):
             run.facts.constrain(unknown_size(run, result), Constraint(">=", 1))
         return result
+
+
+def _note_shorter(run: Run, part: Unknown, whole: Unknown) -> None:
+    """For a part that lacks at least one element, if there is any."""
+    if not may_be_empty(run, whole):
+        most = derived(named("Integer"), "-", unknown_size(run, whole), 1)
+        run.facts.note(part, run.facts.notes_on(part)._replace(size=between(0, most, part)))
 
 
 def _register_adding(selector: str, compute: Computation) -> None:
@@ -216,7 +225,10 @@ def _register_cut(selector: str, compute: Callable[[Elements, int], Elements]) -
         if type(collection) is tuple and type(count) is int:
             return compute(collection, count)
         whole = as_unknown(run, collection)
-        return part_of(run, whole, derived(whole.type, selector, whole, count))
+        result = part_of(run, whole, derived(whole.type, selector, whole, count))
+        if selector == "drop:" and is_at_most(run.facts, 1, count):
+            _note_shorter(run, result, whole)
+        return result
 
 
 def _integer(run: Run, argument: Value, selector: str) -> Value | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from btshape.evaluator.contents import any_element, element_type, has_at_least, size_of
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages import open_dictionaries
-from btshape.evaluator.messages.iteration import passes
+from btshape.evaluator.messages.iteration import do, passes
 from btshape.evaluator.messages.objects import are_identical
 from btshape.evaluator.messages.table import (
     TABLE,
@@ -63,12 +63,18 @@ def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
     if value is not None or rest is None or key in dictionary.absent:
         return value
     entry = _unknown_entry(rest, key)
+    if _surely_has(run, rest, key):
+        run.facts.present[entry.identity] = True
     # Nothing says which keys occur together, so a second question about them is not trusted.
     if not run.is_present(replace(entry, origins=rest.origins, optional=True)):
         return None
     if run.facts.notes_on(rest).examples:
         return any_element(run, rest, key)
     return entry
+
+
+def _surely_has(run: Run, rest: Unknown, key: Value) -> bool:
+    return Identity(IdentityKind.KEY, key) in run.facts.has_keys_of(rest)
 
 
 def _is_open(dictionary: Dict, key: Value) -> bool:
@@ -126,7 +132,8 @@ def at(run: Run, dictionary: Dict, key: Value) -> Value:
     if dictionary.rest and key not in dictionary.items and not run.is_catching and is_known(key):
         # Only data that has the key gets past this, so no second path is needed.
         entry = _unknown_entry(dictionary.rest, key)
-        if entry.identity not in run.facts.present and key not in dictionary.absent:
+        is_open = entry.identity not in run.facts.present and key not in dictionary.absent
+        if is_open and not _surely_has(run, dictionary.rest, key):
             run.facts.present[entry.identity] = True
             run.unchecked(f"whether there is a key `{spell(key)}` is not known")
     value = read(run, dictionary, key)
@@ -253,10 +260,17 @@ def _on_values(selector: str) -> None:
 
 
 for _selector in (
-    *("includes:", "inject:into:", "do:", "count:", "detect:", "detect:ifNone:"),
+    *("includes:", "inject:into:", "count:", "detect:", "detect:ifNone:"),
     *("anySatisfy:", "allSatisfy:", "noneSatisfy:", "sum", "max", "min", "asSet"),
 ):
     _on_values(_selector)
+
+
+@message("Dictionary", "do:")
+def _do(run: Run, dictionary: Dict, block: Value) -> Value | None:
+    if (entries := read_entries(run, dictionary)) is not None:
+        return in_any_order(run, tuple(entries.values()), block, lambda each: do(run, each, block))
+    return None if dictionary.is_state else do(run, values(run, dictionary), block)
 
 
 def _register_filter(selector: str, wanted: bool) -> None:

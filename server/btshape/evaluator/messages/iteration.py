@@ -19,12 +19,31 @@ from btshape.evaluator.messages.table import call, is_pure, message, name_of_cla
 from btshape.evaluator.rounds import every_round, leave_early
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import between, derived, entangled
-from btshape.evaluator.values import NIL, BlockValue, Elements, Unknown, Value, boolean
-from btshape.shapes.types import named
+from btshape.evaluator.values import (
+    NIL,
+    BlockValue,
+    Elements,
+    Unknown,
+    Value,
+    boolean,
+    sure_type,
+    symbol,
+)
+from btshape.shapes.types import named, overlaps
 
 
 def passes(run: Run, test: Value, *items: Value) -> bool:
     return run.is_true(call(run, test, *items))
+
+
+def _may_pass(run: Run, test: Value, item: Value) -> bool:
+    """For messages that may take an answer that is no Boolean for false, rather than raise."""
+    answer = run.narrow(call(run, test, item))
+    kind = sure_type(answer)
+    if kind and not overlaps(kind, named("Boolean"), run.lineage):
+        run.unchecked("a block answers no Boolean")
+        return False
+    return run.is_true(answer)
 
 
 def results_for(
@@ -81,7 +100,8 @@ def _register_filter(selector: str, wanted: bool) -> None:
         name = name_of_class(run, collection) or "List"
         if type(collection) is not Unknown:
             items = known_elements(collection)
-            kept = [item for item in items if passes(run, test, item) == wanted]
+            holds = _may_pass if name == "Array" else passes
+            kept = [item for item in items if holds(run, test, item) == wanted]
             return rebuilt(run, name, [*map(run.resolve, kept)])
         if not isinstance(test, BlockValue) or not _is_plain_block(test):
             return None
@@ -143,6 +163,12 @@ def do(run: Run, collection: Value, block: Value) -> Value | None:
     return carry(run, collection, block, NIL, visit)
 
 
+@message("List", "do:")
+def _list_do(run: Run, collection: Value, block: Value) -> Value | None:
+    """The compiler turns it into Erlang's `foreach`, whatever its signature says."""
+    return None if do(run, collection, block) is None else symbol("ok")
+
+
 @message(COLLECTIONS, "eachWithIndex:")
 def _with_index(run: Run, collection: Value, block: Value) -> Value | None:
     def visit(count: Value, item: Value) -> Value:
@@ -159,7 +185,7 @@ def _with_index(run: Run, collection: Value, block: Value) -> Value | None:
 def _detect(run: Run, collection: Value, test: Value, if_none: Value | None = None) -> Value | None:
     if type(collection) is not Unknown:
         for item in known_elements(collection):
-            if passes(run, test, item):
+            if _may_pass(run, test, item):
                 return item
     elif not isinstance(test, BlockValue) or not is_pure(test):
         return None
