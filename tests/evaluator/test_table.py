@@ -11,7 +11,8 @@ PAGE = Path(__file__).parents[2] / "docs" / "evaluator.md"
 
 
 def test_the_docs_list_exactly_the_messages_of_the_table():
-    rows = re.findall(r"^\| ([\w ]+) \| `(.*)` \|$", PAGE.read_text(), re.MULTILINE)
+    listing = PAGE.read_text().partition("| Receiver | Messages |")[2].partition("\n\n")[0]
+    rows = re.findall(r"^\| ([\w ]+) \| `(.*)` \|$", listing, re.MULTILINE)
     table = {owner.replace("-", " "): set(selectors) for owner, selectors in TABLE.items()}
     table["Erlang maps"] = {"new/0", *(f"{name}/{arity}" for name, arity in MAPS_FUNCTIONS)}
     assert {owner: set(selectors.split()) for owner, selectors in rows} == table
