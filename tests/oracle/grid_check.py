@@ -27,9 +27,6 @@ _CHANGED = {
     ("Dictionary", "reject:"),
     *(("Binary-class", selector) for selector in ("fromBytes:", "fromBase64:", "fromHex:")),
 }
-# Where the evaluator is known to differ: `do:` on a List really answers `#ok`, and the other two
-# really take a block's answer that is no Boolean for false.
-_KNOWN_DIFFERENCES = {("List", "do:"), ("List", "detect:ifNone:"), ("Array", "select:")}
 _FAILURES = (RAISES, NOT_UNDERSTOOD)
 
 
@@ -49,16 +46,14 @@ class Grid:
             for *row, answer in entry["runs"]:
                 has_changed = (owner, selector) in _CHANGED and "Binary fromBytes" not in answer
                 if not has_changed and not _is_newer(owner, selector, answer):
-                    self._check_row(owner, selector, row, answer)
+                    self._check_row(selector, row, answer)
         return self
 
-    def _check_row(self, owner, selector, row, answer):
+    def _check_row(self, selector, row, answer):
         self.counts["runs"] += 1
         fault = self._on_known_values(selector, row, answer)
         fault = fault or self._on_types(selector, row, answer)
-        if fault and (owner, selector) in _KNOWN_DIFFERENCES:
-            self.counts["known"] += 1
-        elif fault:
+        if fault:
             self.faults.append(f"{send_text(selector, *row)}: {fault}; really {answer}")
 
     def _value(self, text):
@@ -171,6 +166,6 @@ def summary(grid):
     counts = grid.counts
     return (
         f"{counts['messages']} messages in {counts['runs']} runs: {counts['answered']} answered, "
-        f"{counts['typed']} checks of types and totality, {counts['known']} known differences, "
+        f"{counts['typed']} checks of types and totality, "
         f"{len(grid.faults)} wrong"
     )

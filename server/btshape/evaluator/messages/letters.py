@@ -2,7 +2,7 @@
 
 from btshape.evaluator.messages.table import handler_for, message
 from btshape.evaluator.run import Run
-from btshape.evaluator.values import Value
+from btshape.evaluator.values import NIL, Value
 
 
 def _send(
@@ -17,6 +17,8 @@ def _register(selector: str, answers_text: bool) -> None:
     def handle(run: Run, text: Value, *arguments: Value) -> Value | None:
         letters = _send(run, "String", text, "asList")
         result = _send(run, "List", letters, selector, *arguments)
+        if selector == "do:" and result is not None:
+            return NIL  # where a List answers `#ok`
         return _send(run, "List", result, "join") if answers_text else result
 
 
