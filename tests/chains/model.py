@@ -11,17 +11,18 @@ from collections import Counter
 from pathlib import Path
 
 from btshape.evaluator.errors import NotFollowed, Raised
-from btshape.evaluator.interpreter import evaluate
+from btshape.evaluator.interpreter import evaluate, send
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import derived, is_known
-from btshape.evaluator.values import Dict, Float, Symbol, elements_of
+from btshape.evaluator.values import Dict, Float, Instance, Symbol, elements_of
 from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import Assign, ParseError, bound_names, walk
 from tests.support import Project
 
 ARROW = "// =>"
 _FENCED = re.compile(r"^\s*/// ```beamtalk\n(.*?)^\s*/// ```", re.MULTILINE | re.DOTALL)
+_NO_VALUE = re.compile(r"#ErlangModule<|Dictionary\(|a \w+ Result")  # described, not printed
 _REMARK = re.compile(r"\s+(\(.*\)|(//|—|--) .*)$")
 
 
@@ -92,13 +93,26 @@ def _as_json(value):
     return float(value) if type(value) is Float else value
 
 
+def _printed(classes, near, value):
+    """As the REPL shows a DateTime, a Duration or a Result of one."""
+    if type(value) is not Instance:
+        return spell(value)
+    if value.class_name == "Result":
+        return f"Result ok: {_printed(classes, near, value.fields.items[Symbol('okValue')])}"
+    return send(Run(classes, near), value, "printString", ())
+
+
 def agrees(classes, near, actual, written):
     if isinstance(actual, Raised) or re.match(r"ERROR|(raises|error)\b", written):
-        return isinstance(actual, Raised) and bool(re.search("error|raises", written.lower()))
+        return isinstance(actual, Raised) and bool(
+            re.search("error|raises|exception", written.lower())
+        )
     for text in {written, _REMARK.sub("", written)}:
         printed = [spell(actual)]
         if isinstance(actual, str):
             printed.append(str(actual))
+        if type(actual) is Instance:
+            printed.append(_printed(classes, near, actual))
         if getattr(actual, "kind", None) == "Set":
             printed.append(f"Set({', '.join(map(spell, actual.elements))})")
         if text in printed or outcome(classes, near, text, {}) == actual:
@@ -119,7 +133,7 @@ def judge(checkout):
                 variables = {}
                 for text, written in examples(lines):
                     actual = outcome(classes, near, text, variables)
-                    if written in (None, "", "_") or written.startswith("#ErlangModule<"):
+                    if written in (None, "", "_") or _NO_VALUE.match(written):
                         continue
                     if isinstance(actual, NotFollowed):
                         yield "unknown", str(actual)

@@ -131,7 +131,7 @@ def test_a_field_that_reconcile_cannot_fill_is_missed(project):
     "source",
     [
         CART_2.replace("(old at: #total) * 100", "(Erlang rates convert: old)"),
-        CART_2.replace('note = ""', "note = DateTime now"),
+        CART_2.replace('note = ""', "note = Erlang rates note"),
         CART_2.replace("Value subclass", "Elsewhere subclass"),
         CART_2.replace("old at: #cents put:", "old at: ( put:"),
     ],
@@ -145,7 +145,7 @@ def test_what_cannot_be_evaluated_is_never_migrated(project, source):
 
 
 def test_a_failure_outranks_an_unknown(project):
-    project.work(CART_2.replace('note = ""', "note = DateTime now"))
+    project.work(CART_2.replace('note = ""', "note = Erlang rates note"))
     status, report, _ = replayed(project, envelope("Cart", 1), envelope("Cart", 2))
     assert (status, totals(report)) == (1, (0, 1, 1))
 
@@ -305,7 +305,7 @@ def test_against_with_classes_that_came_and_went(project):
 
 
 def test_against_does_not_call_two_unknowns_the_same(project):
-    project.commit(CART_2.replace('note = ""', "note = DateTime now"))
+    project.commit(CART_2.replace('note = ""', "note = Erlang rates note"))
     compared = replayed(project, envelope("Cart", 2), against="main")[1]["against"]
     assert (compared["same"], compared["unknown"]) == (0, 1)
 

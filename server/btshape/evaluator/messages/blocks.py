@@ -1,10 +1,11 @@
 """Calling blocks, loops, and handling errors."""
 
 from btshape.evaluator.errors import Raised
+from btshape.evaluator.folding import repeat
 from btshape.evaluator.messages.table import call, cull, is_pure, message
 from btshape.evaluator.run import LOOP_ROUND_COST, Run
 from btshape.evaluator.unknowns import derived, entangled
-from btshape.evaluator.values import NIL, BlockValue, ClassValue, Value
+from btshape.evaluator.values import NIL, BlockValue, ClassValue, Unknown, Value
 from btshape.shapes.types import named
 
 _EVERY_ERROR = (ClassValue("Error"), ClassValue("Exception"))
@@ -20,7 +21,11 @@ def _looping(selector: str, goes_on: bool) -> None:
         choices_before = run.choices_made
         while run.is_true(call(run, test)) == goes_on:
             if run.choices_made > choices_before:
-                return None
+                if not test.is_pure or not isinstance(body, BlockValue) or body.arity:
+                    return None
+                limits: list[Value] = [e for e in test.visible_values() if type(e) is Unknown]
+                repeat(run, lambda: run.is_true(call(run, test)) == goes_on, body, limits)
+                return NIL
             run.spend(LOOP_ROUND_COST)
             call(run, body)
         return NIL
