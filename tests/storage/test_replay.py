@@ -163,7 +163,7 @@ def test_a_class_that_is_gone_fails_unless_it_may_be_out_of_sight(project):
 
 
 def test_an_ambiguous_class_is_not_guessed(project):
-    project.work(CART_2).write("test/Cart.bt", CART_1)
+    project.work(CART_2).write("src/old/Cart.bt", CART_1)
     status, _, classes = replayed(project, envelope("Cart", 2))
     assert status == 2
     assert "is declared in" in reasons(classes["Cart", 2])[0]

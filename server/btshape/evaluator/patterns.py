@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from btshape.evaluator.contents import has_at_least
 from btshape.evaluator.errors import NotFollowed, Raised
-from btshape.evaluator.messages.collections import has_at_least
 from btshape.evaluator.messages.dictionaries import as_dictionary, at, read
 from btshape.evaluator.messages.objects import are_identical
 from btshape.evaluator.run import Run
