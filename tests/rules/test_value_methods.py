@@ -26,6 +26,13 @@ def test_every_overriding_method_is_followed(subclass, verdict):
         assert project.verdicts("Cart") == {1: verdict}
 
 
+def test_a_method_that_answers_its_receiver_is_no_update():
+    figure = FIGURE + "  checked => self\n"
+    hook = "(old at: #figure) checked\nold"
+    with history(cart(1, HELD) + figure, cart(2, HELD, hook) + figure) as project:
+        assert project.verdicts("Cart") == {1: "safe"}
+
+
 def test_a_stored_value_may_lack_a_new_field():
     before = cart(1, HELD) + "Value subclass: Figure\n"
     with history(before, cart(2, M, AREA) + FIGURE) as project:

@@ -194,6 +194,7 @@ class Chain:
             if stored and (shortcut := self._shortcut(start, stored, followed, tails)):
                 break
         gap = next(filter(None, map(gap_in, followed)), None)
+        has_own_gap = gap is not None
         dropped: list[str] = []
         reaches_reconcile = stored is not None or start >= self._steps[-1]
         if reaches_reconcile:
@@ -214,7 +215,8 @@ class Chain:
                 dropped += [name for name in in_tail if name not in dropped]
                 gap = gap or shortcut.tail.gap
             gap = gap or check.gap
-        if stored and gap:
+            has_own_gap |= check.gap is not None
+        if stored and has_own_gap:
             end_shape = None if shortcut else arrives_at or self.shape
             faults = self._after_trial(faults, stored, followed, end_shape)
         return Trace(start, stored, followed, shortcut, all_results, faults, gap, dropped)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from btshape.evaluator.values import Value, type_of
+from btshape.evaluator.values import Unknown, Value, type_of
 from btshape.shapes import stdlib
 from btshape.syntax.nodes import (
     Assign,
@@ -40,7 +40,9 @@ def is_new_version(receiver: Value, selector: str, result: Value) -> bool:
         return False
     if before.name in stdlib.SUPERCLASS:
         return selector in _NEW_VERSIONS
-    return selector != "yourself" and result is not receiver
+    if type(receiver) is Unknown and type(result) is Unknown:
+        return result.identity != receiver.identity
+    return result is not receiver
 
 
 def unused_sends(body: Sequence[Node]) -> set[int]:

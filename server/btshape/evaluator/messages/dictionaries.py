@@ -154,13 +154,14 @@ def _if_present(
 
 
 @_keyed("at:ifAbsent:")
-def _if_absent(run: Run, dictionary: Dict, key: Value, absent: Value) -> Value | None:
+def _if_absent(run: Run, dictionary: Dict, key: Value, absent: Value) -> Value:
     if not isinstance(absent, BlockValue):
         kind = sure_type(absent)
         if kind and class_name(kind) not in (None, "Block"):
             raise Raised("`ifAbsent:` needs a block, even when the key is there")
         run.unchecked("`ifAbsent:` may be given no block")
-    return _if_present(run, dictionary, key, None, absent)
+    value = read(run, dictionary, key)
+    return call(run, absent) if value is None else value
 
 
 message(class_side("Dictionary"), "new")(lambda run, _: Dict({}))
