@@ -1,18 +1,25 @@
 """The text of a collection or a Result. Only its type is known."""
 
+from btshape.evaluator.messages.json_text import NESTED
 from btshape.evaluator.messages.table import message
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import derived, entangled, parts
 from btshape.evaluator.values import Instance, Unknown, Value, sure_type
 from btshape.shapes import stdlib
-from btshape.shapes.types import named, own_names, says_nothing
+from btshape.shapes.types import named, says_nothing
 from btshape.syntax.nodes import Type
 
 _CONTAINERS = ("List", "Array", "Set", "Dictionary", "Result")
 
 
 def _is_standard(kind: Type | None) -> bool:
-    if kind is None or says_nothing(kind) or any(own_names(kind)):
+    if kind == NESTED:
+        return True
+    if (
+        kind is None
+        or says_nothing(kind)
+        or (kind.kind == "name" and kind.name not in stdlib.SUPERCLASS)
+    ):
         return False
     if kind.arguments:
         return all(map(_is_standard, kind.arguments))
