@@ -99,6 +99,7 @@ def test_every_verdict_and_every_fault_occurs(trials):
     assert {fault.code for trace in traces for fault in trace.faults} == {
         *("missing-key", "undeclared-key", "discarded-update", "bad-migration-result"),
         *("field-lost", "wrong-field-type", "field-left-unset", "reused-field-name"),
+        "migration-raises",
     }
 
 

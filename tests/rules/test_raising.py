@@ -40,6 +40,12 @@ TEXTS = "texts :: List(String) = #()"
         "((0 to: (old at: #items) size - 1) collect: [:i | (old at: #items) at: i]) sum",
     ),
     sorted_by_a_number=(TEXTS, "((old at: #texts) sort: [:a :b | a size - b size]) size"),
+    no_block=("n :: Integer | Nil = nil", "(old at: #n) ifNil: 0"),
+    no_set=("tags :: Set(String) = Set new", '((old at: #tags) union: #("x")) size'),
+    changed_key=(
+        "d :: Dictionary(String, Integer) = #{}",
+        "((old at: #d) keys collect: [:k | (old at: #d) at: k uppercase]) sum",
+    ),
     no_such_helper=(N, "self double: (old at: #n)"),
 )
 def test_raises(case):

@@ -38,7 +38,7 @@ _SIMPLE: dict[str, tuple[Value, ...]] = {
     "Integer": (1, 100, 0),
     "Float": (Float(1.5), Float(2.5), Float(0.0)),
     "Number": (1, Float(1.5), 0),
-    "String": ("a", "1", ""),
+    "String": ("a", "01", ""),  # "01" reads as a number, but not as JSON
 }
 _EXPRESSIONS = {"DateTime": "DateTime fromTimestamp: 0", "Duration": "Duration seconds: 1"}
 

@@ -17,12 +17,20 @@ from btshape.evaluator.misfits import first_misfit, wanted_type
 from btshape.evaluator.run import FUEL, Run, every_path
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import derived, entangled, is_known
-from btshape.evaluator.values import Dict, Instance, SequenceValue, Value, symbol, type_of
+from btshape.evaluator.values import (
+    Dict,
+    Instance,
+    SequenceValue,
+    Value,
+    elements_of,
+    symbol,
+    type_of,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
 from btshape.shapes.types import members, named
-from btshape.syntax.nodes import Node, Send
+from btshape.syntax.nodes import Literal, Node, Send
 
 _MOST_SAMPLES = 48
 _MOST_SUSPECTS = 8
@@ -114,8 +122,10 @@ class Trial:
         if stop.error.is_deliberate:
             return False
         sampler = Sampler(self.classes, self.found, ())
+        # A key that is computed from the data owes nothing to a convention.
+        opens = not _reads_computed_key(stop.site)
         vaguer = {
-            name: _without_conventions(value)
+            name: _without_conventions(value, opens)
             for name, value in sample.items()
             if value != sampler.default_of(self.stored.fields[name])
         }
@@ -165,18 +175,24 @@ class Trial:
         return None
 
 
-def _without_conventions(value: Value) -> Value:
-    """With any String in place of each one, and any further keys in each Dictionary."""
+def _reads_computed_key(site: Node | None) -> bool:
+    if not isinstance(site, Send) or site.selector != "at:":
+        return False
+    return not isinstance(site.arguments[0], Literal)
+
+
+def _without_conventions(value: Value, opens: bool) -> Value:
+    """With any String in place of each one. If it `opens` them, Dictionaries may have any keys."""
     if type(value) is str:
         return entangled(derived(named("String"), "any", value))
-    if type(value) is tuple:
-        return tuple(map(_without_conventions, value))
-    if type(value) is SequenceValue:
-        return SequenceValue(value.kind, tuple(map(_without_conventions, value.elements)))
+    if (elements := elements_of(value)) is not None:
+        elements = tuple(_without_conventions(each, opens) for each in elements)
+        return SequenceValue(value.kind, elements) if type(value) is SequenceValue else elements
     if type(value) is Dict:
-        items = {key: _without_conventions(each) for key, each in value.items.items()}
-        return Dict(items, entangled(derived(type_of(value), "any", value)))
+        items = {key: _without_conventions(each, opens) for key, each in value.items.items()}
+        return Dict(items, entangled(derived(type_of(value), "any", value)) if opens else None)
     if type(value) is Instance and value.class_name not in stdlib.SUPERCLASS:
-        items = {key: _without_conventions(each) for key, each in value.fields.items.items()}
+        fields = value.fields.items.items()
+        items = {key: _without_conventions(each, opens) for key, each in fields}
         return Instance(value.class_name, Dict(items))
     return value

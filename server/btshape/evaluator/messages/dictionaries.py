@@ -202,6 +202,8 @@ def remove_key(run: Run, dictionary: Dict, key: Value) -> Value:
 def merge(run: Run, dictionary: Dict, argument: Value) -> Value | None:
     other = as_dictionary(run, argument)
     if other is None:
+        if name_of_class(run, argument) in ("List", "Nil", "String", "Integer"):
+            raise Raised("`merge:` needs a Dictionary")
         return None
     if other.rest:
         is_data = dictionary.is_state or other.is_state

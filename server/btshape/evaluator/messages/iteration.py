@@ -195,4 +195,5 @@ def _detect(run: Run, collection: Value, test: Value, if_none: Value | None = No
             return any_element(run, matching, 1)
     if if_none is None:
         raise Raised("`detect:` finds nothing")
-    return call(run, if_none)
+    # A List may take anything else for the answer itself.
+    return call(run, if_none) if isinstance(if_none, BlockValue) else None

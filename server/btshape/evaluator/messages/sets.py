@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from btshape.evaluator.contents import element_type, holding, join, part_of
 from btshape.evaluator.messages.collections import known_elements, rebuilt
-from btshape.evaluator.messages.table import class_side, message, name_of_class
+from btshape.evaluator.messages.table import class_side, is_acceptable, message, name_of_class
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import derived, entangled, is_known
 from btshape.evaluator.values import SequenceValue, Value, boolean, type_of
@@ -15,10 +15,15 @@ _EMPTY = SequenceValue("Set", ())
 message(class_side("Set"), "new")(lambda run, _: _EMPTY)
 
 
+def _is_set(run: Run, argument: Value, selector: str) -> bool:
+    is_typed = name_of_class(run, argument) is not None
+    return is_typed and is_acceptable(run, argument, "Set", selector, checks_types=True)
+
+
 @message("Set", "union:")
 def _union(run: Run, one: Value, argument: Value) -> Value | None:
     other = run.narrow(argument)
-    if name_of_class(run, other) != "Set":
+    if not _is_set(run, other, "union:"):
         return None
     if type(one) is SequenceValue and type(other) is SequenceValue:
         return rebuilt(run, "Set", [*one.elements, *other.elements])
@@ -30,7 +35,7 @@ def _register_subset(selector: str, keeps: Callable[[Value, set[Value]], bool]) 
     @message("Set", selector)
     def subset(run: Run, one: Value, argument: Value) -> Value | None:
         other = run.narrow(argument)
-        if name_of_class(run, other) != "Set":
+        if not _is_set(run, other, selector):
             return None
         run.weigh(one, other)
         if not is_known(one) or not is_known(other):
@@ -59,7 +64,7 @@ def _remove(run: Run, elements: Value, item: Value) -> Value:
 @message("Set", "isSubsetOf:")
 def _is_subset(run: Run, one: Value, argument: Value) -> Value | None:
     other = run.narrow(argument)
-    if name_of_class(run, other) != "Set":
+    if not _is_set(run, other, "isSubsetOf:"):
         return None
     run.weigh(one, other)
     if is_known(one) and is_known(other):

@@ -12,8 +12,18 @@ from typing import TypeVar
 
 from btshape.evaluator.errors import OutOfBounds, Raised
 from btshape.evaluator.run import Run
+from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import derived, entangled, is_known
-from btshape.evaluator.values import NIL, BlockValue, Unknown, Value, boolean, class_of, type_of
+from btshape.evaluator.values import (
+    NIL,
+    BlockValue,
+    Float,
+    Unknown,
+    Value,
+    boolean,
+    class_of,
+    type_of,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.types import class_name, named
 from btshape.syntax.nodes import Type
@@ -216,6 +226,8 @@ def is_pure(block: Value | None) -> bool:
 def call(run: Run, block: Value, *arguments: Value) -> Value:
     if isinstance(block, BlockValue) and block.arity == len(arguments):
         return block.call(*arguments)
+    if type(block) in (int, Float, str):
+        raise Raised(f"`{spell(block)}` stands where a block is needed")
     return run.opaque("an argument is not the block that the message expects", block, *arguments)
 
 
