@@ -71,3 +71,10 @@ def test_the_wheel_works_outside_the_checkout(tmp_path, project):
     command = [sys.executable, "-m", "btshape", "check", str(project.root)]
     done = subprocess.run(command, cwd=tmp_path / "site", capture_output=True, text=True)
     assert "invalid-shape-version" in done.stdout
+
+
+def test_a_project_without_chains_never_loads_the_interpreter(project):
+    project.commit("Actor subclass: Lamp\n  state: lit = 0\n").work("Actor subclass: Lamp\n")
+    command = [sys.executable, "-X", "importtime", "-m", "btshape", "check", str(project.root)]
+    imported = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "btshape.rules.catalog" in imported and "btshape.evaluator.messages" not in imported

@@ -8,7 +8,8 @@ import pytest
 
 from btshape.chains import tracing
 from btshape.chains.dry_run import known_value, migrate
-from btshape.chains.tracing import Chain, ChainRecords
+from btshape.chains.starts import ChainRecords
+from btshape.chains.tracing import Chain
 from btshape.evaluator.values import NIL, Dict, symbol
 from tests.chains.histories import TYPES, History
 from tests.support import Project

@@ -640,3 +640,12 @@ def test_a_remembered_step_notices_that_its_helper_changed(edited):
         assert project.check() == []
         assert project.work(version("#gone")).check() == ["missing-key Cart gone"]
         assert project.work(version("#n")).check() == []
+
+
+def test_a_list_of_unknown_elements_is_not_called_a_list_of_strings(project):
+    project.commit("Actor subclass: Cart\n  state: tags :: List = #()\n")
+    project.work(
+        "Actor subclass: Cart\n  shapeVersion: 2\n  state: tags :: List(String) = #()\n"
+        "  class migrateFromV1: old => old at: #tags put: ((old at: #tags) collect: [:t | t])\n"
+    )
+    assert project.verdicts("Cart") == {1: "not checked"}

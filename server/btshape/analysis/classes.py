@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.starts import chain_records, early_starts, leaner_shapes
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
-from btshape.chains.tracing import Chain, ChainRecords, Key, keys_with, only_sure_in
+from btshape.chains.keys import Key, keys_with, only_sure_in
+from btshape.chains.starts import ChainRecords
 from btshape.edits.operations import Drafter
 from btshape.history.baseline import Baseline
 from btshape.history.records import Origin, Record
@@ -22,6 +23,7 @@ from btshape.tracking.answers import never_same, tracked, tracked_by
 
 if TYPE_CHECKING:
     from btshape.analysis.project import ProjectAnalysis
+    from btshape.chains.tracing import Chain
 
 _LONGEST_STEP_NUMBER = 20
 
@@ -202,7 +204,12 @@ class ClassAnalysis:
     @property
     @tracked
     def chain(self) -> Chain:
-        records = self._chain_records
+        return self._chain_from(self._chain_records)
+
+    def _chain_from(self, records: ChainRecords) -> Chain:
+        # The evaluator is slow to import, and most classes have no chain.
+        from btshape.chains.tracing import Chain
+
         return Chain(self.classes, self.found, records, self._blocked_steps)
 
     @property
@@ -213,8 +220,7 @@ class ClassAnalysis:
         early = early_starts(self.baseline, self.found, records)
         if not early:
             return None
-        records = records._replace(further=[*records.further, *early])
-        return Chain(self.classes, self.found, records, self._blocked_steps)
+        return self._chain_from(records._replace(further=[*records.further, *early]))
 
     @property
     @tracked

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from btshape.chains.tracing import ChainRecords, Start
+from btshape.chains.starts import ChainRecords, Start
 from btshape.history.baseline import Baseline
 from btshape.history.records import Record, covers, starting_shapes
 from btshape.shapes.classes import Class

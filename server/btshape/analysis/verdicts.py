@@ -1,14 +1,18 @@
 """Safe, faulty or not checked, for data of each earlier version."""
 
+from __future__ import annotations
+
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.conflicts import strikes_one_side
 from btshape.analysis.wording import listed
 from btshape.chains.faults import Fault, FieldLost
-from btshape.chains.steps import Gap
-from btshape.chains.tracing import Trace
+
+if TYPE_CHECKING:
+    from btshape.chains.steps import Gap
+    from btshape.chains.tracing import Trace
 
 
 class VerdictState(StrEnum):

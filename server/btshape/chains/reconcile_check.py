@@ -15,7 +15,7 @@ from btshape.evaluator.interpreter import default_value
 from btshape.evaluator.messages.json_text import NESTED
 from btshape.evaluator.misfits import first_misfit, wanted_type
 from btshape.evaluator.origins import IdentityKind
-from btshape.evaluator.reconcile import WhenAbsent, when_absent
+from btshape.evaluator.reconcile import WhenAbsent, unset_outcome, when_absent
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import origins_of
 from btshape.evaluator.values import Symbol, Unknown, Value, is_optional, sure_type, symbol, type_of
@@ -25,16 +25,15 @@ from btshape.shapes.model import Field, Shape
 from btshape.syntax.nodes import Type, symbol_name, walk
 
 
-def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> WhenAbsent | None:
-    """FAILS or GETS_NIL if data that lacks the field is a fault."""
-    if not field.known:
-        return None
-    outcome = when_absent(shape, field)
-    if outcome is WhenAbsent.FAILS:
-        return outcome
-    if outcome is WhenAbsent.GETS_NIL and not types.admits(field.meaning, types.NIL, lineage):
-        return outcome
-    return None
+def _has_unknown_elements(value: Value, wanted: Type) -> bool:
+    """For a collection that a hook has made, where the field says what its elements are."""
+    if type(value) is not Unknown or value.stored or value.type is None:
+        return False
+    bare = {each.name for each in types.members(value.type) if not each.arguments}
+    return any(
+        each.name in bare and not all(map(types.says_nothing, each.arguments))
+        for each in types.members(wanted)
+    )
 
 
 class Shapes(NamedTuple):
@@ -269,9 +268,8 @@ class ReconcileCheck:
             return None
         actual = type_of(value)
         if actual and types.admits(wanted, actual, self._lineage):
-            if sure_type(value) and not first_misfit(
-                self._classes, self._found.path, value, wanted
-            ):
+            is_sure = sure_type(value) and not _has_unknown_elements(value, wanted)
+            if is_sure and not first_misfit(self._classes, self._found.path, value, wanted):
                 return None
         elif actual and self._surely_misfits(state, value, actual, wanted):
             return WrongType(self._start, self._stored, name, step, actual)

@@ -13,9 +13,11 @@ from btshape.chains.faults import (
     MigrationRaises,
     MissingKey,
 )
+from btshape.chains.keys import Key
 from btshape.chains.reconcile_check import ReconcileCheck, Shapes
 from btshape.chains.renames import carried_over
 from btshape.chains.shortcuts import CheckedTail, Shortcut, checked_tail, shortcut_to
+from btshape.chains.starts import ChainRecords, Start
 from btshape.chains.states import State
 from btshape.chains.steps import Gap, StepResult, blocked_step, run_step, stored_data
 from btshape.chains.trials import Trial
@@ -24,7 +26,6 @@ from btshape.evaluator.values import Symbol, Value, common_type, is_optional, su
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field, Shape
-from btshape.syntax.nodes import Type
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
 
@@ -53,27 +54,6 @@ class Trace(NamedTuple):
         """The data after the last hook."""
         *_, last = self.all_results()
         return last.states
-
-
-class Key(NamedTuple):
-    """What is known of a key that reaches a step."""
-
-    sure: bool  # all data has it
-    type: Type | None
-
-
-class Start(NamedTuple):
-    """A further shape that data of an earlier version may have."""
-
-    stored: Shape
-    # For data of an unmerged branch: the current shape as it will be after the merge.
-    arrives_at: Shape | None = None
-
-
-class ChainRecords(NamedTuple):
-    main: Mapping[int, Shape]  # a shape for each earlier version that is on record
-    further: Sequence[Start] = ()
-    of_current_version: Sequence[Shape] = ()
 
 
 # These two are keyed by the class, not the chain, so that an edit of one hook runs no step before
@@ -294,22 +274,3 @@ def _share_losses(later: Trace, trace: Trace) -> None:
     for name in later.dropped:
         if symbol(name) in touched and name not in trace.dropped:
             trace.dropped.append(name)
-
-
-def keys_with(keys: Mapping[str, Key] | None, shapes: list[Shape]) -> dict[str, Key]:
-    """Adds data that is stored in these shapes to the data whose keys are given."""
-    kinds = {name: key.type for name, key in (keys or {}).items()}
-    kinds |= {name: field.meaning for shape in shapes for name, field in shape.fields.items()}
-
-    def is_sure(name: str) -> bool:
-        stored = (shape.fields.get(name) for shape in shapes)
-        carried = keys is None or (name in keys and keys[name].sure)
-        return carried and all(field and not field.may_be_absent for field in stored)
-
-    return {name: Key(is_sure(name), kind) for name, kind in kinds.items()}
-
-
-def only_sure_in(keys: Mapping[str, Key], others: Mapping[str, Key]) -> dict[str, Key]:
-    """The keys, each sure only if it is so among the others too."""
-    sure = {name for name, key in others.items() if key.sure}
-    return {name: key._replace(sure=key.sure and name in sure) for name, key in keys.items()}

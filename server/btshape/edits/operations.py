@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from btshape.chains.reconcile_check import unset_outcome
-from btshape.chains.tracing import Key
+from btshape.chains.keys import Key
 from btshape.edits.conversions import converted
+from btshape.evaluator.reconcile import unset_outcome
 from btshape.shapes import types
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field, Shape

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from btshape.evaluator.contents import holding, joined_type
 from btshape.evaluator.errors import NonLocalReturn, NotFollowed, Raised
 from btshape.evaluator.generated import read_field
-from btshape.evaluator.messages.dictionaries import UPDATES
 from btshape.evaluator.messages.erlang_maps import MAPS_UPDATES
 from btshape.evaluator.messages.strings import interpolate
 from btshape.evaluator.outer_assignments import reliable_assignments
@@ -13,7 +12,7 @@ from btshape.evaluator.patterns import destructures, literal_value, matches
 from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Closure, Code, CompiledBlock, Scope
 from btshape.evaluator.unknowns import derived, entangled, is_known
-from btshape.evaluator.unused import is_new_version, unused_sends
+from btshape.evaluator.unused import UPDATES, is_new_version, unused_sends
 from btshape.evaluator.values import (
     CONSTANTS,
     NIL,

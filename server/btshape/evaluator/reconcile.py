@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.values import NIL, Dict, Value, symbol
+from btshape.shapes import types
 from btshape.shapes.model import Field, Shape
 
 
@@ -61,3 +62,15 @@ def reconcile(shape: Shape, data: Dict, default_value: Callable[[Field], Value])
         if shape.typed:
             raise Raised(f"reconcile fails: a default raises ({error.reason})") from None
     return Reconciled(Dict(fields), defaulted, [key for key in items if key not in fields])
+
+
+def unset_outcome(shape: Shape, field: Field, lineage: types.Lineage) -> WhenAbsent | None:
+    """FAILS or GETS_NIL if data that lacks the field is a fault."""
+    if not field.known:
+        return None
+    outcome = when_absent(shape, field)
+    if outcome is WhenAbsent.FAILS:
+        return outcome
+    if outcome is WhenAbsent.GETS_NIL and not types.admits(field.meaning, types.NIL, lineage):
+        return outcome
+    return None

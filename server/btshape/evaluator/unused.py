@@ -17,6 +17,7 @@ from btshape.syntax.nodes import (
     walk,
 )
 
+UPDATES = frozenset({"at:put:", "removeKey:", "merge:"})
 # These answer what their blocks answer, so the blocks' results are used if their own is.
 _PASS_ON = {
     *("ifTrue:", "ifFalse:", "ifTrue:ifFalse:"),

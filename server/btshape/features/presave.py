@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from btshape.rules.rule import Finding
+from btshape.rules.rule import Finding, Group
 
 _EFFECTS = {
     "dropped-without-bump": "drops {} without a version bump",
@@ -26,7 +26,7 @@ def lossy(findings: Iterable[Finding]) -> list[Finding]:
         (
             each
             for each in findings
-            if each.lossy or (each.is_loud and each.rule.group in ("Changes", "Chains"))
+            if each.lossy or (each.is_loud and each.rule.group in (Group.CHANGES, Group.CHAINS))
         ),
         key=lambda each: (not each.is_loud, each.rule.code != "dropped-without-bump"),
     )

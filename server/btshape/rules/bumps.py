@@ -10,14 +10,14 @@ from btshape.edits.text import Fix, set_version
 from btshape.history.records import Origin, Record
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 
 BUMP_WITHOUT_MIGRATION = Rule(
     "bump-without-migration",
-    "info",
-    "Changes",
+    Severity.INFO,
+    Group.CHANGES,
     """
     The version rose and a new step has no hook, so reconcile alone fits the data to the new shape:
     it drops what is undeclared and defaults what is new. `beamtalk release --upgrade-from` rejects
@@ -29,8 +29,8 @@ BUMP_WITHOUT_MIGRATION = Rule(
 )
 VERSION_DECREASED = Rule(
     "version-decreased",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     The version is lower than a recorded one. There are no downgrade hooks: newer data is reconciled
     and stamped with the lower version, and going up again runs the hooks on data that is already

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.wording import it, listed
 from btshape.chains.faults import ReusedName
-from btshape.chains.reconcile_check import unset_outcome
+from btshape.evaluator.reconcile import unset_outcome
 from btshape.rules.findings import finding_on
 from btshape.rules.returned import returned_names
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 
 RETYPED_COMPATIBLY = Rule(
     "retyped-compatibly",
-    "hint",
-    "Changes",
+    Severity.HINT,
+    Group.CHANGES,
     """
     An annotation was added, widened, reordered or given type arguments. Stored values still fit,
     so no bump is needed, although Beamtalk's reload and release checks compare the text and warn.
@@ -22,8 +22,8 @@ RETYPED_COMPATIBLY = Rule(
 )
 FIELD_ADDED = Rule(
     "field-added",
-    "hint",
-    "Changes",
+    Severity.HINT,
+    Group.CHANGES,
     """
     Fields were only added, and reconcile fills them from their defaults, so no bump is needed.
     `initialize` does not run for existing instances. A later hook must allow for data of earlier

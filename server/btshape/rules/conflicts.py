@@ -9,14 +9,14 @@ from btshape.analysis.wording import listed
 from btshape.chains.faults import Fault
 from btshape.edits.text import Fix, replace, set_version
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import hook_selector
 
 VERSION_CONFLICT = Rule(
     "version-conflict",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     Two branches have taken one version for different shapes. Git merges the identical
     `shapeVersion:` lines silently, and data stamped by one branch then skips the other's hook.

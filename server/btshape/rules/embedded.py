@@ -9,7 +9,7 @@ from btshape.edits.hooks import bump
 from btshape.edits.operations import to_do
 from btshape.edits.text import Fix
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.rules.unbumped import harm
 from btshape.shapes.model import Field
 from btshape.shapes.types import own_names
@@ -17,8 +17,8 @@ from btshape.storage.envelopes import gets_envelope
 
 EMBEDDED_VALUE = Rule(
     "embedded-value-not-migrated",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     A Value changed incompatibly against the base, and this class, which has not bumped, holds it
     where the runtime will not migrate it. A reload never touches the Values in an actor's state.

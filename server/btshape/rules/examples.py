@@ -5,19 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.chains.dry_run import known_value
 from btshape.edits.text import Fix, replace
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import Value
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.nodes import ParseError, Span
 
 EXAMPLE_MISMATCH = Rule(
     "example-mismatch",
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     An example in a hook's doc comment no longer holds. An example sends `migrateFromVN:` or
     `migrateShape:from:` to the class and gives the result after `// =>`, on the same line or the
@@ -53,6 +52,8 @@ def _examples(lines: list[tuple[int, str]]) -> Iterator[_Example]:
 
 
 def _outcome(analysis: ClassAnalysis, text: str) -> Value | Raised:
+    from btshape.chains.dry_run import known_value  # slow to import, and examples are rare
+
     try:
         return known_value(analysis.classes, analysis.found.path, text)
     except Raised as error:

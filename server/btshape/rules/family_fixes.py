@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.wording import listed
-from btshape.chains.tracing import Key
+from btshape.chains.keys import Key
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, drop, likely_renames
 from btshape.edits.text import Edit, Fix

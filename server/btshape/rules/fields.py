@@ -14,7 +14,7 @@ from btshape.rules.chain_faults import data_from, grouped, what_fails, written_i
 from btshape.rules.conflicts import or_conflict
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import step_fixes
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.rules.unbumped import DROPPED
 from btshape.shapes import types
 from btshape.shapes.difference import Difference
@@ -24,8 +24,8 @@ from btshape.syntax.nodes import Send, Type, ungrouped
 
 FIELD_LOST = Rule(
     FieldLost.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A stored value does not arrive. Either its field is still declared, and a hook overwrites it or
     leaves it out of a new Dictionary; or the step that drops it also adds a field, which looks like
@@ -37,8 +37,8 @@ FIELD_LOST = Rule(
 )
 WRONG_TYPE = Rule(
     WrongType.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A value arrives with a type that its field does not admit. Reconcile never checks types, so the
     instance fails later, far from the cause. Often a retyped field is not converted, or `/`, which
@@ -47,8 +47,8 @@ WRONG_TYPE = Rule(
 )
 REUSED_NAME = Rule(
     ReusedName.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A name that an earlier version retired is declared again, with or without a bump. Nothing is
     dropped between steps, so the oldest data still carries the old value, which comes back in place

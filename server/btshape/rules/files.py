@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from btshape.history.failures import describe_failure
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.declarations import HOOK_LIKE, SyntaxFault
 from btshape.syntax.lookahead import declaration_at
 from btshape.syntax.nodes import Span
@@ -13,8 +13,8 @@ from btshape.syntax.source import Source
 
 SYNTAX_ERROR = Rule(
     "syntax-error",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     btshape cannot parse this. Forms that only older or only newer compilers accept are all
     accepted. The error stays inside its member: a field that does not parse never counts as
@@ -29,8 +29,8 @@ SYNTAX_ERROR = Rule(
 )
 UNREADABLE_FILE = Rule(
     "unreadable-file",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     A source file, `beamtalk.toml`, `btshape.toml` or `shapes.lock` cannot be read, or the
     base that the settings name is missing. The message gives the cause. Everything else is still
@@ -39,8 +39,8 @@ UNREADABLE_FILE = Rule(
 )
 INTERNAL_ERROR = Rule(
     "internal-error",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     btshape itself failed on this file, which may have findings that are not shown. The other files
     are still checked, and `btshape check` exits with 2. Please report the message, with the file if
@@ -60,7 +60,7 @@ _DECLARATION = re.compile(
 
 def unreadable(source: Source, cause: str, span: Span | None = None) -> Finding:
     message = f"`{os.path.basename(source.path)}` cannot be used: {cause.removesuffix('.')}."
-    return Finding(UNREADABLE_FILE, "error", source, span or Span(0, 0), message)
+    return Finding(UNREADABLE_FILE, Severity.ERROR, source, span or Span(0, 0), message)
 
 
 def internal_error(source: Source, error: Exception) -> Finding:
@@ -68,7 +68,7 @@ def internal_error(source: Source, error: Exception) -> Finding:
         f"btshape failed on `{os.path.basename(source.path)}`, so it was not checked in full: "
         f"{describe_failure(error)}. Please report this."
     )
-    return Finding(INTERNAL_ERROR, "error", source, Span(0, 0), message)
+    return Finding(INTERNAL_ERROR, Severity.ERROR, source, Span(0, 0), message)
 
 
 def check_syntax(source: Source, faults: list[SyntaxFault], is_strict: bool) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def check_syntax(source: Source, faults: list[SyntaxFault], is_strict: bool) -> 
         owner = source.outline.named(fault.class_name or "")
         acceptances = owner.acceptances if owner else []
         if not any(each.covers(SYNTAX_ERROR.code, None) for each in acceptances):
-            severity = "error" if is_error else "info"
+            severity = Severity.ERROR if is_error else Severity.INFO
             yield Finding(
                 SYNTAX_ERROR, severity, source, fault.span, fault.message, fault.class_name
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix, add_to_header
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Related, Rule, Severity
 from btshape.syntax.nodes import Span
 
 
@@ -22,7 +22,7 @@ def finding_on(
 
     def with_acceptance() -> Iterable[Fix]:
         yield from fixes()
-        if rule.severity == "warning":
+        if rule.severity == Severity.WARNING:
             words = " ".join([rule.code, *(f"#{name}" for name in names if " " not in name)])
             comment = add_to_header(analysis.found, f"// btshape: ignore {words} -- intended")
             yield Fix(f"Accept with an ignore comment ({words})", [comment], accepts=True)

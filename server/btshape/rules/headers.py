@@ -7,13 +7,13 @@ from functools import partial
 from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix, add_to_header, remove, set_version
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.syntax.declarations import MAX_VERSION, VersionClause
 
 INVALID_VERSION = Rule(
     "invalid-shape-version",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     `shapeVersion:` takes one integer literal from 1 to 4294967295. With anything else, such as
     `"2"`, `2.0` or `(2)`, the class does not compile. The fix writes the number that seems meant.
@@ -22,8 +22,8 @@ INVALID_VERSION = Rule(
 )
 DUPLICATE_VERSION = Rule(
     "duplicate-shape-version",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     A class has one `shapeVersion:` clause. A second one is often left by a merge. The fix removes
     one; it is a guess unless both say the same.
@@ -32,8 +32,8 @@ DUPLICATE_VERSION = Rule(
 )
 MISPLACED_VERSION = Rule(
     "misplaced-shape-version",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     `shapeVersion:` belongs directly under the class header, before `uses:`, fields and methods.
     Further down it is an error or, indented under a method, silently a message to that method's
@@ -42,8 +42,8 @@ MISPLACED_VERSION = Rule(
 )
 NATIVE_SHAPE = Rule(
     "native-shape",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     A `native:` class keeps its state in its Erlang module, so it can have neither a version nor a
     hook. Migrate in that module's `code_change/3`.
@@ -52,8 +52,8 @@ NATIVE_SHAPE = Rule(
 )
 INHERITANCE_CYCLE = Rule(
     "inheritance-cycle",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     The class is its own ancestor, so it has no shape and cannot be loaded. Change one of the
     superclasses that the message lists.

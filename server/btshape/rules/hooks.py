@@ -6,7 +6,7 @@ from functools import partial
 from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.text import Fix, insert, remove, replace, set_version
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.declarations import MAX_VERSION, Method, Refusal
 from btshape.syntax.lookahead import method_header_end
@@ -14,8 +14,8 @@ from btshape.syntax.nodes import Assign, FieldAccess, Name, Span, walk
 
 CLASS_VARIABLE = Rule(
     "class-variable-in-migration",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     In a hook `self` is the class, so `self.x` names no field of the instance, and the compiler
     refuses it. Read the stored value with `old at: #x`, or write the constant out.
@@ -24,8 +24,8 @@ CLASS_VARIABLE = Rule(
 )
 RETURN_TYPE = Rule(
     "migration-return-type",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     A hook's return annotation is `Dictionary`, a map shape, or absent. The compiler compares the
     text, so it refuses `Dictionary(Symbol, Object)` and aliases too.
@@ -34,8 +34,8 @@ RETURN_TYPE = Rule(
 )
 DUPLICATE_MIGRATION = Rule(
     "duplicate-migration",
-    "error",
-    "Declarations",
+    Severity.ERROR,
+    Group.DECLARATIONS,
     """
     Two hooks serve one step, as `migrateFromV1:` and `migrateFromV01:` also do. At most one runs.
     Join them, or, if a merge brought them together, give one the next step and bump.
@@ -43,8 +43,8 @@ DUPLICATE_MIGRATION = Rule(
 )
 UNREACHABLE = Rule(
     "unreachable-migration",
-    "warning",
-    "Declarations",
+    Severity.WARNING,
+    Group.DECLARATIONS,
     """
     `migrateFromVN:` takes data from version N to N+1, so it runs only when `shapeVersion:` is
     above N. Usually the bump was forgotten, which the fix makes up for.
@@ -53,8 +53,8 @@ UNREACHABLE = Rule(
 )
 NOT_A_MIGRATION = Rule(
     "not-a-migration",
-    "warning",
-    "Declarations",
+    Severity.WARNING,
+    Group.DECLARATIONS,
     """
     The method looks like a hook and never runs, and Beamtalk says nothing. A hook is on the class
     side, has exactly one argument, and is spelt `migrateFromVN:` with N from 1.

@@ -5,21 +5,21 @@ from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.faults import MissingKey, UndeclaredKey
-from btshape.chains.reconcile_check import unset_outcome
 from btshape.edits.text import Fix, insert, replace, statement_separator
+from btshape.evaluator.reconcile import unset_outcome
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import Symbol
 from btshape.rules.chain_faults import data_from, grouped, is_key, nearest, what_fails, written_in
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.shapes.model import Field
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Send, Span, symbol_name, walk
 
 MISSING_KEY = Rule(
     MissingKey.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A hook reads a key with no guard, and data of some version lacks it or may lack it. `at:` then
     raises: the actor is left suspended, or the envelope cannot be unpacked.
@@ -39,8 +39,8 @@ MISSING_KEY = Rule(
 )
 UNDECLARED_KEY = Rule(
     UndeclaredKey.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A hook writes a key that no later step reads and no later shape declares. Reconcile drops it
     with only a line in the log. It is usually misspelt, or a String where a Symbol is needed.
@@ -76,13 +76,16 @@ def _joined_later(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
     place = hook.place(fault.site) if fault.site else hook.selector_span
     fixes = partial(_mend_read, analysis, hook, fault)
     finding = finding_on(analysis, MISSING_KEY, message, place, [fault.field], fixes)
-    return finding._replace(severity="info")
+    return finding._replace(severity=Severity.INFO)
 
 
 def _missing_key(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
     fault = faults[0]
     hook = analysis.declaration.hooks[fault.step]
-    verb = "has no" if all(each.always for each in faults) else "may lack"
+    starts = {each.start for each in faults}
+    shapes = (trace.stored for trace in analysis.chain.traces if trace.start in starts)
+    is_every_shape = all(any(each.stored == shape for each in faults) for shape in shapes)
+    verb = "has no" if is_every_shape and all(each.always for each in faults) else "may lack"
     key = f"`{spell(fault.key)}`"
     if why := _why_missing(analysis, fault):
         key += f" ({why})"

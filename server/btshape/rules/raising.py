@@ -10,14 +10,14 @@ from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.evaluator.errors import NotUnderstood
 from btshape.rules.chain_faults import data_from, grouped, what_fails
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Block, Send
 
 MIGRATION_RAISES = Rule(
     MigrationRaises.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A hook raises for data that the old shape admits: a `nil`, a union member that `match:` omits,
     an empty collection, a field's default, or a message that the receiver does not understand.

@@ -12,15 +12,15 @@ from btshape.evaluator.values import Unknown
 from btshape.inference.documents import fenced_code, symbols_in
 from btshape.inference.search import is_live
 from btshape.inference.uses import Use, UseForm, uses_in
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes import stdlib
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
 STALE_REFERENCE = Rule(
     "stale-field-reference",
-    "warning",
-    "References",
+    Severity.WARNING,
+    Group.REFERENCES,
     """
     A retired field is still named: as `self.x`, a bare read, an accessor, a constructor keyword, a
     key of `new:` or `spawnWith:`, in reflection, or in a pattern. Several of these fail silently.
@@ -33,8 +33,8 @@ STALE_REFERENCE = Rule(
 )
 DEPRECATED_FIELD = Rule(
     "deprecated-field",
-    "hint",
-    "References",
+    Severity.HINT,
+    Group.REFERENCES,
     """
     The field's doc comment starts with "Deprecated". Its uses are struck through in the editor, so
     that they can go before the field does.
@@ -140,7 +140,7 @@ def _stale(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
     related = (Related(analysis.source, analysis.declaration.name_span, "The class"),)
     yield Finding(
         STALE_REFERENCE,
-        "warning",
+        Severity.WARNING,
         use.source,
         use.span,
         message,

@@ -11,7 +11,7 @@ from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
 from btshape.history.lock import Lock
 from btshape.history.records import covers
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, reachable_packages
 from btshape.syntax.nodes import Span
@@ -19,8 +19,8 @@ from btshape.syntax.source import Source
 
 CLASS_REMOVED = Rule(
     "class-removed",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     A locked or versioned class is gone or renamed. An envelope names its class, so unpacking one
     that is still stored fails with `class_not_found`. Restore the class or, once no such data is

@@ -8,11 +8,10 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.faults import BadResult, DiscardedUpdate
 from btshape.edits.assignments import can_assign_at
 from btshape.edits.text import Edit, Fix, insert, replace
-from btshape.evaluator.messages.dictionaries import UPDATES
-from btshape.evaluator.unused import unused_sends
+from btshape.evaluator.unused import UPDATES, unused_sends
 from btshape.rules.chain_faults import data_from, grouped, what_fails
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import (
     Assign,
@@ -30,8 +29,8 @@ from btshape.syntax.nodes import (
 
 DISCARDED_UPDATE = Rule(
     DiscardedUpdate.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     A Dictionary never changes: `at:put:`, `removeKey:` and `merge:` answer a new one. As
     statements they do nothing. In a cascade each goes to the original, so only the last counts.
@@ -45,8 +44,8 @@ DISCARDED_UPDATE = Rule(
 )
 BAD_RESULT = Rule(
     BadResult.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     Some path through the hook answers no Dictionary, or every path raises. The step then fails,
     and the actor is left suspended. The usual cause is a lone `ifTrue:` at the end, which answers

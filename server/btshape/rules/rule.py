@@ -1,6 +1,7 @@
 """What a rule and a finding are."""
 
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -8,13 +9,28 @@ from btshape.edits.text import Fix
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
-SEVERITIES = ("error", "warning", "info", "hint")
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+    HINT = "hint"
+
+
+class Group(StrEnum):
+    DECLARATIONS = "Declarations"
+    CHANGES = "Changes"
+    CHAINS = "Chains"
+    REFERENCES = "References"
+
+
+SEVERITIES = tuple(Severity)  # the gravest first
 
 
 class Rule(NamedTuple):
     code: str
-    severity: str
-    group: str
+    severity: Severity
+    group: Group
     text: str
     compiler_too: bool = False  # Beamtalk's own server reports the same
 
@@ -31,7 +47,7 @@ class Related(NamedTuple):
 
 class Finding(NamedTuple):
     rule: Rule
-    severity: str
+    severity: Severity
     source: Source
     span: Span
     message: str
@@ -43,4 +59,4 @@ class Finding(NamedTuple):
 
     @property
     def is_loud(self) -> bool:
-        return self.severity in ("error", "warning")
+        return self.severity in (Severity.ERROR, Severity.WARNING)

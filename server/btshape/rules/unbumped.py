@@ -12,14 +12,14 @@ from btshape.history.records import Origin
 from btshape.rules.family_fixes import family_fixes
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes
-from btshape.rules.rule import Finding, Related, Rule
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
 
 DROPPED = Rule(
     "dropped-without-bump",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     A field is gone, the class's own or an inherited one, and the version is the same. The next
     reload throws the stored value away, and so does unpacking an envelope. A rename looks the same.
@@ -41,8 +41,8 @@ DROPPED = Rule(
 )
 RETYPED = Rule(
     "retyped-without-bump",
-    "warning",
-    "Changes",
+    Severity.WARNING,
+    Group.CHANGES,
     """
     The version is the same, and a stored value may not fit the field's new type: the type is
     unrelated or narrower, an alias was redefined, or a new annotation contradicts the old default.

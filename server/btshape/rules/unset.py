@@ -7,14 +7,13 @@ from itertools import islice
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.wording import it, listed
 from btshape.chains.faults import LeftUnset
-from btshape.chains.reconcile_check import unset_outcome
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import to_do
 from btshape.edits.text import Fix, insert
-from btshape.evaluator.reconcile import WhenAbsent
+from btshape.evaluator.reconcile import WhenAbsent, unset_outcome
 from btshape.rules.chain_faults import data_from, unaccepted, what_fails
 from btshape.rules.findings import finding_on
-from btshape.rules.rule import Finding, Rule
+from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.rules.unbumped import DROPPED
 from btshape.shapes import types
 from btshape.shapes.model import Field, Shape
@@ -22,8 +21,8 @@ from btshape.shapes.naming import hook_selector
 
 LEFT_UNSET = Rule(
     LeftUnset.code,
-    "warning",
-    "Chains",
+    Severity.WARNING,
+    Group.CHAINS,
     """
     Existing data lacks a field that has no default. On a `typed` class reconcile then fails; on
     others it puts `nil`, whatever the annotation says. `initialize` does not run for existing

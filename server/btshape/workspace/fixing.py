@@ -4,7 +4,7 @@ import os
 
 from btshape.edits.text import Edit, Fix, apply
 from btshape.history.failures import CannotCheck
-from btshape.rules.rule import Finding
+from btshape.rules.rule import Finding, Group
 from btshape.syntax.source import Source
 from btshape.workspace.batch import check_paths
 from btshape.workspace.workspace import Workspace
@@ -43,7 +43,7 @@ def _one_round(workspace: Workspace, findings: list[Finding]) -> int:
         fix = next((fix for fix in finding.fixes() if fix.certain), None)
         if fix is None or not _can_be_applied(fix):
             continue
-        is_respelling = finding.rule.group == "References"
+        is_respelling = finding.rule.group == Group.REFERENCES
         sources = {edit.source for edit in fix.edits}
         taken = [edit.span for source in sources for edit in edits.get(source, ())]
         overlaps = any(

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from btshape.rules.catalog import RULES
 from btshape.rules.files import FAILURES
-from btshape.rules.rule import SEVERITIES
+from btshape.rules.rule import SEVERITIES, Severity
 from btshape.shapes.tree import SETTINGS
 from btshape.syntax.source import Source
 
 _LISTS = ("exclude", "surfaces", "removed")
+_LEVELS: dict[str, Severity | None] = {**{str(each): each for each in Severity}, "off": None}
 
 
 class SettingsError(Exception):
@@ -34,7 +35,7 @@ class Settings(NamedTuple):
     exclude: Matcher = _matches_nothing
     surfaces: Matcher = _matches_nothing
     removed: tuple[str, ...] = ()
-    severity: Mapping[str, str] = {}
+    severity: Mapping[str, Severity | None] = {}  # None turns a rule off
 
     def excludes(self, path: str, root: str) -> bool:
         return self.exclude(path[len(root) + 1 :])
@@ -83,7 +84,7 @@ def parse_settings(source: Source) -> Settings:
         _matcher(table.get("exclude", ())),
         _matcher(table.get("surfaces", ())),
         tuple(table.get("removed", ())),
-        table.get("severity", {}),
+        {code: _LEVELS[name] for code, name in table.get("severity", {}).items()},
     )
 
 
@@ -111,7 +112,7 @@ def _severity_complaints(table: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield code, f"`{code}` must stand above `[severity]`"
         elif code not in RULES or RULES[code] in FAILURES:
             yield code, f"`{code}` is not a rule whose severity can be set"
-        elif severity not in (*SEVERITIES, "off"):
+        elif severity not in [*_LEVELS]:
             yield code, f"`{code}` must be one of {', '.join(SEVERITIES)} or off"
 
 

@@ -181,12 +181,12 @@ class Workspace:
 
     def _graded(self, findings: Iterable[Finding], package: Package) -> list[Finding]:
         chosen = self.setup(package).settings.severity
-        graded = (
-            each._replace(severity=chosen.get(each.rule.code, each.severity)) for each in findings
-        )
-        return sorted(
-            (each for each in graded if each.severity != "off"), key=lambda each: each.span
-        )
+        graded = [
+            finding._replace(severity=severity)
+            for finding in findings
+            if (severity := chosen.get(finding.rule.code, finding.severity))
+        ]
+        return sorted(graded, key=lambda finding: finding.span)
 
 
 @contextmanager

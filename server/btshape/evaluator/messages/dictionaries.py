@@ -35,8 +35,6 @@ from btshape.evaluator.values import (
 )
 from btshape.shapes.types import class_name
 
-UPDATES = frozenset({"at:put:", "removeKey:", "merge:"})
-
 
 def as_dictionary(run: Run, value: Value) -> Dict | None:
     value = run.narrow(value)
