@@ -13,6 +13,8 @@ from btshape.workspace.selection import Selection
 
 # Objects that stand for something, such as a commit, and are told apart by identity.
 _IDENTITIES = {"Snapshots.of", "Snapshots.listed", "Setups.of", "Setups._history"}
+# Asking git anew for each look-up would take minutes.
+_PROCESSES = {"WorkingTree._ignored_in"}
 
 
 def _every_word(text):
@@ -30,7 +32,7 @@ def without_shortcuts():
 
     def answer(graph, key, is_same):
         function, *arguments = key
-        if function.__qualname__ in _IDENTITIES:
+        if function.__qualname__ in _IDENTITIES | _PROCESSES:
             return remembered(graph, key, is_same)
         return function(*arguments)
 
