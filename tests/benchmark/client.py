@@ -15,6 +15,7 @@ _CAPABILITIES = {
     "textDocument": {
         "publishDiagnostics": {"versionSupport": True},
         "completion": {"completionItem": {"snippetSupport": True}},
+        "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}},
         "hover": {"contentFormat": ["markdown"]},
     }
 }

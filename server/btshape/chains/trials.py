@@ -78,7 +78,16 @@ class Trial:
                 return self._failure(outcome, sample, run)
             if isinstance(outcome, _Arrival) and run.is_certain:
                 misfit = misfit or self._misfit(outcome, sample, run)
+            if self._is_out_of_reach(run):
+                break
         return misfit
+
+    def _is_out_of_reach(self, run: Run) -> bool:
+        """Whether the first doubt is one that known data does not settle, and no path fails."""
+        first = next((result.gap for result in self.results if result.gap), None)
+        if run.gap is None or first is None or any(result.failures for result in self.results):
+            return False
+        return run.gap.site is first.site and run.gap.reason == first.reason
 
     def _samples(self) -> Iterator[Sample]:
         read = {key for result in self.results for key in result.keys_read}
@@ -108,6 +117,8 @@ class Trial:
                 return _Stop(error, step, run.site)
             except NotFollowed:
                 return None
+            if run.gap:
+                return None  # nothing after it would be proof
             changed = (key for key, each in result.items.items() if data.items.get(key) is not each)
             writers |= dict.fromkeys(changed, step)
             data = result
@@ -158,7 +169,9 @@ class Trial:
         return MigrationRaises(self.start, self.stored, step, site, error, self._shown(sample, run))
 
     def _misfit(self, arrival: _Arrival, sample: Sample, run: Run) -> WrongType | None:
-        for name, field in self.arrives_at.fields.items() if self.arrives_at else ():
+        if self.arrives_at is None:
+            return None
+        for name, field in self.arrives_at.fields.items():
             key = symbol(name)
             value = arrival.data.items.get(key)
             if value is None or key not in arrival.writers or not is_known(value):
