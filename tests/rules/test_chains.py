@@ -649,3 +649,20 @@ def test_a_list_of_unknown_elements_is_not_called_a_list_of_strings(project):
         "  class migrateFromV1: old => old at: #tags put: ((old at: #tags) collect: [:t | t])\n"
     )
     assert project.verdicts("Cart") == {1: "not checked"}
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "[a > 0] whileTrue: [s := s + a. a := a - 1. s > 4 ifTrue: [^#{#r => s}]]",
+        '1 to: a do: [:i | s := s + i. s > 4 ifTrue: [Logger info: "big"]]',
+        "n := #(1, a) inject: 0 into: [:m :x | s := s + x. m + 1]",
+    ],
+)
+def test_assignments_that_the_real_compiler_mishandles_are_not_called_safe(project, loop):
+    project.commit("Actor subclass: Cart\n  state: a :: Integer = 0\n").work(
+        "Actor subclass: Cart\n  shapeVersion: 2\n  state: r :: Integer = 0\n"
+        "  class migrateFromV1: old =>\n    a := old at: #a\n    s := 0\n"
+        f"    {loop}\n    #{{#r => s + a}}\n"
+    )
+    assert project.verdicts("Cart") == {1: "not checked"}
