@@ -28,7 +28,8 @@ class Editor:
         """Answers all errors and warnings once the background work is done."""
         for _ in range(2):
             self.now += seconds / 2
-            while not (self.session.flush() or self.session.step()):
+            self.session.flush()
+            while not self.session.step():
                 pass
         self.session.flush()
         return sorted(summary(f) for found in self.published.values() for f in found if f.is_loud)

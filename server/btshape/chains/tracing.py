@@ -1,6 +1,7 @@
 """Follows a class's chain from every recorded version and says what goes wrong."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -70,6 +71,14 @@ def _after_step(classes: Classes, found: Class, before: StepResult, step: int) -
     return run_step(classes, found, before, step, hook)
 
 
+@dataclass
+class _Learnt:
+    """What the traces of later versions spare those of earlier ones."""
+
+    tails: dict[int, CheckedTail] = field(default_factory=dict)
+    out_of_reach: list[Gap] = field(default_factory=list)
+
+
 class Chain:
     """`blocked` says why a step cannot be run."""
 
@@ -91,33 +100,31 @@ class Chain:
     @tracked_by(never_same)
     def traces(self) -> list[Trace]:
         recorded: list[Trace] = []
-        tails: dict[int, CheckedTail] = {}
+        learnt = _Learnt()
         for start in [version for version in reversed(self.shapes) if version < self.version]:
-            trace = self._trace(start, self.shapes[start], tails)
+            trace = self._trace(start, self.shapes[start], learnt)
             for later in recorded:
                 _share_losses(later, trace)
             if trace.is_faultless:
-                tails[start] = checked_tail(
+                learnt.tails[start] = checked_tail(
                     trace.followed, trace.shortcut, trace.dropped, trace.gap
                 )
             recorded.append(trace)
-        recorded += [self._further_trace(start, recorded, tails) for start in self.records.further]
+        recorded += [self._further_trace(start, recorded, learnt) for start in self.records.further]
         reached = {result.step for trace in recorded for result in trace.followed[1:]}
         # A hook that no recorded data reaches is still checked, on data of which nothing is known.
         unreached = [
-            self._trace(step, None, {})
+            self._trace(step, None, _Learnt())
             for step, _ in hooks_between(self.found, 1, self.version)
             if step not in reached and step not in self.shapes
         ]
         return sorted(recorded + unreached, key=lambda trace: trace.start)
 
-    def _further_trace(
-        self, start: Start, main: list[Trace], tails: dict[int, CheckedTail]
-    ) -> Trace:
+    def _further_trace(self, start: Start, main: list[Trace], learnt: _Learnt) -> Trace:
         version = start.stored.version or 1
         if start.arrives_at:
-            return self._trace(version, start.stored, {}, start.arrives_at)
-        trace = self._trace(version, start.stored, tails)
+            return self._trace(version, start.stored, _Learnt(), start.arrives_at)
+        trace = self._trace(version, start.stored, learnt)
         for later in main:
             if later.start > version:
                 _share_losses(later, trace)
@@ -158,7 +165,7 @@ class Chain:
         self,
         start: int,
         stored: Shape | None,
-        tails: dict[int, CheckedTail],
+        learnt: _Learnt,
         arrives_at: Shape | None = None,
     ) -> Trace:
         # Data of which nothing is known goes through one hook only.
@@ -171,7 +178,7 @@ class Chain:
             followed.append(result)
             if result.discarded_updates or result.failures:
                 faults += faults_in_last_step(followed, start, stored)
-            if stored and (shortcut := self._shortcut(start, stored, followed, tails)):
+            if stored and (shortcut := self._shortcut(start, stored, followed, learnt.tails)):
                 break
         gap = next(filter(None, map(gap_in, followed)), None)
         has_own_gap = gap is not None
@@ -198,11 +205,16 @@ class Chain:
             has_own_gap |= check.gap is not None
         if stored and has_own_gap:
             end_shape = None if shortcut else arrives_at or self.shape
-            faults = self._after_trial(faults, stored, followed, end_shape)
+            faults = self._after_trial(faults, stored, followed, end_shape, learnt)
         return Trace(start, stored, followed, shortcut, all_results, faults, gap, dropped)
 
     def _after_trial(
-        self, faults: list[Fault], stored: Shape, followed: list[StepResult], end: Shape | None
+        self,
+        faults: list[Fault],
+        stored: Shape,
+        followed: list[StepResult],
+        end: Shape | None,
+        learnt: _Learnt,
     ) -> list[Fault]:
         """Adds what a sample shows, unless the hooks already have a fault that may explain it."""
         others = [each for each in faults if not (isinstance(each, BadResult) and each.raises)]
@@ -211,9 +223,8 @@ class Chain:
         )
         if is_explained or len(followed) == 1 or followed[-1].step in self.blocked:
             return faults
-        shown = Trial(
-            self.classes, self.found, stored, followed, None if faults else end
-        ).first_fault()
+        trial = Trial(self.classes, self.found, stored, followed, None if faults else end)
+        shown = trial.first_fault(learnt.out_of_reach)
         if shown is None:
             return faults
         return [*others, shown] if isinstance(shown, MigrationRaises) else [*faults, shown]

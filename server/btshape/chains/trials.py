@@ -10,7 +10,7 @@ from btshape.chains.faults import BadResult, Fault, MigrationRaises, MissingKey,
 from btshape.chains.hook_results import NoDictionary, require_dictionary
 from btshape.chains.samples import Sample, Sampler
 from btshape.chains.states import stored_state
-from btshape.chains.steps import StepResult
+from btshape.chains.steps import Gap, StepResult
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import hooks_between, run_hook
 from btshape.evaluator.misfits import first_misfit, wanted_type
@@ -68,7 +68,11 @@ class Trial:
         self.unknown_data = stored_state(tuple(stored.fields.values()), stored.complete).data
         self.fuel = FUEL
 
-    def first_fault(self) -> Fault | None:
+    def first_fault(self, out_of_reach: list[Gap]) -> Fault | None:
+        """`out_of_reach` gathers the doubts that known data has failed to settle in this chain."""
+        doubt = self._sole_obstacle()
+        if doubt in out_of_reach:
+            return None
         misfit = None
         for sample in self._samples():
             run = self._new_run()
@@ -78,16 +82,16 @@ class Trial:
                 return self._failure(outcome, sample, run)
             if isinstance(outcome, _Arrival) and run.is_certain:
                 misfit = misfit or self._misfit(outcome, sample, run)
-            if self._is_out_of_reach(run):
+            if doubt and run.gap and (run.gap.reason, run.gap.site) == (doubt.reason, doubt.site):
+                out_of_reach.append(doubt)
                 break
         return misfit
 
-    def _is_out_of_reach(self, run: Run) -> bool:
-        """Whether the first doubt is one that known data does not settle, and no path fails."""
-        first = next((result.gap for result in self.results if result.gap), None)
-        if run.gap is None or first is None or any(result.failures for result in self.results):
-            return False
-        return run.gap.site is first.site and run.gap.reason == first.reason
+    def _sole_obstacle(self) -> Gap | None:
+        """The first doubt, unless a path fails, which a sample might show before it gets there."""
+        if any(result.failures for result in self.results):
+            return None
+        return next((result.gap for result in self.results if result.gap), None)
 
     def _samples(self) -> Iterator[Sample]:
         read = {key for result in self.results for key in result.keys_read}

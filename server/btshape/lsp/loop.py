@@ -26,6 +26,8 @@ _log = logging.getLogger(__name__)
 _END_OF_INPUT = object()
 _OUT_OF_TURN = (JsonRpcServerNotInitialized, JsonRpcInvalidRequest)
 _WORK_SLICE = 0.001
+_PAUSE_AFTER_EDIT = 0.002
+_LONGEST_BEHIND = 1.0  # after this, background work goes on even in a burst of edits
 
 
 def _fill(inbox: SimpleQueue[Any], stream: BinaryIO) -> None:
@@ -42,12 +44,13 @@ def serve(server: Server) -> int:
     stream = open(sys.stdin.fileno(), "rb", closefd=False)
     threading.Thread(target=_fill, args=(inbox, stream), daemon=True).start()
     sys.setswitchinterval(_WORK_SLICE / 2)
+    worker = _Worker(server)
     idle = 1.0
     while server.is_wanted():
         try:
             message = inbox.get(timeout=idle) if idle else inbox.get_nowait()
         except Empty:
-            idle = _guarded(lambda: _work(server)) or 0
+            idle = _guarded(worker.work)
             continue
         if message is _END_OF_INPUT:
             return 0
@@ -68,15 +71,29 @@ def _guarded(work: Callable[[], float]) -> float:
         return 0.01
 
 
-def _work(server: Server) -> float:
-    if not server.is_ready or adapter.is_shut_down(server.protocol):
-        return 1.0
-    server.session.flush()
-    deadline = time.monotonic() + _WORK_SLICE
-    while not (idle := server.session.step()) and time.monotonic() < deadline:
-        pass
-    server.report_status()
-    return idle
+class _Worker:
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._behind_since: float | None = None
+
+    def work(self) -> float:
+        """Answers how long to wait for a message before the next call."""
+        server = self._server
+        if not server.is_ready or adapter.is_shut_down(server.protocol):
+            return 1.0
+        now = time.monotonic()
+        if server.session.flush() and not server.session.is_indexing:
+            # An edit is often followed at once by a request, which should not have to wait.
+            self._behind_since = self._behind_since or now
+            if now - self._behind_since < _LONGEST_BEHIND:
+                return _PAUSE_AFTER_EDIT
+        deadline = time.monotonic() + _WORK_SLICE
+        while not (idle := server.session.step()) and time.monotonic() < deadline:
+            pass
+        if idle:
+            self._behind_since = None
+        server.report_status()
+        return idle
 
 
 def _with_params(message: Any) -> Any:

@@ -136,8 +136,9 @@ class Session:
 
     # ---- Work ----
 
-    def flush(self) -> None:
-        """Reports on the files that were just edited."""
+    def flush(self) -> bool:
+        """Reports on the files that were just edited. Answers whether there were any."""
+        were_any = bool(self._edited)
         while self._edited:
             path, _ = self._edited.popitem()
             # After a checkout the editor shows the new text before the next poll.
@@ -145,6 +146,7 @@ class Session:
             if checkout and checkout.position.head:
                 self._follow_git(checkout)
             self.reporting.watch_file(path)
+        return were_any
 
     def step(self) -> float:
         """Does a little background work. Answers how long there is nothing more to do."""
