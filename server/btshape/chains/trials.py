@@ -119,7 +119,8 @@ class Trial:
                 result = require_dictionary(run, run_hook(run, self.found, hook, data))
             except Raised as error:
                 return _Stop(error, step, run.site)
-            except NotFollowed:
+            except NotFollowed as error:
+                run.unchecked(str(error))
                 return None
             if run.gap:
                 return None  # nothing after it would be proof
