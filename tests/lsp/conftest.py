@@ -50,6 +50,14 @@ class Editor:
             await asyncio.sleep(0.02)
         raise AssertionError(f"{name} has {published}, not {codes}")
 
+    async def messages(self):
+        """Waits for a pop-up, which may follow the diagnostics that it speaks of."""
+        for _ in range(1000):
+            if self.client.messages:
+                break
+            await asyncio.sleep(0.02)
+        return self.client.messages
+
     def position(self, name, before):
         """Just after the first occurrence of the text."""
         lines = (self.texts[name].partition(before)[0] + before).split("\n")

@@ -159,7 +159,7 @@ async def test_settings_apply_without_a_restart(editor, client, project):
 async def test_a_broken_lock_is_announced(editor, client, project):
     lock = project.write("shapes.lock", "format = 2\n")
     await editor.expect(lock.as_uri(), "unreadable-file")
-    assert ["Upgrade btshape" in each.message for each in client.messages] == [True]
+    assert ["Upgrade btshape" in each.message for each in await editor.messages()] == [True]
 
 
 async def test_a_burst_ends_on_the_newest_text(editor):

@@ -42,7 +42,6 @@ class Progress:
         if not is_indexing:
             if self._token in progress.tokens:
                 progress.end(self._token, types.WorkDoneProgressEnd())
-                del progress.tokens[self._token]
             self._since = self._token = None
         elif self._since is None:
             self._since = now
