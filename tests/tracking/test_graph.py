@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from btshape.tracking import graph
 from btshape.tracking.answers import Inputs, tracked
 from btshape.tracking.graph import Graph
 
@@ -92,8 +93,47 @@ def test_an_input_that_changes_during_a_watch_runs_it_again():
     assert sheet.shown == {"a": 2}
 
 
+def verified_cells(monkeypatch):
+    names, has_stale_read = [], Graph._has_stale_read
+
+    def noting(self, node):
+        names.append(node.key[-1])
+        return has_stale_read(self, node)
+
+    monkeypatch.setattr(Graph, "_has_stale_read", noting)
+    return names
+
+
+@pytest.mark.parametrize(("budget", "expected"), [(10, "eca"), (2, "edbca")])
+def test_what_a_change_cannot_reach_is_verified_only_past_the_budget(monkeypatch, budget, expected):
+    monkeypatch.setattr(graph, "MOST_DOUBTED_ONE_BY_ONE", budget)
+    sheet = Sheet(a=1, b=2, c="a", d="b", e="dc")
+    sheet.value("e")
+    verified = verified_cells(monkeypatch)
+    sheet.set("a", 5)
+    assert (sheet.value("e"), "".join(verified)) == (7, expected)
+
+
+def test_a_reader_that_caught_an_endless_recursion_sees_it_mended():
+    sheet = Sheet(a="b", b="a")
+
+    def show_or_give_up():
+        try:
+            sheet.show("a")
+        except RecursionError:
+            sheet.shown["a"] = "endless"
+
+    sheet.graph.watch(show_or_give_up)
+    assert sheet.shown == {"a": "endless"}
+    sheet.set("b", 4)
+    sheet.settle()
+    assert sheet.shown == {"a": 4}
+
+
+@pytest.mark.parametrize("budget", [1, 4, 100])
 @pytest.mark.parametrize("seed", range(20))
-def test_watches_end_up_right_whatever_is_asked_meanwhile(seed):
+def test_answers_and_watches_are_right_whatever_is_asked_meanwhile(monkeypatch, seed, budget):
+    monkeypatch.setattr(graph, "MOST_DOUBTED_ONE_BY_ONE", budget)
     random, names = Random(seed), "abcdefgh"
     sheet = Sheet(**dict.fromkeys(names, 1))
     for name in "efgh":
@@ -102,7 +142,8 @@ def test_watches_end_up_right_whatever_is_asked_meanwhile(seed):
         index = random.randrange(len(names))
         earlier = random.sample(names[:index], min(index, 2))
         sheet.set(names[index], random.choice([earlier, random.randrange(3)]))
-        sheet.value(random.choice(names))
+        for name in random.sample(names, random.randrange(3)):
+            assert sheet.value(name) == Sheet(**sheet.cells).value(name)
         for _ in range(random.randrange(6)):
             sheet.graph.step()
     sheet.settle()

@@ -5,10 +5,11 @@ An input is something outside the graph, such as a file's text. An answer is the
 answer or a watch is worked out, every input and answer that it asks for is noted. Nothing else may
 influence it.
 
-When an input changes, the revision rises. An answer that is asked for in a new revision first
-brings what it read up to date, in order, and is worked out again only if one of those has really
-changed. So an answer is right whenever it is asked for, and the cost of an edit does not depend on
-how much else is remembered. `step` follows the edges the other way, from a change to the watches.
+When an input changes, whatever has read it, directly or not, is doubted. If that is too much to
+visit, a new era begins instead, which doubts everything at once. A doubted answer that is asked for
+first brings what it read up to date, in order, and is worked out again only if one of those has
+really changed. So an answer is right whenever it is asked for, and the cost of an edit does not
+depend on how much else is remembered. `step` follows a change to the watches.
 """
 
 from __future__ import annotations
@@ -23,6 +24,8 @@ Sameness = Callable[[Any, Any], object]
 
 _NO_VALUE: Any = object()
 _NEVER = -1
+# About a millisecond's work.
+MOST_DOUBTED_ONE_BY_ONE = 5000
 
 
 class _Failure:
@@ -34,7 +37,7 @@ class _Failure:
 
 
 class _Node:
-    __slots__ = ("changed_at", "checked_at", "is_same", "key", "readers", "reads", "value")
+    __slots__ = ("changed_at", "checked_at", "era", "is_same", "key", "readers", "reads", "value")
 
     def __init__(self, key: Key, is_same: Sameness | None) -> None:
         self.key = key
@@ -42,7 +45,8 @@ class _Node:
         self.value = _NO_VALUE
         self.reads: tuple[_Node, ...] = ()
         self.readers: dict[_Node, None] = {}
-        self.checked_at = self.changed_at = _NEVER
+        self.checked_at = self.changed_at = _NEVER  # revisions
+        self.era = _NEVER  # it is doubted unless this is the graph's
 
 
 def _result_of(node: _Node) -> Any:
@@ -54,12 +58,14 @@ def _result_of(node: _Node) -> Any:
 class Graph:
     def __init__(self) -> None:
         self._revision = 0
+        self._era = 0
+        self._was_interrupted = False
         self._nodes: dict[Key, _Node] = {}
         self._watches: set[_Node] = set()
         self._reads: dict[_Node, None] | None = None  # of the answer being worked out
         self._postponed: list[Key] = []
         self._changed: deque[_Node] = deque()  # their readers have yet to be looked at
-        self._doubted: deque[_Node] = deque()
+        self._to_update: deque[_Node] = deque()
         self._unread: deque[_Node] = deque()
 
     def __len__(self) -> int:
@@ -71,7 +77,7 @@ class Graph:
             node = self._nodes[key] = _Node(key, is_same)
         if self._reads is not None:
             self._reads[node] = None
-        if node.checked_at != self._revision:
+        if node.era != self._era:
             self._update(node)
         return _result_of(node)
 
@@ -95,6 +101,21 @@ class Graph:
         self._revision += 1
         node.changed_at = self._revision
         self._changed.append(node)
+        if self._was_interrupted or not self._doubt_readers(node):
+            self._era += 1
+            self._was_interrupted = False
+
+    def _doubt_readers(self, changed: _Node) -> bool:
+        """False if there are too many. The readers of a doubted node are doubted already."""
+        reached = [changed]
+        for node in reached:
+            for reader in node.readers:
+                if reader.era == self._era:
+                    reader.era = _NEVER
+                    reached.append(reader)
+                    if len(reached) > MOST_DOUBTED_ONE_BY_ONE:
+                        return False
+        return True
 
     def watch(self, action: Callable[..., None], *arguments: Hashable) -> None:
         """Runs the action now, unless nothing that it read last time has changed."""
@@ -107,8 +128,8 @@ class Graph:
 
     def step(self) -> bool:
         """Follows a change one edge further. False once every watch is up to date."""
-        if self._doubted:
-            node = self._doubted.popleft()
+        if self._to_update:
+            node = self._to_update.popleft()
             if node in self._watches:
                 self._run_watch(node)
             elif node.readers:
@@ -116,7 +137,7 @@ class Graph:
             else:
                 self._forget(node)
         elif self._changed:
-            self._doubted.extend(self._changed.popleft().readers)
+            self._to_update.extend(self._changed.popleft().readers)
         elif self._unread:
             self._forget(self._unread.popleft())
         else:
@@ -132,7 +153,7 @@ class Graph:
             node.value = None
 
     def _update(self, node: _Node) -> None:
-        if node.checked_at == self._revision:
+        if node.era == self._era:
             return
         is_outermost = self._reads is None
         if is_outermost:
@@ -141,6 +162,11 @@ class Graph:
             if node.value is _NO_VALUE or self._has_stale_read(node):
                 self._work_out(node)
             node.checked_at = self._revision
+            node.era = self._era
+        except RecursionError:
+            # It stays doubted, but a reader that catches this does not.
+            self._was_interrupted = True
+            raise
         finally:
             if is_outermost:
                 self._reads = None
@@ -149,7 +175,7 @@ class Graph:
 
     def _has_stale_read(self, node: _Node) -> bool:
         for read in node.reads:
-            if read.is_same and read.checked_at != self._revision:
+            if read.is_same and read.era != self._era:
                 self._update(read)
             if read.changed_at > node.checked_at:
                 return True
