@@ -38,6 +38,7 @@ def test_candidates_come_best_first():
         "Renamed to `count`",
         "Drop `to`",
         "Accept with an ignore comment",
+        "Mark `Parcel` as transient",
     ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.starts import chain_records, early_starts, leaner_shapes
+from btshape.analysis.transience import why_transient
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
 from btshape.chains.keys import Key, keys_with, only_sure_in
 from btshape.chains.starts import ChainRecords
@@ -71,6 +72,21 @@ class ClassAnalysis:
         """Whether there are instances that changes and chains can harm."""
         shape = self.shape
         return shape.version is not None and shape.has_instances
+
+    @property
+    def why_transient(self) -> str | None:
+        package = self.project.index.package_of(self.found.path)
+        return why_transient(self.found, self.project.transient_setting(package))
+
+    @property
+    @tracked
+    def is_transient(self) -> bool:
+        """Whether its instances are declared never to outlive the code."""
+        return self.why_transient is not None
+
+    @property
+    def has_lasting_instances(self) -> bool:
+        return self.has_instances and not self.is_transient
 
     @property
     def needs_annotations(self) -> bool:

@@ -18,6 +18,8 @@ _FETCH = "Run `beamtalk build` to fetch it."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
+    if analysis.is_transient:
+        return
     baseline = analysis.baseline
     shape = analysis.shape
     yield from baseline.omissions(analysis.found)

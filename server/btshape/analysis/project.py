@@ -5,6 +5,7 @@ from typing import Protocol
 from weakref import WeakValueDictionary
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.transience import TransientSetting
 from btshape.history.baseline import Baseline
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Index, Package
@@ -29,11 +30,13 @@ class ProjectAnalysis:
         index: Index,
         classes: Classes,
         baseline_of: Callable[[Package], Baseline],
+        transient_setting: Callable[[Package], TransientSetting],
         candidates: Candidates,
     ) -> None:
         self.index = index
         self.classes = classes
         self.baseline_of = baseline_of
+        self.transient_setting = transient_setting
         self.candidates = candidates
         self._analyses: WeakValueDictionary[Class, ClassAnalysis] = WeakValueDictionary()
 

@@ -35,7 +35,7 @@ class Verdict(NamedTuple):
 
 
 def verdicts(analysis: ClassAnalysis) -> list[Verdict]:
-    if not analysis.has_instances or analysis.version == 1:
+    if not analysis.has_lasting_instances or analysis.version == 1:
         return []
     known = {
         version: Verdict(version, version, VerdictState.RETIRED)

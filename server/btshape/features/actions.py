@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from btshape.edits.text import Fix
+from btshape.rules.findings import marks_transient
 from btshape.rules.rule import Finding
 
 
@@ -32,4 +33,4 @@ def quick_fixes(findings: list[Finding], lines: range) -> list[Action]:
             for rank, fix in enumerate(fix for fix in finding.fixes() if fix.edits):
                 first = Action(fix, [], is_preferred=rank == 0 and not fix.accepts)
                 actions.setdefault((fix.title, *fix.edits), first).findings.append(finding)
-    return sorted(actions.values(), key=lambda action: action.fix.accepts)
+    return sorted(actions.values(), key=lambda each: (each.fix.accepts, marks_transient(each.fix)))

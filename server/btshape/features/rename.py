@@ -70,7 +70,7 @@ def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> R
     migrations = [
         edit
         for analysis in analyses
-        if analysis.has_instances
+        if analysis.has_lasting_instances
         for edit in _migration(analysis, old, new)
     ]
     return Rename([*edits.values(), *migrations], doubtful, unsearched)
@@ -103,7 +103,7 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
         raise RenameRefused(
             f"`{name}` already has a field `{new}`, declared in `{shape.fields[new].owner}`."
         )
-    if any(
+    if not analysis.is_transient and any(
         new in record.shape.fields and old in record.shape.fields
         for record in analysis.same_version_records
     ):

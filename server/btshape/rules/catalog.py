@@ -69,6 +69,8 @@ _CLASS_CHECKS = (
 def check_class(analysis: ClassAnalysis) -> Iterator[Finding]:
     for check in _CLASS_CHECKS:
         for finding in check(analysis):
+            if finding.rule.spares_transient and analysis.is_transient:
+                continue
             names = finding.fields or (None,)
             if not all(analysis.accepts(finding.rule.code, name) for name in names):
                 yield finding

@@ -7,6 +7,8 @@ from btshape.edits.text import Fix, add_to_header
 from btshape.rules.rule import Finding, Related, Rule, Severity
 from btshape.syntax.nodes import Span
 
+_TRANSIENT_COMMENT = "// btshape: transient"
+
 
 def finding_on(
     analysis: ClassAnalysis,
@@ -26,6 +28,10 @@ def finding_on(
             words = " ".join([rule.code, *(f"#{name}" for name in names if " " not in name)])
             comment = add_to_header(analysis.found, f"// btshape: ignore {words} -- intended")
             yield Fix(f"Accept with an ignore comment ({words})", [comment], accepts=True)
+            # The mark is not inherited, so it would say nothing of an abstract class.
+            if rule.spares_transient and analysis.has_instances:
+                mark = add_to_header(analysis.found, _TRANSIENT_COMMENT)
+                yield Fix(f"Mark `{analysis.name}` as transient", [mark], accepts=True)
 
     return Finding(
         rule,
@@ -38,3 +44,7 @@ def finding_on(
         with_acceptance,
         tuple(related),
     )
+
+
+def marks_transient(fix: Fix) -> bool:
+    return fix.accepts and _TRANSIENT_COMMENT in fix.edits[0].text

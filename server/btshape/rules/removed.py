@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from btshape.analysis.omissions import has_moved
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.transience import why_transient
 from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
 from btshape.history.lock import Lock
 from btshape.history.records import covers
 from btshape.rules.rule import Finding, Group, Rule, Severity
+from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, reachable_packages
 from btshape.syntax.nodes import Span
@@ -37,7 +39,11 @@ class _Former(NamedTuple):
     """A class that was locked, versioned or released."""
 
     shape: Shape  # the newest
-    path: str | None = None  # in the base
+    in_base: Class | None = None
+
+    @property
+    def path(self) -> str | None:
+        return self.in_base.path if self.in_base else None
 
 
 def check_removed(
@@ -52,7 +58,7 @@ def check_removed(
     for name, former in sorted(formers.items()):
         if name in accepted or _is_still_here(project, baseline, name):
             continue
-        if _may_be_hidden(project, baseline, former):
+        if _was_transient(project, baseline, former) or _may_be_hidden(project, baseline, former):
             continue
         if what := _fate(project, baseline, name, former):
             source, span = _place(project, baseline, name, former)
@@ -92,7 +98,7 @@ def _in_changed_files(
                 continue
             shape = base.classes.shape(then)
             if then.name in known or (then.declaration.clauses and shape.has_instances):
-                formers[then.name] = _Former(shape, path)
+                formers[then.name] = _Former(shape, then)
     return formers
 
 
@@ -101,8 +107,22 @@ def _is_still_here(project: ProjectAnalysis, baseline: Baseline, name: str) -> b
     if not project.classes.in_package(name, baseline.package):
         return False
     lock = baseline.lock or Lock()
-    orphans = lock.named(name).keys() - baseline.assignment(lock, name).keys()
+    # A transient fixture has no entry of its own, so it may have been given this one.
+    taken = {
+        key
+        for key, found in baseline.assignment(lock, name).items()
+        if project.classes.is_shipped(found.path) or not project.of(found).is_transient
+    }
+    orphans = lock.named(name).keys() - taken
     return not any(key.path.startswith("src/") for key in orphans)
+
+
+def _was_transient(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> bool:
+    """Once the base lacks the class too, only its name in the settings can still mark it."""
+    is_listed = project.transient_setting(baseline.package)
+    if former.in_base:
+        return why_transient(former.in_base, is_listed) is not None
+    return is_listed("", former.shape.name)
 
 
 def _may_be_hidden(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> bool:

@@ -33,6 +33,11 @@ class Rule(NamedTuple):
     group: Group
     text: str
     compiler_too: bool = False  # Beamtalk's own server reports the same
+    transient_too: bool = False  # a Changes or Chains rule that holds for transient classes too
+
+    @property
+    def spares_transient(self) -> bool:
+        return self.group in (Group.CHANGES, Group.CHAINS) and not self.transient_too
 
     @property
     def explanation(self) -> str:

@@ -101,7 +101,7 @@ def _unbumped_descendants(
     if not any(names.values()):
         return
     for descendant in analysis.descendants():
-        if descendant.has_instances:
+        if descendant.has_lasting_instances:
             changes = harm(descendant, descendant.changes)
             if any(not names[rule].isdisjoint(_names(changes, rule)) for rule in rules):
                 yield descendant
@@ -191,6 +191,8 @@ def _ancestor_message(
 def _fixes(analysis: ClassAnalysis, own: Difference) -> Iterator[Fix]:
     for holder in map(analysis.project.of, analysis.classes.ancestry(analysis.found)):
         if not holder.version or holder.baseline.package != analysis.baseline.package:
+            continue
+        if holder.is_transient:
             continue
         passed_down = _passed_down(holder)
         if holder is analysis or not set(own.harmed_names).isdisjoint(passed_down.harmed_names):

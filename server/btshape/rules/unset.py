@@ -118,7 +118,7 @@ def _harmed_descendants(
     analysis: ClassAnalysis, names: list[str]
 ) -> Iterator[tuple[ClassAnalysis, list[LeftUnset]]]:
     for descendant in analysis.descendants():
-        if not descendant.same_version_records:
+        if descendant.is_transient or not descendant.same_version_records:
             continue
         if faults := [fault for fault in _faults(descendant) if fault.field in names]:
             yield descendant, faults

@@ -115,6 +115,16 @@ class Class:
 
     @property
     @tracked
+    def transient_note(self) -> str | None:
+        return self.declaration.transient_note
+
+    @property
+    @tracked
+    def declares_version(self) -> bool:
+        return bool(self.declaration.clauses)
+
+    @property
+    @tracked
     def deprecation_notes(self) -> dict[str, str]:
         """The first line of the doc comment of each of its own fields that is deprecated."""
         source = self.source

@@ -94,6 +94,7 @@ class ClassDeclaration:
     class_slots: list[Slot] = field(default_factory=list)
     methods: list[Method] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
+    transient_note: str | None = None  # the reason in its `transient` comment, which may be empty
     # What text that does not parse may have been meant to declare:
     unsure_names: set[str] = field(default_factory=set)
     has_nameless_slot: bool = False

@@ -27,6 +27,8 @@ _SLOT_WORDS = ("state", "field", "late")
 _FIRST_WORD = re.compile(r"\w*")
 _COMMENTS = re.compile(rf'({COMMENT})|{CHARACTER}|{QUOTED_SYMBOL}|"(?:[^"\\]|\\.)*+"', re.DOTALL)
 _ACCEPTANCE = re.compile(r"//+\s*btshape:\s*ignore\s+(.*)")
+_TRANSIENT = re.compile(r"//+\s*btshape:\s*transient\s*(?:--(.*))?", re.DOTALL)
+_ONLY_COMMENTS = re.compile(r"(?:\s++|//[^\n]*+)*+")
 _MEMBER_KINDS = ("slot", "method", "uses", "version_clause", "scope_clause")
 _MISPLACED_EXPECT = "`@expect` must stand directly before a field or a method."
 _OPENERS = ("class_header", "version_clause", "scope_clause")
@@ -100,7 +102,7 @@ class _Assembly:
             else:
                 self.outline.other_methods.append(method)
         if "btshape:" in self.text and self.outline.classes:
-            self._read_acceptances()
+            self._read_directives()
         return self.outline
 
     def _fault(self, message: str, span: Span) -> None:
@@ -249,12 +251,23 @@ class _Assembly:
         if "migrateFrom" in past_selector:
             current.has_unsure_hook = True
 
-    def _read_acceptances(self) -> None:
-        classes = self.outline.classes
+    def _read_directives(self) -> None:
         for comment in _COMMENTS.finditer(self.text):
             if found := _ACCEPTANCE.match(comment[1] or ""):
                 words = found[1].partition("--")[0].replace(",", " ").split()
                 fields = frozenset(word[1:] for word in words if word[0] == "#")
                 codes = frozenset(word for word in words if word[0] != "#")
-                owner = self.outline.class_at(comment.start()) or classes[0]
-                owner.acceptances.append(Acceptance(codes, fields))
+                self._owner_of_comment(comment.start()).acceptances.append(
+                    Acceptance(codes, fields)
+                )
+            elif found := _TRANSIENT.fullmatch(comment[1] or ""):
+                self._owner_of_comment(comment.start()).transient_note = (found[1] or "").strip()
+
+    def _owner_of_comment(self, start: int) -> ClassDeclaration:
+        """The class that it stands in, unless it is unindented and just above another."""
+        classes = self.outline.classes
+        below = next((each for each in classes if each.span.start > start), None)
+        if below and self.text[start - 1 : start] == "\n":
+            if _ONLY_COMMENTS.fullmatch(self.text, start, below.span.start):
+                return below
+        return self.outline.class_at(start) or classes[0]

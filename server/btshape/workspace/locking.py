@@ -21,6 +21,8 @@ def _lockable(workspace: Workspace, package: Package) -> Iterator[ClassAnalysis]
         if workspace.is_excluded(path) or workspace.is_ignored(path):
             continue
         for analysis in workspace.project.classes_in(path):
+            if analysis.is_transient:
+                continue
             shape = analysis.shape
             is_of_storing_kind = not {"Actor", "Value"}.isdisjoint(shape.ancestors)
             if shape.stores_state and (shape.fields or analysis.version > 1 or is_of_storing_kind):

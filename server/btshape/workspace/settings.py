@@ -3,15 +3,18 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from btshape.analysis.transience import TransientSetting
 from btshape.rules.catalog import RULES
 from btshape.rules.files import FAILURES
 from btshape.rules.rule import SEVERITIES, Severity
 from btshape.shapes.tree import SETTINGS
 from btshape.syntax.source import Source
 
-_LISTS = ("exclude", "surfaces", "removed")
+_LISTS = ("exclude", "surfaces", "removed", "transient")
+_CLASS_PATTERN = re.compile(r"\**[A-Z][\w*]*")
 _LEVELS: dict[str, Severity | None] = {**{str(each): each for each in Severity}, "off": None}
 
 
@@ -30,11 +33,16 @@ def _matches_nothing(path: str) -> bool:
     return False
 
 
+def _lists_nothing(path: str, name: str) -> bool:
+    return False
+
+
 class Settings(NamedTuple):
     base: str | None = None
     exclude: Matcher = _matches_nothing
     surfaces: Matcher = _matches_nothing
     removed: tuple[str, ...] = ()
+    transient: TransientSetting = _lists_nothing
     severity: Mapping[str, Severity | None] = {}  # None turns a rule off
 
     def excludes(self, path: str, root: str) -> bool:
@@ -84,6 +92,7 @@ def parse_settings(source: Source) -> Settings:
         _matcher(table.get("exclude", ())),
         _matcher(table.get("surfaces", ())),
         tuple(table.get("removed", ())),
+        _class_matcher(table.get("transient", [])),
         {code: _LEVELS[name] for code, name in table.get("severity", {}).items()},
     )
 
@@ -127,6 +136,13 @@ def _matcher(patterns: Iterable[str]) -> Matcher:
         return GitIgnoreSpec.from_lines(lines).match_file
     except (ValueError, re.error) as error:
         raise SettingsError(f"a pattern is not valid: {error}", 0) from None
+
+
+def _class_matcher(patterns: list[str]) -> TransientSetting:
+    """A word whose first letter is a capital is a class's name, and anything else is a path."""
+    names = [each for each in patterns if _CLASS_PATTERN.fullmatch(each)]
+    matches_path = _matcher(each for each in patterns if each not in names)
+    return lambda path, name: matches_path(path) or any(fnmatchcase(name, each) for each in names)
 
 
 def _in_git_syntax(pattern: str) -> list[str]:

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
+from btshape.analysis.transience import TransientSetting
 from btshape.history.baseline import Baseline
 from btshape.history.blobs import MissingBlob
 from btshape.history.checkout import Checkouts
@@ -92,6 +93,11 @@ class Setups:
             locks = self._lost_versions(package, git, lock) + locks
         baseline = Baseline(package, self._classes, git, release, lock, locks, self._saves)
         return Setup(settings, baseline, problems, omissions)
+
+    @tracked
+    def transient_setting(self, package: Package) -> TransientSetting:
+        """Apart from the rest of the setup, which every commit renews."""
+        return self._settings(package, []).transient
 
     def _file(self, package: Package, name: str) -> Source | None:
         return self._tree.on_disk(os.path.join(package.root, name))

@@ -60,7 +60,9 @@ class Workspace:
         base = BaseChoice(against, default_base)
         self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
         self.selection = Selection(self.tree, self.baseline, self._fields_to_watch)
-        self.project = ProjectAnalysis(self.tree, self.classes, self.baseline, self.selection)
+        self.project = ProjectAnalysis(
+            self.tree, self.classes, self.baseline, self._setups.transient_setting, self.selection
+        )
 
     def close(self) -> None:
         self.checkouts.close()
