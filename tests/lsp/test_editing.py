@@ -101,7 +101,7 @@ async def test_quick_fixes_edit_the_whole_family(editor, client):
         editor.document("Cart"), warning.range, types.CodeActionContext([])
     )
     actions = await client.text_document_code_action_async(params)
-    assert [action.title.split()[0] for action in actions] == ["Renamed", "Drop", "Accept"]
+    assert [action.title.split()[0] for action in actions] == ["Renamed", "Drop", "Accept", "Mark"]
     assert actions[0].edit.changes.keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
 
 
@@ -114,7 +114,7 @@ async def test_a_drop_can_be_fixed_from_where_the_field_was(editor, client):
             editor.document("Cart"), cursor, types.CodeActionContext([])
         )
         offered.append(len(await client.text_document_code_action_async(params)))
-    assert offered == [2, 0]
+    assert offered == [3, 0]
 
 
 async def test_rename_and_navigation(editor, client):
