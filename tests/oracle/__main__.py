@@ -15,6 +15,7 @@ from tests.oracle.fixes import check_fixes
 from tests.oracle.grid import record_messages
 from tests.oracle.grid_check import check_grid, summary
 from tests.oracle.hooks_folder import OracleError, read_hooks
+from tests.oracle.old_values import record_old_values
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
 from tests.oracle.runs import run_hooks
@@ -43,6 +44,7 @@ def _record(command, folders):
         hooks = read_hooks(folder)
         write_answers(recording, hooks, run_hooks(beamtalk, hooks))
     record_messages(beamtalk)
+    record_old_values(beamtalk)
     record_terms(beamtalk, RECORDED / "terms")
     (RECORDED / "toolchain.txt").write_text(toolchain.version(beamtalk) + "\n", "utf-8")
 

@@ -46,7 +46,7 @@ class Hook:
 
 def read_hooks(folder):
     paths = sorted(path for path in Path(folder).glob("*.txt") if path.name != SUPPORT)
-    classes = _supporting_classes(Path(folder, SUPPORT))
+    classes = supporting_classes(Path(folder, SUPPORT))
     hooks = {}
     for path in paths:
         for text in re.split(r"^=== ", path.read_text("utf-8"), flags=re.MULTILINE)[1:]:
@@ -59,7 +59,7 @@ def read_hooks(folder):
     return list(hooks.values())
 
 
-def _supporting_classes(path):
+def supporting_classes(path):
     if not path.exists():
         return {}
     texts = _CLASS_START.split(path.read_text("utf-8"))[1:]

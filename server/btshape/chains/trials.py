@@ -23,10 +23,10 @@ from btshape.evaluator.values import (
     SequenceValue,
     Value,
     elements_of,
+    is_project_instance,
     symbol,
     type_of,
 )
-from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
 from btshape.shapes.types import members, named
@@ -106,7 +106,9 @@ class Trial:
                 yield sample
 
     def _new_run(self) -> Run:
-        return Run(self.classes, self.found.path, self.fuel)
+        run = Run(self.classes, self.found.path, self.fuel)
+        run.has_samples = True
+        return run
 
     def _data(self, sample: Sample) -> Dict:
         known: dict[Value, Value] = {symbol(name): value for name, value in sample.items()}
@@ -209,7 +211,7 @@ def _without_conventions(value: Value, opens: bool) -> Value:
     if type(value) is Dict:
         items = {key: _without_conventions(each, opens) for key, each in value.items.items()}
         return Dict(items, entangled(derived(type_of(value), "any", value)) if opens else None)
-    if type(value) is Instance and value.class_name not in stdlib.SUPERCLASS:
+    if is_project_instance(value):
         fields = value.fields.items.items()
         items = {key: _without_conventions(each, opens) for key, each in fields}
         return Instance(value.class_name, Dict(items))

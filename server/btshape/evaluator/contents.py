@@ -150,6 +150,13 @@ def as_unknown(run: Run, collection: Value) -> Unknown:
     return blurred
 
 
+def blurred(run: Run, loose: Dict | SequenceValue) -> Unknown:
+    """A loose collection as one unknown value."""
+    whole = entangled(derived(type_of(loose), "loose", loose))
+    run.facts.constrain(unknown_size(run, whole), Constraint(">=", 1))
+    return whole
+
+
 def shared(sets: Iterable[frozenset[Identity]]) -> frozenset[Identity]:
     first, *others = [*sets] or [frozenset()]
     return first.intersection(*others)

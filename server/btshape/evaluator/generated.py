@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 
+from btshape.evaluator.errors import Raised
 from btshape.evaluator.misfits import wanted_type
-from btshape.evaluator.run import Run
+from btshape.evaluator.reflection import as_map, as_present, from_map, has_real_keys, stored_field
+from btshape.evaluator.run import Run, Unchecked
 from btshape.evaluator.unknowns import derived, is_known
 from btshape.evaluator.values import (
+    CLASS_KEY,
     NIL,
     Dict,
     Elements,
     Instance,
     Unknown,
     Value,
+    is_project_instance,
     sure_type,
     symbol,
 )
@@ -27,7 +31,7 @@ def value_class(run: Run, receiver: Value | None) -> Class | None:
     """The class of one of the project's Values."""
     kind = receiver.type if type(receiver) is Unknown else None
     name = kind.name if kind and is_project_class(kind) else None
-    if type(receiver) is Instance and receiver.class_name not in stdlib.SUPERCLASS:
+    if is_project_instance(receiver):
         name = receiver.class_name
     found = run.classes.find(name, run.near) if name else None
     return found if found and run.classes.shape(found).is_value else None
@@ -40,7 +44,7 @@ def is_project_class(kind: Type) -> bool:
 def read_field(run: Run, receiver: Value | None, name: str) -> Value | None:
     """None if the receiver is no Value with such a field."""
     if type(receiver) is Instance:
-        return receiver.fields.items.get(symbol(name))
+        return _read_stored(run, receiver, name)
     if type(receiver) is not Unknown:
         return None
     found = value_class(run, run.resolve(receiver))
@@ -49,6 +53,15 @@ def read_field(run: Run, receiver: Value | None, name: str) -> Value | None:
         return None
     run.value_fields_read.add((found, name))
     return run.resolve(derived(wanted_type(field), name, receiver))
+
+
+def _read_stored(run: Run, instance: Instance, name: str) -> Value | None:
+    value = stored_field(run, instance, symbol(name))
+    if value is None and not instance.fields.rest:
+        found = value_class(run, instance)
+        if found and name in run.classes.shape(found).fields:
+            raise Raised(f"key not found: a stored `{instance.class_name}` lacks `{name}`")
+    return value
 
 
 def accessor(
@@ -60,7 +73,7 @@ def accessor(
     field = next(field for field in fields if selector == wither(field.name))
     if type(receiver) is Instance:
         items = {**receiver.fields.items, symbol(field.name): arguments[0]}
-        return Instance(receiver.class_name, Dict(items))
+        return Instance(receiver.class_name, receiver.fields.with_items(items))
     run.weigh(*arguments)
     _require_fit(run, field, arguments[0], always=True)
     return derived(receiver.type, selector, receiver, *arguments)
@@ -101,11 +114,12 @@ def constructor(
             fields[key] = default_value(run, found, field)
         else:
             fields[key] = NIL
-            if field.default is None and field.type:
-                run.unchecked(f"`{found.name} {selector}` is not given `#{field.name}`")
-    if not given.keys() <= fields.keys():
-        return None
-    return Instance(found.name, Dict(fields))
+            if field.default is None and field.type and run.unset_field is None:
+                reason = f"`{found.name} {selector}` is not given `#{field.name}`"
+                run.unset_field = Unchecked(reason, run.site)
+    # Undeclared keys are kept, and so is the class of an instance that is given.
+    built = from_map(Dict({CLASS_KEY: symbol(found.name)} | fields | given))
+    return built if type(built) is Instance else None
 
 
 def _given_fields(
@@ -116,7 +130,14 @@ def _given_fields(
         return dict(zip(map(symbol, own), arguments, strict=True))
     if selector == "new":
         return {}
-    if selector == "new:" and type(given := arguments[0]) is Dict and not given.rest:
-        run.weigh(given)
-        return {key: item for key, item in given.items.items() if run.is_present(item)}
-    return None
+    if selector != "new:":
+        return None
+    given = arguments[0]
+    if has_real_keys(given, run):
+        given = as_map(given)
+    if given is NIL or type(given) is tuple:
+        raise Raised(f"`{found.name} new:` needs a Dictionary")
+    if type(given) is not Dict or given.rest:
+        return None
+    run.weigh(given)
+    return {key: as_present(item) for key, item in given.items.items() if run.is_present(item)}

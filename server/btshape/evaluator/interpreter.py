@@ -17,7 +17,7 @@ from btshape.evaluator.run import Run
 from btshape.evaluator.scopes import Code, Scope
 from btshape.evaluator.sending import send_builtin
 from btshape.evaluator.spelling import spell
-from btshape.evaluator.unknowns import comes_from_nowhere, parts
+from btshape.evaluator.unknowns import comes_from_nowhere, is_known, parts
 from btshape.evaluator.values import (
     SCALARS,
     ClassValue,
@@ -215,6 +215,9 @@ def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:
         for key, item in result.items.items():
             if type(item) not in SCALARS and data.items.get(key) is not item:
                 _inspect_written(run, key, item)
+    # Known data gives a result in which the nil can be seen and judged.
+    if run.unset_field and not is_known(data):
+        run.gap = run.gap or run.unset_field
     return result
 
 

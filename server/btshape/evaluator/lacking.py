@@ -17,21 +17,26 @@ _COMPILED_IN = re.compile(r"[<>]=?|match.*|await.*|new:?|spawn.*|migrateShape:fr
 _OTHER_METHODS = re.compile(r"\buses:|\bdoesNotUnderstand:|\bnative:")
 
 
-def raise_if_lacking(run: Run, found: Class, selector: str, class_side: bool) -> None:
+def surely_lacks(run: Run, found: Class, selector: str, class_side: bool) -> bool:
     """For a message that no method in the class's ancestry answers."""
     line = run.classes.ancestry(found)
     base = line[-1].own_shape.superclass or ""
     if base not in _PLAIN_BASES or not run.classes.shape(found).is_whole:
-        return
+        return False
     if _COMPILED_IN.fullmatch(selector) or stdlib.method(base, selector, class_side):
-        return
-    constructors = [constructor_selector(holder.own_field_names) for holder in line]
+        return False
+    constructors = (constructor_selector(holder.own_field_names) for holder in line)
     if class_side and selector in constructors:
+        return False
+    return not any(_may_have(run.classes, holder, selector, class_side) for holder in line)
+
+
+def raise_if_lacking(run: Run, found: Class, selector: str, class_side: bool) -> None:
+    if not surely_lacks(run, found, selector, class_side):
         return
-    if any(_may_have(run.classes, holder, selector, class_side) for holder in line):
-        return
+    line = run.classes.ancestry(found)
     if class_side:
-        receiver, generated = f"`{found.name}`", constructors[:1]
+        receiver, generated = f"`{found.name}`", [constructor_selector(found.own_field_names)]
     else:
         fields = run.classes.shape(found).fields
         receiver, generated = f"an instance of `{found.name}`", [*fields, *map(wither, fields)]

@@ -6,6 +6,7 @@ from btshape.evaluator.contents import has_at_least
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.messages.dictionaries import as_dictionary, at, read
 from btshape.evaluator.messages.objects import are_identical
+from btshape.evaluator.reflection import has_real_keys
 from btshape.evaluator.run import Run
 from btshape.evaluator.sending import send_builtin
 from btshape.evaluator.unknowns import derived
@@ -19,6 +20,7 @@ from btshape.evaluator.values import (
     Value,
     class_of,
     elements_of,
+    is_project_instance,
     symbol,
 )
 from btshape.shapes.types import named
@@ -101,6 +103,8 @@ class _Matcher(NamedTuple):
         value = self.run.narrow(value)
         if has_optional_key(pattern) and not self.run.has_type(value, named("Dictionary")):
             return None
+        if is_project_instance(value) and not has_real_keys(value, self.run):
+            raise NotFollowed("the keys of a stored Value are not known")
         dictionary = value.fields if type(value) is Instance else as_dictionary(self.run, value)
         if dictionary is None and type(value) in (Unknown, SequenceValue):
             raise NotFollowed(_UNDECIDED)

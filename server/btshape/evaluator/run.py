@@ -64,6 +64,8 @@ class Run:
         self.site: Node | None = None  # the expression of the outermost method being evaluated
         self.is_catching = False  # inside a block whose errors are handled
         self.gap: Unchecked | None = None  # the first thing that went unchecked
+        self.has_samples = False  # its Values are made up, with their classes' current keys
+        self.unset_field: Unchecked | None = None  # the first annotated one that `new` left nil
 
         self.choices: list[Choice] = []
         self.choices_made = 0

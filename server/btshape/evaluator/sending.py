@@ -2,10 +2,12 @@
 
 from btshape.evaluator import messages
 from btshape.evaluator.constraints import ORDERINGS
+from btshape.evaluator.contents import blurred
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages.declared import send_by_signature
 from btshape.evaluator.messages.dictionaries import as_dictionary
 from btshape.evaluator.messages.erlang_maps import call_maps
+from btshape.evaluator.messages.instances import INSTANCE
 from btshape.evaluator.messages.json_text import JSON, NESTED
 from btshape.evaluator.messages.refusals import raise_if_not_understood
 from btshape.evaluator.messages.stored import decoded
@@ -18,10 +20,12 @@ from btshape.evaluator.values import (
     Dict,
     Elements,
     ErlangModule,
+    SequenceValue,
     Symbol,
     Unknown,
     Value,
     class_of,
+    is_project_instance,
 )
 from btshape.shapes.types import named, union
 
@@ -29,6 +33,8 @@ __all__ = ["messages", "send_builtin"]
 
 _CONDITIONALS = ("ifTrue:", "ifFalse:", "ifTrue:ifFalse:", "and:", "or:", "not")
 _STORED_AS_MAPS = frozenset({"DateTime", "Duration"})
+# These depend neither on the order of a collection's Values nor on their being distinct.
+_FOR_LOOSE = {"Set": ("collect:", "add:"), "Dictionary": ("collect:", "at:put:")}
 
 
 def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) -> Value | None:
@@ -37,6 +43,11 @@ def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) 
         return _send_to_unknown(run, receiver, selector, arguments)
     if type(receiver) is ErlangModule:
         return call_maps(run, selector, arguments) if receiver.name == "maps" else None
+    if type(receiver) is Dict or type(receiver) is SequenceValue:
+        if receiver.is_loose and selector not in _FOR_LOOSE[class_of(receiver)]:
+            return _send_to_unknown(run, blurred(run, receiver), selector, arguments)
+    elif selector in TABLE[INSTANCE] and is_project_instance(receiver):
+        return TABLE[INSTANCE][selector](run, receiver, *arguments)
     # Most messages in a hook go to a Dictionary, and replay feels every further call.
     owner = "Dictionary" if type(receiver) is Dict else class_of(receiver)
     if handler := handler_for(owner, selector):

@@ -6,9 +6,10 @@ The classes are final so that `type(value) is Dict`, the cheapest test, also nar
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias, final
+from typing import Literal, NamedTuple, TypeAlias, TypeGuard, final
 
 from btshape.evaluator.origins import NO_ORIGINS, Identity, Origins
+from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.types import named, union
 from btshape.syntax.nodes import Type
@@ -43,6 +44,9 @@ def symbol(name: str) -> Symbol:
             _symbols.clear()
         found = _symbols[name] = Symbol(name)
     return found
+
+
+CLASS_KEY = symbol("$beamtalk_class")  # under which a Value holds its class's name
 
 
 def boolean(truth: bool) -> Symbol:
@@ -89,9 +93,10 @@ class Dict:
     """With `rest` it may hold further keys, though none of those in `absent`.
 
     `is_state` marks the data that a hook is given, and whatever is made of it by updates.
+    `is_loose` says that some keys are partly unknown Values, which may turn out to be the same.
     """
 
-    __slots__ = ("absent", "is_state", "items", "rest")
+    __slots__ = ("absent", "is_loose", "is_state", "items", "rest")
 
     def __init__(
         self,
@@ -99,14 +104,16 @@ class Dict:
         rest: Unknown | None = None,
         absent: frozenset[Value] = frozenset(),
         is_state: bool = False,
+        is_loose: bool = False,
     ) -> None:
         self.items = items
         self.rest = rest
         self.absent = absent
         self.is_state = is_state
+        self.is_loose = is_loose
 
     def with_items(self, items: dict[Value, Value]) -> Dict:
-        return Dict(items, self.rest, self.absent, self.is_state)
+        return Dict(items, self.rest, self.absent, self.is_state, self.is_loose)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is Dict and (self.items, self.rest) == (other.items, other.rest)
@@ -122,11 +129,14 @@ class SequenceValue:
 
     kind: Literal["Array", "Tuple", "Set"]
     elements: Elements
+    is_loose: bool = False  # a Set of partly unknown Values: in any order, and maybe not distinct
 
 
 @final
 @dataclass(slots=True, unsafe_hash=True)
 class Instance:
+    """A stored one has the keys that it was written with, whatever its class declares now."""
+
     class_name: str
     fields: Dict
 
@@ -217,6 +227,10 @@ def class_of(value: Concrete) -> str:
     if type(value) is Instance:
         return value.class_name
     return "Block"
+
+
+def is_project_instance(value: Value | None) -> TypeGuard[Instance]:
+    return type(value) is Instance and value.class_name not in stdlib.SUPERCLASS
 
 
 def elements_of(value: Value) -> Elements | None:

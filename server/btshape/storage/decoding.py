@@ -6,14 +6,13 @@ import struct
 import zlib
 from collections.abc import Callable, Iterator
 
-from btshape.evaluator.values import Dict, Float, SequenceValue, Symbol, Value, symbol
+from btshape.evaluator.values import CLASS_KEY, Dict, Float, SequenceValue, Symbol, Value, symbol
 from btshape.shapes.types import named
 from btshape.storage.terms import (
     ATOM_EXT,
     ATOM_UTF8_EXT,
     BINARY_EXT,
     BIT_BINARY_EXT,
-    CLASS_KEY,
     COMPRESSED,
     EXPORT_EXT,
     FLOAT_EXT,

@@ -4,11 +4,10 @@ import struct
 from collections.abc import Iterable
 
 from btshape.evaluator.spelling import spell
-from btshape.evaluator.values import Dict, Float, SequenceValue, Symbol, Value, symbol
+from btshape.evaluator.values import CLASS_KEY, Dict, Float, SequenceValue, Symbol, Value, symbol
 from btshape.storage.terms import (
     ATOM_UTF8_EXT,
     BINARY_EXT,
-    CLASS_KEY,
     INTEGER_EXT,
     LARGE_BIG_EXT,
     LARGE_TUPLE_EXT,

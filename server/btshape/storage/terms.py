@@ -47,7 +47,6 @@ ATOM_UTF8_EXT = 118
 SMALL_ATOM_UTF8_EXT = 119
 V4_PORT_EXT = 120
 
-CLASS_KEY = symbol("$beamtalk_class")
 STRING_TAG = symbol("beamtalk_string")
 # How `{beamtalk_string, Bytes}` starts, up to the length of its bytes.
 STRING_HEAD = bytes(

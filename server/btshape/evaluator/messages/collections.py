@@ -32,6 +32,7 @@ from btshape.evaluator.messages.table import (
 from btshape.evaluator.ranges import is_at_most
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
+from btshape.evaluator.term_order import instances_in_order
 from btshape.evaluator.unknowns import between, derived, entangled, is_known
 from btshape.evaluator.values import (
     NIL,
@@ -44,6 +45,7 @@ from btshape.evaluator.values import (
     Value,
     boolean,
     elements_of,
+    is_project_instance,
     type_of,
 )
 from btshape.shapes.types import members, named, says_nothing
@@ -69,9 +71,18 @@ def _ordered(compute: Computation) -> Computation:
     return guarded
 
 
-_as_set = _ordered(lambda elements: SequenceValue("Set", tuple(sorted(set(elements)))))
 _sorted = _ordered(lambda elements: tuple(sorted(elements)))
 _unique = _ordered(lambda elements: tuple(sorted(set(elements))))
+
+
+def _as_set(collection: Value) -> Value | None:
+    elements = known_elements(collection)
+    in_order = elements if len(elements) < 2 else _unique(elements) or instances_in_order(elements)
+    if type(in_order) is tuple:
+        return SequenceValue("Set", in_order)
+    if any(map(is_project_instance, elements)) and not is_known(elements):
+        return SequenceValue("Set", tuple(dict.fromkeys(elements)), is_loose=True)
+    return None
 
 
 def _as_array(collection: Value) -> Value:
@@ -165,8 +176,6 @@ def rebuilt(run: Run, name: str, elements: list[Value]) -> Value:
     if name == "Array":
         return SequenceValue("Array", tuple(elements))
     run.weigh(*elements)
-    if len(elements) < 2:
-        return SequenceValue("Set", tuple(elements))
     in_order = _as_set(tuple(elements))
     if in_order is not None:
         return in_order

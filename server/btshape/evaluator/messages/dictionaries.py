@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from btshape.evaluator.contents import any_element, element_type, has_at_least, size_of
+from btshape.evaluator.contents import any_element, blurred, element_type, has_at_least, size_of
 from btshape.evaluator.errors import Raised
 from btshape.evaluator.messages import open_dictionaries
 from btshape.evaluator.messages.iteration import do, passes
@@ -19,10 +19,12 @@ from btshape.evaluator.messages.table import (
 )
 from btshape.evaluator.messages.unordered import in_any_order, send_unordered, unordered
 from btshape.evaluator.origins import Identity, IdentityKind, from_field
+from btshape.evaluator.reflection import from_map
 from btshape.evaluator.run import Run
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.unknowns import is_known
 from btshape.evaluator.values import (
+    CLASS_KEY,
     NIL,
     SCALARS,
     TRUE,
@@ -31,6 +33,7 @@ from btshape.evaluator.values import (
     Unknown,
     Value,
     boolean,
+    is_project_instance,
     sure_type,
 )
 from btshape.shapes.types import class_name
@@ -38,6 +41,8 @@ from btshape.shapes.types import class_name
 
 def as_dictionary(run: Run, value: Value) -> Dict | None:
     value = run.narrow(value)
+    if type(value) is Dict and value.is_loose:
+        value = blurred(run, value)
     if type(value) is Unknown and name_of_class(run, value) == "Dictionary":
         return Dict({}, rest=value)
     return value if type(value) is Dict else None
@@ -51,7 +56,7 @@ def _unknown_entry(rest: Unknown, key: Value) -> Unknown:
 
 def look_up(run: Run, dictionary: Dict, key: Value) -> Value | None:
     """The value under a key, or None. This does not count as reading it."""
-    if type(key) not in SCALARS and not is_known(key):
+    if type(key) not in SCALARS and not is_known(key) and key not in dictionary.items:
         return open_dictionaries.entry(run, dictionary, key) if _is_open(dictionary, key) else None
     run.keys_touched.add(key)
     value = dictionary.items.get(key)
@@ -171,12 +176,15 @@ def includes_key(run: Run, dictionary: Dict, key: Value) -> Value:
 
 
 @_keyed("at:put:", adds=True)
-def put(run: Run, dictionary: Dict, key: Value, value: Value) -> Value:
+def put(run: Run, dictionary: Dict, key: Value, value: Value) -> Value | None:
     if type(key) not in SCALARS and not is_known(key):
+        if is_project_instance(key) and _is_table(dictionary):
+            return Dict({**dictionary.items, key: value}, is_loose=True)
         return open_dictionaries.with_entry(run, dictionary, key, value)
     run.spend(len(dictionary.items) >> 6)
     run.keys_touched.add(key)
-    return dictionary.with_items({**dictionary.items, key: value})
+    updated = dictionary.with_items({**dictionary.items, key: value})
+    return from_map(updated) if CLASS_KEY in updated.items else updated
 
 
 def without_key(run: Run, dictionary: Dict, key: Value) -> Dict:

@@ -1,10 +1,11 @@
-"""Dictionaries through the gateway `Erlang maps`."""
+"""Dictionaries and Values through the gateway `Erlang maps`."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from btshape.evaluator.messages import dictionaries
 from btshape.evaluator.messages.table import Handler, call, is_pure
+from btshape.evaluator.reflection import as_map, from_map, has_real_keys
 from btshape.evaluator.run import Run
 from btshape.evaluator.unknowns import is_known
 from btshape.evaluator.values import Dict, Elements, Value, type_of
@@ -102,11 +103,16 @@ def call_maps(run: Run, selector: str, arguments: Elements) -> Value | None:
     if function is None:
         return None
     others = list(arguments)
+    for position in (0, 1) if name == "merge" else (function.map_position,):
+        if has_real_keys(given := others[position], run):
+            others[position] = as_map(given)
     dictionary = dictionaries.as_dictionary(run, others.pop(function.map_position))
     if dictionary is None:
         return None
     result = function.handler(run, dictionary, *others)
-    return result if result is None or type(result) is Dict else _through_gateway(run, result)
+    if type(result) is Dict:
+        return from_map(result)
+    return None if result is None else _through_gateway(run, result)
 
 
 def _through_gateway(run: Run, result: Value) -> Value:
