@@ -12,7 +12,7 @@ from btshape.cli.terminal import counted, printable, with_progress
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
 from btshape.history.git import top_of_repository
-from btshape.rules.rule import SEVERITIES
+from btshape.rules.rule import SEVERITIES, Severity
 from btshape.workspace.batch import Report, check_paths
 from btshape.workspace.files import real_path
 from btshape.workspace.fixing import fix_paths
@@ -43,8 +43,14 @@ def run(options: Namespace) -> int:
         if options.fix:
             sentences.append(f"Applied {counted(fix_paths(workspace, paths), 'fix')}.")
         report = check_paths(workspace, paths, with_progress)
-        sentences += [_totals(report), *omission_sentences(report.omissions)]
-        print(REPORTS[options.format](report.findings, printable(" ".join(sentences))))
+        shown = report.findings
+        if options.format == "text" and not options.hints:
+            shown = [each for each in shown if each.severity is not Severity.HINT]
+        sentences.append(_totals(report))
+        if len(shown) < len(report.findings):
+            sentences.append("`--hints` lists the hints.")
+        sentences += omission_sentences(report.omissions)
+        print(REPORTS[options.format](shown, printable(" ".join(sentences))))
     if options.format != "text":
         failures = omission_sentences(each for each in report.omissions if each.is_failure)
         for message in (*(each.message for each in report.failed_files), *failures):

@@ -37,6 +37,7 @@ def _parser() -> ArgumentParser:
     check.add_argument(
         "--all", action="store_true", help="also parse the bodies of unchanged files"
     )
+    check.add_argument("--hints", action="store_true", help="list hints in the text report too")
     either = check.add_mutually_exclusive_group()
     either.add_argument("--fix", action="store_true", help="apply the fixes that involve no guess")
     either.add_argument("--staged", action="store_true", help="judge what is staged in git")
