@@ -114,7 +114,7 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
         fixes = partial(_mend_hook, analysis, step, [*lost.values()])
     place = None
     if hook:
-        place = hook.place(write.key) if write else hook.selector_span
+        place = hook.place_or_selector(write.key if write else None)
     rule, message = or_conflict(analysis, faults, FIELD_LOST, message)
     return finding_on(analysis, rule, message, place, names, fixes)
 

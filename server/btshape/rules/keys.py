@@ -73,7 +73,7 @@ def _joined_later(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
         f"the commit that added the field. This read then raises and {what_fails(analysis)}. "
         "Guard it."
     )
-    place = hook.place(fault.site) if fault.site else hook.selector_span
+    place = hook.place_or_selector(fault.site)
     fixes = partial(_mend_read, analysis, hook, fault)
     finding = finding_on(analysis, MISSING_KEY, message, place, [fault.field], fixes)
     return finding._replace(severity=Severity.INFO)
@@ -94,7 +94,7 @@ def _missing_key(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
         f"`{analysis.name}` {data_from(faults)} {verb} {key}; "
         f"`{reader}` raises and {what_fails(analysis)}. Guard the read or correct the key."
     )
-    place = hook.place(fault.site) if fault.site else hook.selector_span
+    place = hook.place_or_selector(fault.site)
     fixes = partial(_mend_read, analysis, hook, fault)
     return finding_on(analysis, MISSING_KEY, message, place, [fault.field], fixes)
 
@@ -103,7 +103,7 @@ def _undeclared_key(analysis: ClassAnalysis, faults: list[UndeclaredKey]) -> Fin
     fault = faults[0]
     hook = analysis.declaration.hooks[fault.step]
     write = written_in(hook, fault.field)
-    place = hook.place(write.key) if write else hook.selector_span
+    place = hook.place_or_selector(write.key if write else None)
     options = nearest(fault.field, analysis.shape.fields)
     advice = f"Did you mean `#{options[0]}`?" if options else "Declare it or correct the key."
     message = (

@@ -46,7 +46,7 @@ def check_raising(analysis: ClassAnalysis) -> Iterator[Finding]:
             f"`{hook.node.selector}` raises for `{analysis.name}` {data}: {fault.error.reason}. "
             f"The step fails and {what_fails(analysis)}."
         )
-        place = hook.place(fault.site) if fault.site else hook.selector_span
+        place = hook.place_or_selector(fault.site)
         fixes = partial(_mend, analysis, hook, fault)
         yield finding_on(analysis, MIGRATION_RAISES, message, place, fixes=fixes)
 

@@ -114,7 +114,7 @@ def _bad_result(analysis: ClassAnalysis, faults: list[BadResult]) -> Finding:
         f"`{hook.node.selector}` gives no Dictionary: {fault.reason}. "
         f"The step fails and {what_fails(analysis)}."
     )
-    place = hook.place(fault.site) if fault.site else hook.selector_span
+    place = hook.place_or_selector(fault.site)
     fixes = partial(_add_branch, analysis, hook, fault.site)
     return finding_on(analysis, BAD_RESULT, message, place, fixes=fixes)
 

@@ -39,6 +39,9 @@ class Method(NamedTuple):
     def selector_span(self) -> Span:
         return self.place(self.node.selector_span)
 
+    def place_or_selector(self, part: Node | None) -> Span:
+        return self.place(part) if part else self.selector_span
+
     @property
     def step(self) -> int | None:
         """The step that the selector names, whichever side the method is on."""
