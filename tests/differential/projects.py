@@ -52,6 +52,9 @@ _METHODS = [
     'text => "\nActor subclass: {other}\n"',
     "class migrateFROMV1: old => old",
     "// btshape: ignore dropped-without-bump #{a}",
+    "// btshape: transient",
+    "wipe => self.{a} := nil",
+    "poke: it => it fieldAt: #{a} put: nil",
 ]
 
 
@@ -59,6 +62,7 @@ _METHODS = [
 class Slot:
     type: str | None
     is_deprecated: bool = False
+    is_initialized: bool = False
 
 
 @dataclass
@@ -82,6 +86,8 @@ class Declaration:
                 lines.append("  /// Deprecated: do without.")
             annotation = f" :: {slot.type}" if slot.type else ""
             lines.append(f"  state: {name}{annotation} = nil")
+        if names := [name for name, slot in self.slots.items() if slot.is_initialized]:
+            lines += ["  initialize =>", *(f"    self.{name} := 1" for name in names)]
         lines += [f"  class migrateFromV{step}: old => {it}" for step, it in self.hooks.items()]
         lines += [f"  {method}" for method in self.methods]
         return "\n".join(lines) + "\n"
@@ -100,6 +106,7 @@ class Generator:
     def __init__(self, seed):
         self.random = Random(seed)
         self.files = {}
+        self.transient = []
         for _ in range(12):
             self._add_file()
         for _ in range(3):
@@ -110,6 +117,7 @@ class Generator:
         texts = {path: file.text() for path, file in self.files.items()}
         for name, rest in PACKAGES.items():
             texts[f"{name}/beamtalk.toml"] = f'[package]\nname = "{name}"\n{rest}'
+        texts["app/btshape.toml"] = f"transient = {self.transient}\n"
         texts["app/README.md"] = "```beamtalk\nCart new: #{#total => 1, #owner => 2}\n```\n"
         return texts
 
@@ -117,6 +125,7 @@ class Generator:
         edits = [
             *[self._drop_field, self._add_field, self._bump, self._change_method] * 3,
             *[self._change_hook, self._set_alias, self._move_deprecation] * 2,
+            *[self._narrow, self._narrow, self._toggle_initialized, self._set_transient],
             *[self._add_file, self._remove_file, self._move_file, self._copy_file],
             *[self._reparent, self._rename_class, self._toggle_abstract, self._lower_version],
         ]
@@ -144,6 +153,8 @@ class Generator:
         declaration = Declaration(name, parent, self.random.choice(_HEADERS))
         for each in self.random.sample(FIELDS, 2):
             declaration.slots[each] = Slot(self.random.choice([None, *_TYPES]))
+        narrowable = Slot(self.random.choice(["Integer | Nil", "Object"]), is_initialized=True)
+        declaration.slots[self.random.choice(FIELDS)] = narrowable
         declaration.methods = [*map(self._filled, self.random.sample(_METHODS[:12], 3))]
         self.files.setdefault(self._path(name), File()).classes.append(declaration)
 
@@ -177,6 +188,18 @@ class Generator:
     def _add_field(self):
         slot = Slot(self.random.choice([None, *_TYPES]))
         self._some_class().slots[self.random.choice(FIELDS)] = slot
+
+    def _narrow(self):
+        for slot in self._some_class().slots.values():
+            if slot.type in ("Integer | Nil", "Object"):
+                slot.type = "Integer"
+
+    def _toggle_initialized(self):
+        for slot in self._some_class().slots.values():
+            slot.is_initialized = not slot.is_initialized
+
+    def _set_transient(self):
+        self.transient = self.random.sample(["src/deep", "T*", *CLASSES], 2)
 
     def _move_deprecation(self):
         if slots := [*self._some_class().slots.values()]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from btshape.analysis.narrowing import with_known_narrowing, with_narrowed_starts
 from btshape.analysis.starts import chain_records, early_starts, leaner_shapes
 from btshape.analysis.transience import why_transient
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
@@ -152,7 +153,7 @@ class ClassAnalysis:
         return [record for record in self.records if record.version == version]
 
     def since(self, earlier: Shape) -> Difference:
-        return compare(earlier, self.shape, self.lineage)
+        return with_known_narrowing(self, earlier, compare(earlier, self.shape, self.lineage))
 
     @property
     @tracked_by(never_same)
@@ -226,6 +227,7 @@ class ClassAnalysis:
         # The evaluator is slow to import, and most classes have no chain.
         from btshape.chains.tracing import Chain
 
+        records = with_narrowed_starts(self, records)
         return Chain(self.classes, self.found, records, self._blocked_steps)
 
     @property

@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.transience import TransientSetting
 from btshape.history.baseline import Baseline
+from btshape.history.snapshot import Snapshots
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Index, Package
 from btshape.syntax.source import Source
@@ -32,12 +33,14 @@ class ProjectAnalysis:
         baseline_of: Callable[[Package], Baseline],
         transient_setting: Callable[[Package], TransientSetting],
         candidates: Candidates,
+        snapshots: Snapshots,
     ) -> None:
         self.index = index
         self.classes = classes
         self.baseline_of = baseline_of
         self.transient_setting = transient_setting
         self.candidates = candidates
+        self.snapshots = snapshots
         self._analyses: WeakValueDictionary[Class, ClassAnalysis] = WeakValueDictionary()
 
     def of(self, found: Class) -> ClassAnalysis:

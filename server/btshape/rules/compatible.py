@@ -9,6 +9,7 @@ from btshape.evaluator.reconcile import unset_outcome
 from btshape.rules.findings import finding_on
 from btshape.rules.returned import returned_names
 from btshape.rules.rule import Finding, Group, Rule, Severity
+from btshape.shapes.difference import Retype, is_made_specific
 
 RETYPED_COMPATIBLY = Rule(
     "retyped-compatibly",
@@ -18,6 +19,13 @@ RETYPED_COMPATIBLY = Rule(
     An annotation was added, widened, reordered or given type arguments. Stored values still fit,
     so no bump is needed, although Beamtalk's reload and release checks compare the text and warn.
     Most annotation changes in real applications are of this kind.
+
+    Narrowing counts too where nothing can be seen to contradict it:
+
+    - `Object` or `Class` is made specific. As with no annotation, only the default can object.
+    - `Nil` is removed from an Actor's field that `initialize` sets before any branch or return can
+      skip it, and that is never given a value that may be `nil`. That must hold now and in the
+      committed code that made the instances, and the field must not have joined the class later.
     """,
 )
 FIELD_ADDED = Rule(
@@ -42,8 +50,18 @@ def _check_retyped(analysis: ClassAnalysis) -> Iterator[Finding]:
     for change in analysis.changes.retyped:
         name = change.new.name
         if change.compatible:
-            message = f"`{analysis.name}` changes `{name}` {change}. Stored values still fit."
+            message = (
+                f"`{analysis.name}` changes `{name}` {change}. {_why_it_fits(analysis, change)}"
+            )
             yield finding_on(analysis, RETYPED_COMPATIBLY, message, analysis.place_of(name), [name])
+
+
+def _why_it_fits(analysis: ClassAnalysis, change: Retype) -> str:
+    if change.is_never_nil:
+        return "`initialize` always sets it and nothing resets it, so no instance holds `nil`."
+    if is_made_specific(change.old, change.new, analysis.lineage):
+        return "The old type left open what is stored, and no default contradicts the new one."
+    return "Stored values still fit."
 
 
 def _check_added(analysis: ClassAnalysis) -> Iterator[Finding]:

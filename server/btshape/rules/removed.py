@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from btshape.analysis.omissions import has_moved
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.renamed import renamed_to
 from btshape.analysis.transience import why_transient
 from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
@@ -31,6 +32,10 @@ CLASS_REMOVED = Rule(
     ```toml
     removed = ["Parcel"]
     ```
+
+    Any other Actor is reported only if it was evidently renamed and also loses or retypes a field,
+    since no hook runs across a rename. That is evident when one new Actor has taken its file and
+    some of its fields and methods, or elsewhere has at least two and at least half of them.
     """,
 )
 
@@ -54,7 +59,13 @@ def check_removed(
     if base and not package.name and has_moved(project, base.package_at(package.root), base.top):
         return
     formers = _released(baseline) | _locked(baseline)
-    formers |= _in_changed_files(project, baseline, formers.keys())
+    for former in _in_changed_files(project, baseline):
+        name = former.shape.name
+        is_versioned = former.in_base is not None and former.in_base.declares_version
+        if name in formers or (is_versioned and former.shape.has_instances):
+            formers[name] = former
+        elif name not in accepted and (finding := _renamed_actor(project, baseline, former)):
+            yield finding
     for name, former in sorted(formers.items()):
         if name in accepted or _is_still_here(project, baseline, name):
             continue
@@ -82,24 +93,43 @@ def _locked(baseline: Baseline) -> dict[str, _Former]:
     return formers
 
 
-def _in_changed_files(
-    project: ProjectAnalysis, baseline: Baseline, known: Collection[str]
-) -> dict[str, _Former]:
+def _in_changed_files(project: ProjectAnalysis, baseline: Baseline) -> Iterator[_Former]:
+    """The classes that have left their file."""
     base = baseline.base
     if base is None:
-        return {}
+        return
     root = base.same_package(baseline.package).root
-    formers = {}
     for path in project.candidates.changed_files():
         if base.package_of(path).root != root:
             continue
         for then in base.classes.declared_in(path):
-            if project.classes.named_in(path, then.name):
-                continue
-            shape = base.classes.shape(then)
-            if then.name in known or (then.declaration.clauses and shape.has_instances):
-                formers[then.name] = _Former(shape, then)
-    return formers
+            if not project.classes.named_in(path, then.name):
+                yield _Former(base.classes.shape(then), then)
+
+
+def _renamed_actor(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> Finding | None:
+    shape, then = former
+    if then is None or "Actor" not in shape.ancestors or not shape.has_instances:
+        return None
+    packages = reachable_packages(project.index, [baseline.package])
+    if any(project.classes.in_package(then.name, package) for package in packages):
+        return None
+    if _was_transient(project, baseline, former) or _may_be_hidden(project, baseline, former):
+        return None
+    found = renamed_to(project, baseline, then)
+    if found is None or not project.of(found).has_lasting_instances:
+        return None
+    names = tuple(project.of(found).since(shape).harmed_names)
+    if not names:
+        return None
+    message = (
+        f"`{then.name}` has become `{found.name}`, which drops or retypes {listed(names)}. No hook "
+        "runs across a rename, so the state of existing instances is not carried over. "
+        f'Keep the name and bump, or add `removed = ["{then.name}"]` to {SETTINGS}.'
+    )
+    span = found.declaration.name_span
+    severity = CLASS_REMOVED.severity
+    return Finding(CLASS_REMOVED, severity, found.source, span, message, then.name, names)
 
 
 def _is_still_here(project: ProjectAnalysis, baseline: Baseline, name: str) -> bool:

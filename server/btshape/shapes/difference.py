@@ -3,13 +3,23 @@
 from typing import NamedTuple
 
 from btshape.shapes.model import Field, Shape
-from btshape.shapes.types import NIL, Lineage, admits, literal_type, overlaps, says_nothing
+from btshape.shapes.types import (
+    NIL,
+    Lineage,
+    admits,
+    literal_type,
+    overlaps,
+    says_nothing,
+    specifies,
+)
+from btshape.syntax.nodes import Type
 
 
 class Retype(NamedTuple):
     old: Field
     new: Field
     compatible: bool
+    is_never_nil: bool = False  # compatible only because no instance holds the `nil`
 
     def __str__(self) -> str:
         before, after = self.old.type, self.new.type
@@ -94,6 +104,23 @@ def fits(old: Field, new: Field, lineage: Lineage) -> bool:
     if new.meaning is None:
         return True
     if old.meaning is None or old.meaning.name == "Dynamic":
-        evidence = literal_type(old.default)
-        return evidence is None or evidence == NIL or overlaps(new.meaning, evidence, lineage)
-    return says_nothing(new.meaning) or admits(new.meaning, old.meaning, lineage)
+        return _may_admit_default(new.meaning, old, lineage)
+    if says_nothing(new.meaning) or admits(new.meaning, old.meaning, lineage):
+        return True
+    return is_made_specific(old, new, lineage)
+
+
+def is_made_specific(old: Field, new: Field, lineage: Lineage) -> bool:
+    """`Object` and `Class` are judged like no annotation: by the default alone."""
+    if old.meaning is None or new.meaning is None or admits(new.meaning, old.meaning, lineage):
+        return False
+    starts_as_class = old.default and old.default.isidentifier() and old.default[0].isupper()
+    if starts_as_class and not admits(new.meaning, Type("class", old.default or ""), lineage):
+        return False
+    is_filled_in = specifies(new.meaning, old.meaning, lineage)
+    return is_filled_in and _may_admit_default(new.meaning, old, lineage)
+
+
+def _may_admit_default(wanted: Type, old: Field, lineage: Lineage) -> bool:
+    evidence = literal_type(old.default)
+    return evidence is None or evidence == NIL or overlaps(wanted, evidence, lineage)

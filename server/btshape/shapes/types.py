@@ -101,6 +101,31 @@ def _simple_admits(wide: Type, narrow: Type, lineage: Lineage) -> bool:
     return all(admits(outer, inner, lineage) or len(inner.name) == 1 for outer, inner in pairs)
 
 
+def specifies(new: Type, old: Type, lineage: Lineage) -> bool:
+    """Whether `new` admits `old` but for naming what `Object` or `Class` left open."""
+
+    def is_covered(member: Type) -> bool:
+        if member.kind == "name" and member.name in _ANYTHING:
+            return True
+        return admits(new, member, lineage) or any(fills_in(each, member) for each in members(new))
+
+    def fills_in(specific: Type, vague: Type) -> bool:
+        if vague == named("Class"):
+            return specific.kind == "class"
+        is_same_class = specific.kind == vague.kind == "name" and specific.name == vague.name
+        if not is_same_class or len(specific.arguments) != len(vague.arguments):
+            return False
+        pairs = zip(specific.arguments, vague.arguments, strict=True)
+        return all(specifies(inner, outer, lineage) for inner, outer in pairs)
+
+    return all(map(is_covered, members(old)))
+
+
+def without_nil(annotation: Type) -> Type:
+    """`Nil` alone stays as it is."""
+    return union([member for member in members(annotation) if member != NIL] or [annotation])
+
+
 def overlaps(one: Type, other: Type, lineage: Lineage) -> bool:
     """Whether some value may be of both types."""
     return any(

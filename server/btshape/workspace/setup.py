@@ -71,7 +71,7 @@ class Setups:
         self._checkouts = checkouts
         self._base = base
         self._saves = saves
-        self._snapshots = Snapshots(tree, checkouts)
+        self.snapshots = Snapshots(tree, checkouts)
 
     @tracked_by(never_same)
     def of(self, package: Package) -> Setup:
@@ -183,12 +183,12 @@ class Setups:
             raise GitError(checkout.position.trouble)
         if checkout.position.head is None:
             raise NoBaseline("the repository has no commits")
-        return GitHistory(self._snapshots, checkout, against)
+        return GitHistory(self.snapshots, checkout, against)
 
     def _is_committed(self, package: Package, git: GitHistory) -> bool:
         for snapshot in (git.head, git.base, *git.merging):
             root = snapshot.same_package(package).root
-            files = self._snapshots.listed(snapshot.top, snapshot.commit).files
+            files = self.snapshots.listed(snapshot.top, snapshot.commit).files
             if any(is_under(path, root) for path in files):
                 return True
         return False

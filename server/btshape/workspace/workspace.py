@@ -61,7 +61,12 @@ class Workspace:
         self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
         self.selection = Selection(self.tree, self.baseline, self._fields_to_watch)
         self.project = ProjectAnalysis(
-            self.tree, self.classes, self.baseline, self._setups.transient_setting, self.selection
+            self.tree,
+            self.classes,
+            self.baseline,
+            self._setups.transient_setting,
+            self.selection,
+            self._setups.snapshots,
         )
 
     def close(self) -> None:
