@@ -49,6 +49,12 @@ class Saves:
         )
         return sorted({*self.working.declaring(name, package), *saved})
 
+    def subclassing(self, name: str) -> Sequence[str]:
+        return self.working.subclassing(name)
+
+    def naming(self, word: str) -> Sequence[str]:
+        return self.working.naming(word)
+
     def replace(self, path: str, source: Source | None) -> None:
         """With None, the file counts as it is on disk."""
         before = self.open_files.pop(path, None)

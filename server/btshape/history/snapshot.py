@@ -22,6 +22,7 @@ from btshape.shapes.tree import (
     folders_above,
     is_fetched,
     is_under,
+    paths_naming,
 )
 from btshape.syntax.source import Source
 from btshape.tracking.answers import tracked
@@ -62,6 +63,11 @@ class ListedCommit:
             if likely or stdlib.is_standard(name):
                 return likely
         return self._paths_by_name.get(name, ())
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        sources = (each for each in self.files.items() if each[0].endswith(".bt"))
+        return {path: self.blobs.source(path, blob_id).text for path, blob_id in sources}
 
     @cached_property
     def _paths_by_name(self) -> dict[str, list[str]]:
@@ -214,6 +220,18 @@ class Snapshot:
             return holder.declaring(name, package) if holder else ()
         paths = sorted(set(self.contents.paths_declaring(name)))
         return [path for path in paths if self.package_of(path).root == package.root]
+
+    def subclassing(self, name: str) -> Sequence[str]:
+        sources = filter(None, map(self.source, self.naming(name)))
+        return [source.path for source in sources if name in source.headers.superclasses]
+
+    @tracked
+    def naming(self, word: str) -> Sequence[str]:
+        """A commit that is not listed in full cannot be searched."""
+        if self.working.is_provisional or not isinstance(self.contents, ListedCommit):
+            return ()
+        elsewhere = (path for path in self.working.naming(word) if self._holder(path) is not self)
+        return sorted({*paths_naming(word, self.contents.texts.items()), *elsewhere})
 
     # ---- Against the working tree ----
 

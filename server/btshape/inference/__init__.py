@@ -1,1 +1,1 @@
-"""Where source names a field, and of which class."""
+"""What an expression may be, where source names a field, and where Values flow."""

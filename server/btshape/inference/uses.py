@@ -1,21 +1,23 @@
 """Every place where source names a field: for rename, navigation and stale references."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from enum import Enum, auto
 from itertools import zip_longest
 from typing import NamedTuple
 
-from btshape.inference.receivers import Receivers
+from btshape.inference.bodies import PlacedBody, bodies_in
+from btshape.inference.expressions import Inference
+from btshape.inference.fields import KEYED_CREATORS
+from btshape.inference.kinds import Form, sole_class
+from btshape.inference.program import is_value, method_of
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import wither
-from btshape.syntax.declarations import Method, Outline
 from btshape.syntax.nodes import (
     Assign,
     FieldAccess,
     Literal,
     Match,
-    MethodNode,
     Name,
     Node,
     Send,
@@ -28,7 +30,6 @@ from btshape.syntax.nodes import (
 )
 from btshape.syntax.source import Source
 
-_KEYED_CREATORS = ("new:", "spawnWith:", "spawnWith:as:")
 _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
 
@@ -71,81 +72,37 @@ def uses_in(
     words = [word for word in spellings if word in source.text]
     if not words:
         return
-    outline = source.outline_mentioning(*words)
-
-    search = _FileSearch(classes, source, names, words, at)
-
     # Code in a Markdown fence declares nothing for the project.
     holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
-    for declaration, holder in zip_longest(outline.classes, holders):
+    for declaration, holder in zip_longest(source.outline.classes, holders):
         for slot in declaration.slots:
             if slot.name in names:
                 yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
-            if slot.default:
-                yield from search.in_code(None, None, [slot.default], slot.base, slot.span)
-        for method in declaration.methods:
-            yield from search.in_method(holder, method)
-    for method in outline.other_methods:
-        owner = method.node.owner
-        holder = classes.find(owner.name, source.path, owner.package) if owner else None
-        yield from search.in_method(holder, method)
-    for base, body in _top_level_bodies(outline):
-        span = Span(base + body[0].start, base + body[-1].end)
-        yield from search.in_code(None, None, body, base, span)
-
-
-def _top_level_bodies(outline: Outline) -> Iterator[tuple[int, list[Node]]]:
-    """Top-level statements share their variables, and a piece's offsets start at its base."""
-    for base in dict.fromkeys(base for base, _ in outline.statements):
-        yield base, [node for start, node in outline.statements if start == base]
-
-
-class _FileSearch(NamedTuple):
-    classes: Classes
-    source: Source
-    names: Collection[str]
-    words: list[str]  # the spellings of the names that occur in the file
-    at: int | None
-
-    def in_method(self, holder: Class | None, method: Method) -> Iterator[Use]:
-        if not method.step:
-            body = method.node.body or ()
-            yield from self.in_code(holder, method.node, body, method.base, method.span)
-
-    def in_code(
-        self,
-        holder: Class | None,
-        method: MethodNode | None,
-        body: Sequence[Node],
-        base: int,
-        span: Span,
-    ) -> Iterator[Use]:
-        is_wanted = self.at is None or span.covers(self.at)
-        if not body or not is_wanted:
-            return
-        text = self.source.excerpt(span)
-        if any(word in text for word in self.words):
-            search = _BodySearch(self.classes, self.source, self.names, holder, method, body, base)
-            yield from search.uses()
+    inference = Inference(classes)
+    for placed in bodies_in(classes, source, words):
+        if not placed.is_hook and (at is None or placed.span.covers(at)):
+            yield from _BodySearch(inference, source, names, placed).uses()
 
 
 class _BodySearch:
     def __init__(
-        self,
-        classes: Classes,
-        source: Source,
-        names: Collection[str],
-        holder: Class | None,
-        method: MethodNode | None,
-        body: Sequence[Node],
-        base: int,
+        self, inference: Inference, source: Source, names: Collection[str], placed: PlacedBody
     ) -> None:
-        self.classes, self.source, self.names, self.holder = classes, source, names, holder
-        self.method, self.body, self.base = method, body, base
-        self.class_side = bool(method and method.class_side)
-        self.variables = Variables(method.parameters if method else (), body)
-        self.receivers = Receivers(classes, source.path, holder, self.class_side, self.variables)
+        self.inference, self.source, self.names = inference, source, names
+        self.classes = inference.classes
+        self.body, self.base = placed.body, placed.base
+        self.holder, self.method = self.body.holder, self.body.method
+        self.class_side = self.body.class_side
+        self.variables = self.body.variables
         self.withers = {wither(name): name for name in names}
+
+    def _instance(self, node: Node) -> Class | None:
+        """The class that the node's value is surely an instance of."""
+        return sole_class(self.inference.of(self.body, node), Form.INSTANCE)
+
+    def _class_itself(self, node: Node) -> Class | None:
+        """The class that the node stands for, as `Cart` does, or `self` in a class method."""
+        return sole_class(self.inference.of(self.body, node), Form.CLASS)
 
     def _use(self, start: int, end: int, name: str, form: UseForm, owner: Class | None) -> Use:
         span = Span(self.base + start, self.base + end)
@@ -153,7 +110,7 @@ class _BodySearch:
 
     def uses(self) -> Iterator[Use]:
         lists_secrets = self.class_side and self.method and self.method.selector == "secretState"
-        for node in walk(*self.body):
+        for node in self.body.nodes:
             if isinstance(node, Send):
                 yield from self._in_send(node)
             elif isinstance(node, Name):
@@ -161,7 +118,7 @@ class _BodySearch:
                     yield self._use(node.start, node.end, node.name, UseForm.BARE, self.holder)
             elif isinstance(node, FieldAccess):
                 if node.name in self.names and not self.class_side:
-                    owner = self.receivers.instance(node.receiver)
+                    owner = self._instance(node.receiver)
                     yield self._use(
                         node.end - len(node.name), node.end, node.name, UseForm.FIELD, owner
                     )
@@ -186,7 +143,7 @@ class _BodySearch:
     def _in_pattern(self, pattern: Node, subject: Node) -> Iterator[Use]:
         for part in walk(pattern):
             pairs = map_pairs(part)
-            owner = self.receivers.instance(subject) if pairs and part is pattern else None
+            owner = self._instance(subject) if pairs and part is pattern else None
             # Only a Dictionary fits a pattern with an optional key, so there is no doubt to list.
             if owner or not has_optional_key(part):
                 for key, _ in pairs:
@@ -195,11 +152,11 @@ class _BodySearch:
     def _in_send(self, send: Send) -> Iterator[Use]:
         selector = send.selector
         if selector in _REFLECTION:
-            yield from self._in_symbol(send.arguments[0], self.receivers.instance(send.receiver))
-        elif selector in _KEYED_CREATORS:
+            yield from self._in_symbol(send.arguments[0], self._instance(send.receiver))
+        elif selector in KEYED_CREATORS:
             for key, _ in map_pairs(send.arguments[0]):
                 if symbol_name(key) in self.names and not self._is_foreign(send.receiver):
-                    yield from self._in_symbol(key, self.receivers.class_itself(send.receiver))
+                    yield from self._in_symbol(key, self._class_itself(send.receiver))
         elif selector in _PERFORM:
             named = ungrouped(send.arguments[0])
             yield from self._accessor(
@@ -214,7 +171,7 @@ class _BodySearch:
             yield from self._in_constructor(send, keywords)
 
     def _in_constructor(self, send: Send, keywords: list[str]) -> Iterator[Use]:
-        maker = self.receivers.class_itself(send.receiver)
+        maker = self._class_itself(send.receiver)
         if maker is None or not self._may_be_generated(maker, send.selector, class_side=True):
             return
         for keyword, part in zip(keywords, send.parts, strict=True):
@@ -224,13 +181,13 @@ class _BodySearch:
 
     def _may_be_generated(self, owner: Class, selector: str, class_side: bool) -> bool:
         """Only a Value has generated methods, and a written one hides them."""
-        is_value = self.classes.shape(owner).is_value
-        return is_value and not self.receivers.method(owner, selector, class_side)
+        is_written = method_of(self.classes, owner, selector, class_side) is not None
+        return is_value(self.classes, owner) and not is_written
 
     def _supervised(self, spec: Node) -> Class | None:
         while isinstance(spec := ungrouped(spec), Send):
             if spec.selector == "supervisionSpec":
-                return self.receivers.class_itself(spec.receiver)
+                return self._class_itself(spec.receiver)
             spec = spec.receiver
         return None
 
@@ -238,15 +195,15 @@ class _BodySearch:
         """A literal, or a class outside the project: surely not one of ours."""
         node = ungrouped(receiver)
         is_class = isinstance(node, Name) and node.name[0].isupper()
-        return isinstance(node, Literal) or (is_class and not self.receivers.class_itself(node))
+        return isinstance(node, Literal) or (is_class and not self._class_itself(node))
 
     def _accessor(self, send: Send, selector: str, place: Span) -> Iterator[Use]:
         name = selector if selector in self.names else self.withers.get(selector)
         if name is None:
             return
-        if self._is_foreign(send.receiver) or self.receivers.class_itself(send.receiver):
+        if self._is_foreign(send.receiver) or self._class_itself(send.receiver):
             return
-        owner = self.receivers.instance(send.receiver)
+        owner = self._instance(send.receiver)
         if owner and not self._may_be_generated(owner, selector, class_side=False):
             return
         length = len(selector.removesuffix(":"))

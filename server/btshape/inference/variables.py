@@ -1,21 +1,20 @@
-"""Which names in a method are its own variables, and what is assigned to them."""
+"""Which names in a method are its own variables, and what gives each its value."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from btshape.syntax.nodes import (
-    Arm,
     Assign,
     Block,
     FieldAccess,
-    Name,
+    Match,
     Node,
     Parameter,
-    Pattern,
-    Type,
+    Send,
     bound_names,
     children,
+    ungrouped,
     walk,
 )
 
@@ -23,49 +22,76 @@ _EVERYWHERE = 1 << 60
 
 
 class Binding(NamedTuple):
+    """From `start` to `end`, the variable surely exists, with this value or a later one."""
+
     start: int
     end: int
-    type: Type | None = None
-    value: Node | None = None
+    binder: Assign | Match | Block | None  # None for a parameter of the method
+    position: int = 0  # of the parameter or the arm
 
-
-def _annotations(pattern: Node) -> dict[str, Type]:
-    """The class of each `name :: Class` in it."""
-    types = {}
-    for node in walk(pattern):
-        match node:
-            case Pattern(kind="typed", items=[Name(name=class_name)]):
-                types[node.name] = Type("name", class_name)
-    return types
+    def covers(self, offset: int) -> bool:
+        return self.start <= offset < self.end
 
 
 class Variables:
     def __init__(self, parameters: Sequence[Parameter], body: Sequence[Node]) -> None:
+        self._body = body
         self._bindings: dict[str, list[Binding]] = defaultdict(list)
-        for parameter in parameters:
-            self._bindings[parameter.name].append(Binding(0, _EVERYWHERE, parameter.type))
+        self._blocks: list[Block] = []
+        for position, parameter in enumerate(parameters):
+            self._bindings[parameter.name].append(Binding(0, _EVERYWHERE, None, position))
         pending = [(node, _EVERYWHERE) for node in body]
         while pending:
             node, end = pending.pop()
+            if isinstance(node, Match):
+                self._bind_arms(node)
+                pending += [(node.subject, end), *((arm, arm.end) for arm in node.arms)]
+                continue
             if isinstance(node, Block):
                 end = node.end
-                for parameter in node.parameters:
-                    self._bindings[parameter.name].append(Binding(node.start, end, parameter.type))
-            elif isinstance(node, Arm):
-                types = _annotations(node.pattern)
-                for name in bound_names(node.pattern):
-                    self._bindings[name].append(Binding(node.start, node.end, types.get(name)))
+                self._bind_parameters(node)
             elif isinstance(node, Assign) and not isinstance(node.target, FieldAccess):
-                value = node.value if isinstance(node.target, Name) else None
-                types = _annotations(node.target)
                 for name in bound_names(node.target):
-                    kind = types.get(name, node.type)
-                    self._bindings[name].append(Binding(node.end, end, kind, value))
-                    self._bindings[name].append(Binding(node.start, node.target.end, kind, value))
+                    self._bindings[name].append(Binding(node.end, end, node))
+                    self._bindings[name].append(Binding(node.start, node.target.end, node))
             pending += [(child, end) for child in children(node)]
 
-    def is_local(self, name: str, offset: int) -> bool:
-        return any(each.start <= offset < each.end for each in self._bindings.get(name, ()))
+    def _bind_arms(self, match: Match) -> None:
+        for position, arm in enumerate(match.arms):
+            for name in bound_names(arm.pattern):
+                self._bindings[name].append(Binding(arm.start, arm.end, match, position))
 
-    def bindings(self, name: str) -> list[Binding]:
-        return self._bindings.get(name, [])
+    def _bind_parameters(self, block: Block) -> None:
+        self._blocks.append(block)
+        for position, parameter in enumerate(block.parameters):
+            self._bindings[parameter.name].append(Binding(block.start, block.end, block, position))
+
+    def is_local(self, name: str, offset: int) -> bool:
+        return any(each.covers(offset) for each in self._bindings.get(name, ()))
+
+    def reaching(self, name: str, offset: int) -> list[Binding]:
+        """The bindings whose value the variable may have there; none if it is no variable."""
+        bindings = self._bindings.get(name, [])
+        covering = [each for each in bindings if each.covers(offset)]
+        if not covering:
+            return []
+        sure = max(covering, key=lambda each: each.start)
+        # A block may run again, and then sees what its own later statements have assigned.
+        loops = (b.end for b in self._blocks if sure.start < b.start <= offset < b.end)
+        limit = max(loops, default=offset)
+        later = [
+            each
+            for each in bindings
+            if isinstance(each.binder, Assign)
+            and each.start == each.binder.end
+            and sure.start < each.start <= limit
+        ]
+        return [sure, *later]
+
+    def send_taking(self, block: Block) -> Send | None:
+        """The message of which the block is the receiver or an argument."""
+        for node in walk(*self._body):
+            if isinstance(node, Send) and node.start <= block.start < node.end:
+                if any(ungrouped(each) == block for each in (node.receiver, *node.arguments)):
+                    return node
+        return None

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Index
+from btshape.shapes.tree import Index, Tree
 from btshape.syntax import prefilter
 from btshape.syntax.source import Source
 
 
-def descendants(classes: Classes, index: Index, of: Class) -> Iterator[Class]:
+def descendants(classes: Classes, index: Tree, of: Class) -> Iterator[Class]:
     """Parents come before their children."""
     family, seen = [of], {of}
     for parent in family:

@@ -1,6 +1,7 @@
 """The read-only view of files that the working tree, a snapshot and the last saves all offer."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -36,6 +37,12 @@ class Tree(Protocol):
     def declaring(self, name: str, package: Package) -> Sequence[str]:
         """The package's files that may declare the class or alias."""
 
+    def subclassing(self, name: str) -> Sequence[str]:
+        """The files that may declare a subclass of the class."""
+
+    def naming(self, word: str) -> Sequence[str]:
+        """The files that hold the whole word; none while an editor waits for the index."""
+
 
 @runtime_checkable
 class Index(Tree, Protocol):
@@ -64,8 +71,6 @@ class Index(Tree, Protocol):
 
     def paths_of(self, package: Package) -> list[str]: ...
 
-    def subclassing(self, name: str) -> Sequence[str]: ...
-
     def containing(self, word: str) -> Sequence[str]: ...
 
 
@@ -77,6 +82,11 @@ def reachable_packages(tree: Tree, packages: Iterable[Package]) -> list[Package]
             if dependency not in reached:
                 reached.append(dependency)
     return reached
+
+
+def paths_naming(word: str, texts: Iterable[tuple[str, str]]) -> list[str]:
+    whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)", re.ASCII)
+    return sorted(path for path, text in texts if word in text and whole.search(text))
 
 
 def toml_table(text: str) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from btshape.shapes.tree import paths_naming
+from btshape.syntax import prefilter
 from btshape.syntax.prefilter import Headers
 from btshape.syntax.source import Source
 from btshape.tracking.answers import Inputs
@@ -35,6 +37,8 @@ class NameIndex:
         self._subclassing = _PathsByName(graph)
         self._words: Inputs[str] = Inputs(graph)
         self._sought_words: set[str] = set()
+        self._names: Inputs[str] = Inputs(graph)
+        self._sought_names: set[str] = set()
         self.declaring = self._declaring.get
         self.subclassing = self._subclassing.get
 
@@ -50,6 +54,17 @@ class NameIndex:
         for word in self._sought_words:
             if _holds(before, word) != _holds(source, word):
                 self._words.changed(word)
+        if self._sought_names and before is not source:
+            for name in self._sought_in(before) ^ self._sought_in(source):
+                self._names.changed(name)
+
+    def _sought_in(self, source: Source | None) -> set[str]:
+        return prefilter.words_in(source.text, self._sought_names) if source else set()
+
+    def naming(self, word: str) -> list[str]:
+        if self._names.read(word):
+            self._sought_names.add(word)
+        return paths_naming(word, ((path, each.text) for path, each in self._sources.items()))
 
     def containing(self, word: str) -> list[str]:
         if self._words.read(word):

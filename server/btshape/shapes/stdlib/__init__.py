@@ -4,6 +4,8 @@ An installed toolchain's sources overrule the shipped data, class by class. The 
 for the process, and a class's methods only when they are asked for.
 """
 
+from functools import cache
+
 from btshape.shapes.stdlib.model import Library, Signature
 from btshape.shapes.stdlib.shipped import read_shipped
 from btshape.shapes.stdlib.sources import installed_folder, read_sources
@@ -60,6 +62,12 @@ def method(name: str, selector: str, class_side: bool = False) -> tuple[str, Sig
                 return holder, Signature((), field.type)
     # A class is an object too.
     return method("Class", selector) if class_side else None
+
+
+@cache
+def has_selector(selector: str) -> bool:
+    """Whether any of its classes understands the message."""
+    return any(method(name, selector) or method(name, selector, True) for name in CLASSES)
 
 
 def lists_every_method(name: str) -> bool:

@@ -1,0 +1,141 @@
+"""Runs of statements, and places in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import zip_longest
+from typing import TYPE_CHECKING, NamedTuple
+
+from btshape.inference.variables import Variables
+from btshape.shapes.classes import Class, Classes
+from btshape.syntax.declarations import Method
+from btshape.syntax.nodes import MethodNode, Node, Parameter, Return, Span, walk
+from btshape.syntax.source import Source
+
+if TYPE_CHECKING:
+    from btshape.inference.kinds import Kinds
+
+
+class Body:
+    """A method, a field's default, or statements outside any class.
+
+    It equals another for as long as its text is unchanged, wherever in the file that has moved.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        holder: Class | None,
+        method: MethodNode | None,
+        statements: Sequence[Node],
+    ) -> None:
+        self.path, self.holder, self.method = path, holder, method
+        self.statements = tuple(statements)
+        self.class_side = bool(method and method.class_side)
+        self._hash = hash((path, holder, method.selector if method else None))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Body) or (self.path, self.holder) != (other.path, other.holder):
+            return False
+        return self.method == other.method and self.statements == other.statements
+
+    @property
+    def title(self) -> str:
+        """As a message names it: `Disk write:`."""
+        owner = self.holder.name if self.holder else self.path.rpartition("/")[2]
+        return f"{owner} {self.method.selector}" if self.method else owner
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.method.parameters if self.method else ()
+
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables(self.parameters, self.statements)
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        return [*walk(*self.statements)]
+
+    @cached_property
+    def results(self) -> list[Node]:
+        """The expressions whose value it may answer."""
+        returned = [node.value for node in self.nodes if isinstance(node, Return)]
+        last = [node for node in self.statements[-1:] if not isinstance(node, Return)]
+        return returned + last
+
+
+class Frame(NamedTuple):
+    """A body, as run for one call or, without `arguments`, for any."""
+
+    body: Body
+    receiver: Class | None
+    arguments: tuple[Kinds, ...] | None = None
+
+    @staticmethod
+    def of(body: Body) -> Frame:
+        return Frame(body, body.holder)
+
+
+class Site(NamedTuple):
+    body: Body
+    node: Node | Parameter
+
+    def __hash__(self) -> int:
+        return hash((self.body, self.node.start, self.node.end))
+
+
+class PlacedBody(NamedTuple):
+    body: Body
+    base: int  # of the offsets in its nodes
+    span: Span
+    is_hook: bool = False
+
+
+def bodies_in(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
+    """Those whose text holds one of the words."""
+    for placed in _all_bodies(classes, source, words):
+        text = source.excerpt(placed.span)
+        if placed.body.statements and any(word in text for word in words):
+            yield placed
+
+
+def _all_bodies(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
+    path = source.path
+    outline = source.outline_mentioning(*words)
+
+    def of_method(holder: Class | None, method: Method) -> PlacedBody:
+        body = Body(path, holder, method.node, method.node.body or ())
+        return PlacedBody(body, method.base, method.span, bool(method.step))
+
+    # Code in a Markdown fence declares nothing for the project.
+    holders = [] if path.endswith(".md") else classes.declared_in(path)
+    for declaration, holder in zip_longest(outline.classes, holders):
+        for slot in declaration.slots:
+            if slot.default:
+                yield PlacedBody(Body(path, None, None, [slot.default]), slot.base, slot.span)
+        for method in declaration.methods:
+            yield of_method(holder, method)
+    for method in outline.other_methods:
+        owner = method.node.owner
+        yield of_method(classes.find(owner.name, path, owner.package) if owner else None, method)
+    # Top-level statements share their variables, and a piece's offsets start at its base.
+    for base in dict.fromkeys(base for base, _ in outline.statements):
+        nodes = [node for start, node in outline.statements if start == base]
+        span = Span(base + nodes[0].start, base + nodes[-1].end)
+        yield PlacedBody(Body(path, None, None, nodes), base, span)
+
+
+def locate(classes: Classes, site: Site) -> tuple[Source, Span]:
+    """Where the site stands in the file as it is now."""
+    body = site.body
+    source = classes.tree.source(body.path)
+    assert source
+    keyword = body.method.selector.partition(":")[0] if body.method else ""
+    placed = (each for each in _all_bodies(classes, source, [keyword]) if each.body == body)
+    base = next(placed).base
+    return source, Span(base + site.node.start, base + site.node.end)

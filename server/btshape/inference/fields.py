@@ -1,0 +1,120 @@
+"""What a field holds: what it declares or, where that is vague, what is put into it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from btshape.inference import program
+from btshape.inference.bodies import Body, Frame
+from btshape.inference.kinds import NOTHING, UNKNOWN, Form, Kinds, is_vague, join, refined, standard
+from btshape.inference.parts import elements
+from btshape.shapes.classes import Class
+from btshape.shapes.naming import wither
+from btshape.syntax.members import parse_expression
+from btshape.syntax.nodes import Assign, FieldAccess, Node, ParseError, Send, ungrouped
+
+if TYPE_CHECKING:
+    from btshape.inference.expressions import Inference
+
+KEYED_CREATORS = ("new:", "spawnWith:", "spawnWith:as:")
+
+
+def read_from(inference: Inference, owner: Class, name: str) -> Kinds:
+    """In an instance of the class or of a descendant."""
+    field = program.declared_field(inference.classes, owner, name)
+    if field is None:
+        return UNKNOWN
+    if not is_vague(field.kinds):
+        return field.kinds
+    owners = (owner, *program.subclasses(inference.classes, owner))
+    return join(*(held_in(inference, each, name) for each in owners))
+
+
+def held_in(inference: Inference, owner: Class, name: str) -> Kinds:
+    field = program.declared_field(inference.classes, owner, name)
+    if field is None:
+        return UNKNOWN
+    if not is_vague(field.kinds):
+        return field.kinds
+
+    def given() -> Kinds:
+        values = [
+            *_from_own_methods(inference, owner, name),
+            *_from_outside(inference, owner, name),
+        ]
+        if field.default:
+            with suppress(ParseError):
+                default = parse_expression(field.default)
+                values.insert(
+                    0, _anywhere(inference, Body(field.near, None, None, [default]), default)
+                )
+        return refined(field.kinds, join(*values) if values else UNKNOWN)
+
+    return inference.solver.answer((owner, name), given)
+
+
+def _anywhere(inference: Inference, body: Body, node: Node) -> Kinds:
+    return inference.in_frame(Frame.of(body), node)
+
+
+def field_written(node: Node) -> str | None:
+    """The field of `self` that the node assigns to or, as an Ets table, puts something into."""
+    target = None
+    if isinstance(node, Assign):
+        target = node.target
+    elif isinstance(node, Send) and node.selector == "at:put:":
+        target = ungrouped(node.receiver)
+    return target.name if isinstance(target, FieldAccess) else None
+
+
+def _from_own_methods(inference: Inference, owner: Class, name: str) -> Iterator[Kinds]:
+    classes = inference.classes
+    for holder in classes.ancestry(owner):
+        for body in program.bodies_naming(classes, holder.path, name):
+            if body.holder is not holder:
+                continue
+            for node in (node for node in body.nodes if field_written(node) == name):
+                if isinstance(node, Assign):
+                    yield _anywhere(inference, body, node.value)
+                elif isinstance(node, Send) and _is_table(inference, body, node.receiver):
+                    entry = (_anywhere(inference, body, each) for each in node.arguments)
+                    yield standard("Ets", *entry)
+
+
+def _is_table(inference: Inference, body: Body, node: Node) -> bool:
+    return any(kind.name == "Ets" for kind in _anywhere(inference, body, node))
+
+
+def _from_outside(inference: Inference, owner: Class, name: str) -> Iterator[Kinds]:
+    """Through constructors and withers."""
+    classes = inference.classes
+    words = [name]
+    if program.is_value(classes, owner):
+        words.append(program.first_word(wither(name)))
+    for word in words:
+        for path in program.files_using(classes, owner, word).paths:
+            for body in program.bodies_naming(classes, path, word):
+                for node in body.nodes:
+                    if isinstance(node, Send):
+                        yield _given_by(inference, body, node, owner, name)
+
+
+def _given_by(inference: Inference, body: Body, send: Send, owner: Class, name: str) -> Kinds:
+    keywords = send.selector.split(":")[:-1]
+    is_wither = send.selector == wither(name)
+    if not (is_wither or name in keywords or send.selector in KEYED_CREATORS):
+        return NOTHING
+    form = Form.INSTANCE if is_wither else Form.CLASS
+    receivers = {
+        kind.found for kind in _anywhere(inference, body, send.receiver) if kind.form is form
+    }
+    classes = inference.classes
+    if receivers.isdisjoint(classes.ancestry(owner) if is_wither else [owner]):
+        return NOTHING
+    if program.method_of(classes, owner, send.selector, class_side=not is_wither):
+        return NOTHING
+    if send.selector in KEYED_CREATORS:
+        return elements(_anywhere(inference, body, send.arguments[0]), f"#{name}")
+    return _anywhere(inference, body, send.arguments[0 if is_wither else keywords.index(name)])
