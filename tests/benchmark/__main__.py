@@ -102,6 +102,8 @@ def _introduction(options: Namespace) -> str:
 
 def main() -> int:
     options = _options()
+    # An installed btshape has its bytecode, so a checkout must not compile itself at each start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     results: dict[str, list[Row]] = defaultdict(list)
     failures = []
     with tempfile.TemporaryDirectory() as scratch:
