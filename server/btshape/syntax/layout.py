@@ -10,9 +10,11 @@ from typing import NamedTuple
 from btshape.syntax.lookahead import CONTEXT_AFTER, DEFINITIONS, declaration_at
 from btshape.syntax.tokens import CHARACTER, KEYWORD, OPERATOR_RUN, QUOTED_SYMBOL, string_stops
 
+# On one line, with nothing in its braces that could hide the closing one.
+_SIMPLE_STRING = r'''"(?:[^"\\{\n]++|\{[^{}"$/\n]*+\})*+"'''
 # Runs to the next line that holds code, or to a string or comment that needs a closer look.
 _UNEVENTFUL = (
-    rf"""(?:[^\n"$#/]++|//[^\n]*+|"[^"\\{{\n]*+"|{CHARACTER}|{QUOTED_SYMBOL}|#{OPERATOR_RUN}"""
+    rf"""(?:[^\n"$#/]++|//[^\n]*+|{_SIMPLE_STRING}|{CHARACTER}|{QUOTED_SYMBOL}|#{OPERATOR_RUN}"""
     r"|[#$]|/(?!\*)|\n(?=[ \t\r]*+(?:\n|//))"
 )
 _TO_ANY_LINE = re.compile(_UNEVENTFUL + ")*+")

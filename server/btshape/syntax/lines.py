@@ -1,9 +1,7 @@
 """Offsets to lines and back. Lines end at LF, CRLF or CR, and nowhere else."""
 
-import re
 from bisect import bisect_right
-
-_LINE_END = re.compile(r"\r\n?|\n")
+from itertools import accumulate
 
 
 class Lines:
@@ -11,7 +9,10 @@ class Lines:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.starts = [0, *(found.end() for found in _LINE_END.finditer(text))]
+        # A byte for each character, as `str.splitlines` also ends lines at form feeds and more.
+        # The added space makes the last line exist even if it is empty.
+        lines = f"{text} ".encode("ascii", "replace").splitlines(keepends=True)
+        self.starts = [0, *accumulate(map(len, lines[:-1]))]
 
     def line_of(self, offset: int) -> int:
         return bisect_right(self.starts, offset) - 1

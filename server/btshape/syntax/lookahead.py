@@ -22,6 +22,13 @@ _UNARY = re.compile(_WORD + _GAP)
 _BINARY = re.compile(rf"(?:=:=|(?!=>){OPERATOR_RUN}){_GAP}{_WORD}{_GAP}")
 _KEYWORD_PART = re.compile(rf"{KEYWORD}{_GAP}{_WORD}{_GAP}")
 _TYPE_OPERAND = re.compile(rf"(?:::\s*+->|::|->|[|&\\]++){_GAP}(?:{_ATOM}{_GAP})?")
+# Nearly every header has this form, and is then matched in one step.
+_USUAL_TYPE = r"[A-Z]\w*+(?:\([\w, |]*+\))?(?: \| [A-Z]\w*+)?"
+_USUAL_HEADER = re.compile(
+    rf"(?:class )?(?:{NAME} |(?:{NAME}: {NAME} (?::: {_USUAL_TYPE} )?){{1,8}})"
+    rf"(?:-> {_USUAL_TYPE} )?=>",
+    re.ASCII,
+)
 _DEFINITION = re.compile(
     rf"(?P<class_header>(?:(?:abstract|sealed|typed|internal)\b{_GAP}){{0,8}}+{_QUALIFIED}"
     rf"\s*+(?:{_brackets(4)})?{_GAP}subclass:(?:\s*+{_WORD}(?:{_brackets(0)})?"
@@ -55,6 +62,8 @@ CLAUSES = frozenset({"uses", "version_clause", "scope_clause"})
 
 def method_header_end(text: str, at: int) -> int | None:
     """The offset after the `=>` of the method header that starts at `at`, if one does."""
+    if usual := _USUAL_HEADER.match(text, at):
+        return usual.end()
     if modifiers := _MODIFIERS.match(text, at):
         at = modifiers.end()
     part = _KEYWORD_PART.match(text, at)

@@ -110,8 +110,12 @@ def may_name(text: str, word: str) -> bool:
 def words_in(text: str, wanted: set[str]) -> set[str]:
     """Those of the wanted words that the text may hold."""
     if len(wanted) <= _MOST_SINGLE_SEARCHES:
-        wanted = {word for word in wanted if word in text}
-    if not wanted:
-        return wanted
+        return {word for word in wanted if word in text and _holds_word(text, word)}
     spaced = text.encode(errors="replace").translate(_SEPARATORS).decode()
     return wanted.intersection(spaced.split())
+
+
+def _holds_word(text: str, word: str) -> bool:
+    # A pattern that starts with the word itself is searched for much faster.
+    word = re.escape(word)
+    return re.search(rf"{word}(?<!\w{word})(?!\w)", text, re.ASCII) is not None

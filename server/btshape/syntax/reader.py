@@ -1,16 +1,14 @@
 """Feeds one declaration's tokens to Lark, applying the rules on line breaks and columns."""
 
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from lark import Lark, UnexpectedToken
+from lark import UnexpectedToken
 
 from btshape.syntax import complaints
-from btshape.syntax.builder import Builder
 from btshape.syntax.limits import MAX_CHAIN, MAX_NESTING, TOO_DEEP, TOO_LONG
 from btshape.syntax.lookahead import DEFINITIONS, declaration_at, method_header_end
 from btshape.syntax.nodes import ParseError, Span
+from btshape.syntax.tables import new_parser
 from btshape.syntax.tokens import Token
 
 _CLOSER_OF = {
@@ -51,14 +49,6 @@ _BREAK = Token("_BREAK", "", 0, 0)
 _END = Token("$END", "", 0, 0)
 
 
-@cache
-def _lark() -> Lark:
-    with Path(__file__).with_name("beamtalk.tables").open("rb") as tables:
-        # Lark.load() is this same call without the option.
-        parser: Lark = Lark.__new__(Lark)._load(tables, transformer=Builder())
-        return parser
-
-
 class _Level:
     """What is known inside one pair of brackets about the message being read."""
 
@@ -80,7 +70,7 @@ class Reader:
     ) -> None:
         self.text, self.tokens, self.first, self.index = text, tokens, first, first
         self.rule, self.in_class = rule, in_class
-        self.parser: Any = _lark().parse_interactive("", start=rule).parser_state
+        self.parser = new_parser(rule)
         self.levels = [_Level(None)]
         self.in_heading = rule not in ("slot", "top_level")
         self.in_body = False

@@ -33,7 +33,7 @@ class Source:
         self.unreadable = unreadable
         self._parsed: dict[_PieceKey, Members] = {}
         self._is_ordinary: dict[_PieceKey, bool] = {}
-        self._blob_id: str | None = None
+        self._blob_ids: tuple[str, ...] = ()
 
     def edited(self, text: str) -> "Source":
         """Another version of this file, which shares the trees of the members that are the same."""
@@ -52,15 +52,13 @@ class Source:
 
     def is_blob(self, blob_id: str) -> bool:
         """Whether git would give the text this id, whatever its line endings."""
-        if self._blob_id == blob_id:
-            return True
-        data = self.text.encode(errors="replace")
-        digest = hashlib.sha1 if len(blob_id) == 40 else hashlib.sha256
-        for form in dict.fromkeys([data, data.replace(b"\r\n", b"\n")]):
-            if digest(b"blob %d\0%b" % (len(form), form)).hexdigest() == blob_id:
-                self._blob_id = blob_id
-                return True
-        return False
+        if not self._blob_ids or len(self._blob_ids[0]) != len(blob_id):
+            data = self.text.encode(errors="replace")
+            forms = [data, data.replace(b"\r\n", b"\n")] if b"\r" in data else [data]
+            digest = hashlib.sha1 if len(blob_id) == 40 else hashlib.sha256
+            objects = (b"blob %d\0%b" % (len(form), form) for form in forms)
+            self._blob_ids = tuple(digest(each).hexdigest() for each in objects)
+        return blob_id in self._blob_ids
 
     @cached_property
     def headers(self) -> prefilter.Headers:
