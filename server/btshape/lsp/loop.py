@@ -4,11 +4,13 @@ One thread reads, and everything else runs in turn, so no state needs a lock and
 is seen whole before any of it is answered.
 """
 
+import gc
 import logging
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
@@ -26,6 +28,7 @@ _log = logging.getLogger(__name__)
 _END_OF_INPUT = object()
 _OUT_OF_TURN = (JsonRpcServerNotInitialized, JsonRpcInvalidRequest)
 _WORK_SLICE = 0.001
+_READER_WAIT = 0.0001  # for its turn, each time that it has read from the pipe
 _PAUSE_AFTER_EDIT = 0.002
 _LONGEST_BEHIND = 1.0  # after this, background work goes on even in a burst of edits
 
@@ -43,8 +46,9 @@ def serve(server: Server) -> int:
     inbox: SimpleQueue[Any] = SimpleQueue()
     stream = open(sys.stdin.fileno(), "rb", closefd=False)
     threading.Thread(target=_fill, args=(inbox, stream), daemon=True).start()
-    sys.setswitchinterval(_WORK_SLICE / 2)
-    worker = _Worker(server)
+    sys.setswitchinterval(_READER_WAIT)
+    gc.disable()
+    worker = _Worker(server, inbox)
     idle = 1.0
     while server.is_wanted():
         try:
@@ -72,8 +76,9 @@ def _guarded(work: Callable[[], float]) -> float:
 
 
 class _Worker:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, inbox: SimpleQueue[Any]) -> None:
         self._server = server
+        self._inbox = inbox
         self._behind_since: float | None = None
 
     def work(self) -> float:
@@ -87,13 +92,29 @@ class _Worker:
             self._behind_since = self._behind_since or now
             if now - self._behind_since < _LONGEST_BEHIND:
                 return _PAUSE_AFTER_EDIT
-        deadline = time.monotonic() + _WORK_SLICE
-        while not (idle := server.session.step()) and time.monotonic() < deadline:
-            pass
+        with _collecting_garbage():
+            idle = self._work_a_slice()
+            server.report_status()
         if idle:
             self._behind_since = None
-        server.report_status()
         return idle
+
+    def _work_a_slice(self) -> float:
+        deadline = time.monotonic() + _WORK_SLICE
+        while True:
+            idle = self._server.session.step()
+            if idle or not self._inbox.empty() or time.monotonic() >= deadline:
+                return idle
+
+
+@contextmanager
+def _collecting_garbage() -> Iterator[None]:
+    """A collection can take longer than a keystroke, so it counts as background work."""
+    gc.enable()
+    try:
+        yield
+    finally:
+        gc.disable()
 
 
 def _with_params(message: Any) -> Any:
