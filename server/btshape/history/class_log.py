@@ -12,9 +12,7 @@ from btshape.history.git import Change
 from btshape.history.log import Log, LoggedCommit
 from btshape.history.snapshot import Snapshot, Snapshots
 from btshape.shapes.model import Shape
-from btshape.syntax import prefilter
 from btshape.syntax.declarations import ClassDeclaration
-from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
 
 
@@ -68,8 +66,8 @@ class ClassLog:
         self._log = log
         self._name = name
         self._heads = [*heads]
-        # By a blob's id or its declaring part, and a class's name.
-        self._owns: dict[tuple[str, str], _Own | None] = {}
+        # By a file's declaring part and a class's name.
+        self._owns: dict[tuple[str | None, str], _Own | None] = {}
         self._gains: dict[str, list[str]] = {}
         self.unreadable: str | None = None  # why a version of the file could not be read
         self._edits = sorted(self._find_edits(), key=lambda edit: log.ages[edit.commit])
@@ -79,15 +77,12 @@ class ClassLog:
     def _own(self, path: str, blob_id: str | None, name: str) -> _Own | None:
         if blob_id is None or not path.endswith(".bt"):
             return None
-        if (blob_id, name) not in self._owns:
-            self._owns[blob_id, name] = self._read_own(self._log.blobs.source(path, blob_id), name)
-        return self._owns[blob_id, name]
-
-    def _read_own(self, source: Source, name: str) -> _Own | None:
-        self.unreadable = self.unreadable or source.unreadable
+        blobs = self._log.blobs
         # Most commits change only methods, and such versions of the file need one parse in all.
-        key = (prefilter.declaring_part(source.text), name)
+        key = (blobs.declaring_part(path, blob_id), name)
         if key not in self._owns:
+            source = blobs.source(path, blob_id)
+            self.unreadable = self.unreadable or source.unreadable
             found = source.outline.named(name)
             self._owns[key] = _own_part(found) if found else None
         return self._owns[key]

@@ -5,7 +5,7 @@ None always means that git has no such thing. When git cannot tell, GitError is 
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
 
@@ -30,6 +30,8 @@ _BROKEN_LINKS = ("symlink", "dangling", "loop", "notdir")
 LINK_TO_NOTHING = "link"
 _OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
 _OUTSIDE_SPARSE_CHECKOUT = "S"
+_PIPE_BYTES = 1 << 16
+_MOST_IDS_AT_ONCE = 60  # they fit in the smallest pipe, so writing them never waits for git
 _PARTIAL_CLONE = (
     "this is a partial clone, and btshape never fetches. "
     "Run `git fetch --refetch --no-filter origin`."
@@ -86,7 +88,7 @@ class Repository:
         errors = subprocess.DEVNULL if "--batch" in arguments else pipe
         try:
             return subprocess.Popen(
-                command, stdin=pipe, stdout=pipe, stderr=errors, env=environment
+                command, _PIPE_BYTES, stdin=pipe, stdout=pipe, stderr=errors, env=environment
             )
         except OSError as error:
             raise self._failure(f"git cannot be run ({error.strerror}). Install it.") from None
@@ -120,13 +122,14 @@ class Repository:
         cause = lines[0].removeprefix("fatal: ").rstrip(".") if lines else "it has stopped"
         return f"git says: {cause}. Check the repository with `git fsck`."
 
+    def _start_reader(self) -> subprocess.Popen[bytes]:
+        return self._start("cat-file", "--batch", "--follow-symlinks")
+
     def _read(self, name: str) -> tuple[str, bytes] | None:
         """An object's id and content, the latter cut off just past the size limit."""
         if "\n" in name:
             return None
-        reader = self._reader = self._reader or self._start(
-            "cat-file", "--batch", "--follow-symlinks"
-        )
+        reader = self._reader = self._reader or self._start_reader()
         assert reader.stdin and reader.stdout
         with suppress(OSError):
             reader.stdin.write(os.fsencode(name) + b"\n")
@@ -148,6 +151,21 @@ class Repository:
         if found is None:
             raise self._failure(self._why_missing())
         return found[1]
+
+    def leading_blobs(self, blob_ids: Sequence[str]) -> Generator[bytes, None, None]:
+        """In order, up to the first that git cannot give. Any thread may call this."""
+        with suppress(OSError, GitError), self._start_reader() as reader:
+            assert reader.stdin and reader.stdout
+            for first in range(0, len(blob_ids), _MOST_IDS_AT_ONCE):
+                batch = blob_ids[first : first + _MOST_IDS_AT_ONCE]
+                reader.stdin.write("".join(f"{each}\n" for each in batch).encode())
+                reader.stdin.flush()
+                for _ in batch:
+                    size = reader.stdout.readline().rpartition(b" ")[2].strip()
+                    content = _content(reader.stdout, int(size)) if size.isdigit() else None
+                    if content is None:
+                        return
+                    yield content
 
     def has_object(self, object_id: str) -> bool:
         if self._local_objects is None:

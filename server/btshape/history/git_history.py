@@ -2,9 +2,10 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
 
 from btshape.history.checkout import Checkout
 from btshape.history.class_log import ClassLog, Place
@@ -17,6 +18,8 @@ from btshape.shapes.model import Shape
 from btshape.syntax.source import Source
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
+_Result = TypeVar("_Result")
+
 
 class Committed(NamedTuple):
     """The shapes that git has of one class. Of one version, the newest comes first."""
@@ -27,6 +30,13 @@ class Committed(NamedTuple):
     took_version_alone: frozenset[int] = frozenset()  # rival versions that that branch lacks
     is_cut_off: bool = False  # by a shallow clone
     unreadable: str | None = None  # why part of the history cannot be read
+
+
+def _in_background(work: Callable[[], _Result]) -> Future[_Result]:
+    worker = ThreadPoolExecutor(max_workers=1)
+    future = worker.submit(work)
+    worker.shutdown(wait=False)
+    return future
 
 
 class GitHistory:
@@ -48,6 +58,7 @@ class GitHistory:
             self.base = snapshots.of(top, base)
         self._listed_head = snapshots.listed(top, self.head.commit)
         self._listing: Future[Listing] | None = None
+        self._reading_ahead: Future[None] | None = None
 
     def _fork(self, checkout: Checkout, ref: str) -> tuple[str, str]:
         """The tip of `ref` and its merge-base with HEAD, as that will be after any merge."""
@@ -76,12 +87,18 @@ class GitHistory:
         """Lets git walk the history while the files are being read."""
         if self._listing is None:
             heads = [each.commit for each in (self.head, *self.merging, self.tip) if each]
-            worker = ThreadPoolExecutor(max_workers=1)
-            self._listing = worker.submit(
-                list_history, self.repository, heads, self._listed_head.links
-            )
-            worker.shutdown(wait=False)
+            links = self._listed_head.links
+            self._listing = _in_background(partial(list_history, self.repository, heads, links))
         return self._listing
+
+    def read_ahead(self) -> None:
+        """Lets git give the newest versions of files before a first fix or rename needs them."""
+        if self._reading_ahead is None:
+            self._reading_ahead = _in_background(partial(self._read_versions, self.start_log()))
+
+    def _read_versions(self, listing: Future[Listing]) -> None:
+        changes = (each for each in listing.result().changes if each.path.endswith(".bt"))
+        self._listed_head.blobs.read_ahead({each.old: each.path for each in changes if each.old})
 
     @cached_property
     def log(self) -> Log:

@@ -13,7 +13,7 @@ from btshape.rules.rule import Finding
 from btshape.session.reporting import Publish, Reporting
 from btshape.session.saving import Saving
 from btshape.session.watching import changed_files
-from btshape.shapes.tree import reachable_packages
+from btshape.shapes.tree import Package, reachable_packages
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
 from btshape.workspace.tree import is_source
@@ -83,6 +83,7 @@ class Session:
             self.saving.saves.replace(path, source)
             # They are then ready for the first edit that concerns them.
             self.selection.select_descendants(source.headers.classes)
+            self._read_ahead(self.tree.package_of(path))
 
     def change(self, path: str, text: str) -> None:
         before = self.tree.source(path)
@@ -205,11 +206,17 @@ class Session:
 
     def _scan(self) -> Iterator[None]:
         packages = self.reporting.packages()
+        for package in packages:
+            self._read_ahead(package)
         yield from self.selection.scan(packages)
         self.tree.set_provisional(False)
         for package in packages:
             self.reporting.watch_package(package.root)
             yield
+
+    def _read_ahead(self, package: Package) -> None:
+        if git := self.workspace.baseline(package).git:
+            git.read_ahead()
 
     # ---- Changes from outside ----
 
