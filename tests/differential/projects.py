@@ -76,6 +76,11 @@ class Declaration:
     hooks: dict[int, str] = field(default_factory=dict)
     methods: list[str] = field(default_factory=list)
 
+    def narrow(self):
+        for slot in self.slots.values():
+            if slot.type in ("Integer | Nil", "Object"):
+                slot.type = "Integer"
+
     def text(self):
         parent = f"abstract {self.parent}" if self.is_abstract else self.parent
         lines = [self.header.format(parent=parent, name=self.name)]
@@ -190,9 +195,7 @@ class Generator:
         self._some_class().slots[self.random.choice(FIELDS)] = slot
 
     def _narrow(self):
-        for slot in self._some_class().slots.values():
-            if slot.type in ("Integer | Nil", "Object"):
-                slot.type = "Integer"
+        self._some_class().narrow()
 
     def _toggle_initialized(self):
         for slot in self._some_class().slots.values():
@@ -258,6 +261,11 @@ def with_a_past(project, seed):
         project.commit()
         for _ in range(4):
             generator.edit()
+    # Few classes never reset a field, so narrowing at random would seldom meet one.
+    if seed % 3 == 1:
+        for file in generator.files.values():
+            for declaration in file.classes:
+                declaration.narrow()
     return generator
 
 
