@@ -14,7 +14,8 @@ from statistics import median
 from tests.benchmark.catalog import MEASUREMENTS
 from tests.benchmark.client import ServerFailed
 from tests.benchmark.command import installed_for
-from tests.benchmark.hierarchy import SMALLEST
+from tests.benchmark.hierarchy import SMALLEST, plan
+from tests.benchmark.homes import plan_homes
 from tests.benchmark.projects import COMMITS, generate
 from tests.benchmark.sampling import FEWEST_SAMPLES, MOST_SAMPLES, RUNS, SERIES_SECONDS, WrongAnswer
 from tests.benchmark.tables import Row, table
@@ -55,11 +56,16 @@ def _jobs(options: Namespace, store: Path) -> Iterator[tuple[str, str, Measure]]
     sized = [name for name, each in chosen.items() if each.takes == "trial"]
     if sized:
         for size in options.sizes:
-            with Trial(generate(size, store), options.peer, size == max(options.sizes)) as trial:
+            project = generate(plan, size, store)
+            with Trial(project, options.peer, size == max(options.sizes)) as trial:
                 for name in sized:
                     yield name, f"{name} at {size:,} files", partial(chosen[name].rows, trial)
     for name, each in chosen.items():
-        if each.takes == "nothing":
+        if each.takes == "homes":
+            for size in options.sizes:
+                with Trial(generate(plan_homes, size, store), None, is_largest=False) as trial:
+                    yield name, f"{name} at {size:,} files", partial(each.rows, trial)
+        elif each.takes == "nothing":
             yield name, name, each.rows
         elif each.takes == "corpus" and options.corpus:
             yield name, name, partial(each.rows, options.corpus)
@@ -112,7 +118,8 @@ def main() -> int:
         for name, description, measure in _jobs(options, store):
             print(f"Measuring {description}", file=sys.stderr)
             try:
-                if options.baseline:
+                # An earlier btshape may not know where Values live.
+                if options.baseline and MEASUREMENTS[name].takes != "homes":
                     results[name] += _beside_baseline(measure, options.baseline)
                 else:
                     results[name] += list(measure())

@@ -12,6 +12,7 @@ from tests.benchmark.client import Client, position
 from tests.benchmark.questions import about_bump, about_dropped_field
 from tests.benchmark.sampling import (
     FEWEST_SAMPLES,
+    PAUSE,
     RUNS,
     SERIES_SECONDS,
     p95,
@@ -22,8 +23,6 @@ from tests.benchmark.sampling import (
 from tests.benchmark.tables import Row
 from tests.benchmark.trial import BARE, Trial, bare_server
 
-# Lets the server return to its background work, so that the next request has to interrupt it.
-_PAUSE = 0.002
 _LONGEST_INDEXING = 10  # seconds; constant typing holds the index back
 
 
@@ -40,7 +39,7 @@ def _ask(
         for prepare in (about_dropped_field, about_bump):
             for question in prepare(trial, client, keystroke):
                 if is_ours or not question.method.startswith("btshape/"):
-                    time.sleep(_PAUSE)
+                    time.sleep(PAUSE)
                     was_indexed = client.is_indexed
                     seconds, answer = timed(client.request, question.method, question.params)
                     if is_ours:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from tests.benchmark import answering, checking, editing, limits, memory, replay, starting
+from tests.benchmark import answering, checking, editing, limits, memory, replay, starting, values
 from tests.benchmark.sampling import RUNS
 from tests.benchmark.tables import Row
 
@@ -12,7 +12,7 @@ class Measurement(NamedTuple):
     rows: Callable[..., Iterator[Row]]
     title: str
     method: str
-    takes: Literal["trial", "corpus", "nothing"] = "trial"
+    takes: Literal["trial", "homes", "corpus", "nothing"] = "trial"
 
 
 def _replay() -> Iterator[Row]:
@@ -62,6 +62,13 @@ MEASUREMENTS = {
         memory.over_many_edits,
         "Memory over 20,000 edits",
         "Of a 90-line class, each answered. The peer's debounce would make this take 50 minutes.",
+    ),
+    "values": Measurement(
+        values.held_and_stored,
+        "A Value that is held and stored",
+        "In projects of their own, where a fifth of the classes are held or stored. "
+        f"p95 in the editor, with the holders closed; `check` is a median of {RUNS}.",
+        "homes",
     ),
     "corpus": Measurement(
         checking.whole_corpus, "The corpus", f"A new process, median of {RUNS}.", "corpus"

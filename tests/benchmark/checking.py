@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
+from tests.benchmark.classes import Blueprint
 from tests.benchmark.command import btshape
 from tests.benchmark.editing import DROPPED
 from tests.benchmark.sampling import RUNS, require
@@ -37,15 +38,20 @@ def run_check(root: Path, *options: str) -> Run:
     return Run(done.stdout, float(seconds), int(peak))
 
 
-def few_files_changed(trial: Trial) -> Iterator[Row]:
-    root, hierarchy = trial.project.root, trial.hierarchy
-    changed = (hierarchy.large, hierarchy.veteran, hierarchy.plain)
+def checks_without_a_field(trial: Trial, changed: list[Blueprint]) -> list[Run]:
+    root = trial.project.root
     with ExitStack() as undo:
         for each in changed:
             path, text = root / each.path, trial.project.text(each)
             undo.callback(path.write_text, text)
             path.write_text(text.replace(each.declaration(each.fields[0]), ""))
-        runs = [run_check(root, "--format", "json") for _ in range(RUNS)]
+        return [run_check(root, "--format", "json") for _ in range(RUNS)]
+
+
+def few_files_changed(trial: Trial) -> Iterator[Row]:
+    hierarchy = trial.hierarchy
+    changed = [hierarchy.large, hierarchy.veteran, hierarchy.plain]
+    runs = checks_without_a_field(trial, changed)
     for run in runs:
         warned = {each["class"] for each in run.findings if each["code"] == DROPPED}
         require(warned == {each.name for each in changed}, "a warning for each change", warned)

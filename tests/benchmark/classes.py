@@ -1,6 +1,6 @@
 """The Beamtalk text of a generated class, at any point in its history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 NOUNS = "amount weight credit height stock score offset budget volume rating depth margin".split()
@@ -77,6 +77,8 @@ class Blueprint:
     versions: int = 1
     known_value: str = ""
     known_actor: str = ""
+    holdings: list[str] = field(default_factory=list)  # fields that hold Values, as declared
+    extra_methods: list[str] = field(default_factory=list)
 
     @property
     def path(self) -> str:
@@ -87,13 +89,17 @@ class Blueprint:
         """Numbered, so that no subclass repeats an ancestor's."""
         return [f"{noun}{self.number}" for noun in NOUNS[: self.field_count]]
 
-    def declaration(self, field: str) -> str:
-        return f"  {'state' if self.is_actor else 'field'}: {field} :: Integer = 0\n"
+    def declaration(self, name: str) -> str:
+        return self._slot(f"{name} :: Integer = 0")
+
+    def _slot(self, declared: str) -> str:
+        return f"  {'state' if self.is_actor else 'field'}: {declared}\n"
 
     def text(self, version: int, revision: int) -> str:
         parts = [self._shape(version)]
         parts += [_HOOK.format(step=step, next=step + 1) for step in range(1, version)]
         parts.append(f"  checksum -> Integer =>\n    total := {revision}\n    total + 1\n")
+        parts += self.extra_methods
         random = Random(self.number)
         templates = (*_METHODS, _MUTATOR) if self.is_actor else _METHODS
         length = sum(part.count("\n") + 1 for part in parts)
@@ -119,6 +125,4 @@ class Blueprint:
         if self.versions > 1:
             fields += [f"quota{version}", *(f"reserve{each}" for each in range(2, version + 1))]
         text += "".join(map(self.declaration, fields))
-        if self.is_actor:
-            text += f"  state: latest{self.number} :: {self.known_value} | Nil = nil\n"
-        return text
+        return text + "".join(map(self._slot, self.holdings))

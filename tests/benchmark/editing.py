@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import count, cycle
 
 from tests.benchmark.classes import Blueprint
@@ -15,20 +16,20 @@ DROPPED = "dropped-without-bump"
 _Edit = tuple[str, set[str] | None]
 
 
-def _typing(text: str, after: str, statement: str) -> Iterator[_Edit]:
+def typing(text: str, after: str, template: str, expected: set[str]) -> Iterator[_Edit]:
     """Types line after line, a character at a time, so that no text is ever seen twice."""
     cut = text.index("\n", text.index(after)) + 1
     head, tail = text[:cut], text[cut:]
     for number in count():
-        line = statement.format(number)
-        for length in range(1, len(line) + 1):
-            yield f"{head}    {line[:length]}\n{tail}", set() if length == len(line) else None
-        head += f"    {line}\n"
+        line = template.format(number)
+        for length in range(len(line) - len(line.lstrip()) + 1, len(line) + 1):
+            yield f"{head}{line[:length]}\n{tail}", expected if length == len(line) else None
+        head += f"{line}\n"
 
 
-def _dropping(text: str, blueprint: Blueprint) -> Iterator[_Edit]:
+def _dropping(text: str, blueprint: Blueprint, code: str) -> Iterator[_Edit]:
     for field in cycle(blueprint.fields):
-        yield text.replace(blueprint.declaration(field), ""), {DROPPED}
+        yield text.replace(blueprint.declaration(field), ""), {code}
         yield text, set()
 
 
@@ -41,7 +42,7 @@ def _verify(diagnostics: list[dict], expected: set[str] | None) -> None:
         require(is_right, ", ".join(expected) or "no finding", diagnostics)
 
 
-def _compare(
+def compare(
     trial: Trial,
     label: str,
     blueprint: Blueprint,
@@ -73,20 +74,20 @@ def _compare(
 
 def large_class(trial: Trial) -> Iterator[Row]:
     large = trial.hierarchy.large
-    statement = f"total := total + (self.{large.fields[0]} max: {{}})"
+    statement = f"    total := total + (self.{large.fields[0]} max: {{}})"
     with trial.indexed_btshape() as client:
-        yield _compare(
+        yield compare(
             trial,
             "Typing in a method",
             large,
-            lambda text: _typing(text, "    total := ", statement),
+            lambda text: typing(text, "    total := ", statement, set()),
             client,
         )
-        yield _compare(
+        yield compare(
             trial,
             "Dropping and restoring a field",
             large,
-            lambda text: _dropping(text, large),
+            lambda text: _dropping(text, large, DROPPED),
             client,
         )
 
@@ -95,13 +96,13 @@ def middle_hook(trial: Trial) -> Iterator[Row]:
     veteran = trial.hierarchy.veteran
     step = veteran.versions // 2
     read = f"old at: #quota{step}\n"
-    statement = f"carried{step} := carried{step} max: {{}}"
+    statement = f"    carried{step} := carried{step} max: {{}}"
     with trial.indexed_btshape() as client:
-        yield _compare(
+        yield compare(
             trial,
             f"Typing in hook {step}",
             veteran,
-            lambda text: _typing(text, read, statement),
+            lambda text: typing(text, read, statement, set()),
             client,
         )
         # Silence would also pass above, so show that the chain really is followed.
@@ -109,28 +110,40 @@ def middle_hook(trial: Trial) -> Iterator[Row]:
         _verify(client.edit(client.uri(veteran.path), misspelt), {"missing-key"})
 
 
+def dropping_until_others_agree(
+    trial: Trial,
+    client: Client,
+    edited: Blueprint,
+    code: str,
+    others: list[Blueprint],
+    their_code: str,
+) -> tuple[Row, float | None]:
+    """The edited file's row, and the p95 until the others all have or all lack their finding."""
+    samples = []
+
+    def await_others(sent: float, expected: set[str] | None) -> None:
+        pending = [client.uri(each.path) for each in others]
+
+        def agrees(uri: str) -> bool:
+            return (their_code in codes(client.diagnostics(uri))) == bool(expected)
+
+        def all_agree() -> bool:
+            while pending and agrees(pending[-1]):
+                pending.pop()
+            return not pending
+
+        client.wait(all_agree, "the other files' diagnostics")
+        samples.append(time.perf_counter() - sent)
+
+    edits = partial(_dropping, blueprint=edited, code=code)
+    return compare(trial, "The edited file", edited, edits, client, await_others), p95(samples)
+
+
 def superclass(trial: Trial) -> Iterator[Row]:
     parent, descendants = trial.hierarchy.superclass, trial.hierarchy.descendants
-    samples = []
     with trial.indexed_btshape() as client:
-
-        def await_descendants(sent: float, expected: set[str] | None) -> None:
-            pending = [client.uri(each.path) for each in descendants]
-
-            def all_agree() -> bool:
-                while pending and codes(client.diagnostics(pending[-1])) & {DROPPED} == expected:
-                    pending.pop()
-                return not pending
-
-            client.wait(all_agree, "the descendants' diagnostics")
-            samples.append(time.perf_counter() - sent)
-
-        yield _compare(
-            trial,
-            "The edited file",
-            parent,
-            lambda text: _dropping(text, parent),
-            client,
-            await_descendants,
+        own, all_agree = dropping_until_others_agree(
+            trial, client, parent, DROPPED, descendants, DROPPED
         )
-    yield Row(f"All {len(descendants)} descendants", trial.size, "ms", p95(samples))
+    yield own
+    yield Row(f"All {len(descendants)} descendants", trial.size, "ms", all_agree)

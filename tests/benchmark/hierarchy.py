@@ -8,7 +8,7 @@ from tests.benchmark.classes import NOUNS, Blueprint
 SMALLEST = 40
 _DESCENDANTS = 200
 _DEPTH = 12
-_STEMS = "Order Parcel Route Ticket Meter Invoice Shelf Signal Batch Permit".split()
+STEMS = "Order Parcel Route Ticket Meter Invoice Shelf Signal Batch Permit".split()
 
 
 class Hierarchy(NamedTuple):
@@ -30,7 +30,7 @@ def plan(size: int, random: Random) -> Hierarchy:
     def add(parent: Blueprint | None, is_actor: bool = True) -> Blueprint:
         is_actor = parent.is_actor if parent else is_actor
         above = parent.name if parent else "Actor" if is_actor else "Value"
-        name = f"{random.choice(_STEMS)}{len(classes)}"
+        name = f"{random.choice(STEMS)}{len(classes)}"
         classes.append(Blueprint(name, len(classes), above, is_actor))
         return classes[-1]
 
@@ -48,10 +48,22 @@ def plan(size: int, random: Random) -> Hierarchy:
     # Leaves only: an ancestor's bump would need a hook in every descendant too.
     parents = {each.superclass for each in classes}
     leaves = [each for each in classes[4:] if each.name not in parents]
-    for each in random.sample(leaves, size // 10 - 1):
+    give_versions(leaves, size // 10 - 1, random)
+    give_acquaintances(classes, random)
+    for each in classes:
+        if each.is_actor:
+            each.holdings.append(f"latest{each.number} :: {each.known_value} | Nil = nil")
+    return Hierarchy(classes, large, veteran, plain, superclass, descendants)
+
+
+def give_versions(leaves: list[Blueprint], count: int, random: Random) -> None:
+    for each in random.sample(leaves, count):
         each.versions = random.randint(2, 4)
+
+
+def give_acquaintances(classes: list[Blueprint], random: Random) -> None:
+    """The classes that each one's methods name."""
     values = [each.name for each in classes if not each.is_actor]
     actors = [each.name for each in classes if each.is_actor]
     for each in classes:
         each.known_value, each.known_actor = random.choice(values), random.choice(actors)
-    return Hierarchy(classes, large, veteran, plain, superclass, descendants)

@@ -6,24 +6,26 @@ import subprocess
 import tempfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
 from tests.benchmark.classes import Blueprint
-from tests.benchmark.hierarchy import Hierarchy, plan
+from tests.benchmark.hierarchy import Hierarchy
+from tests.benchmark.homes import Homes
 
 SEED = 1
 COMMITS = 2000
 MANIFEST = '[package]\nname = "depot"\nversion = "0.1.0"\n'
-_GENERATOR = ("classes.py", "hierarchy.py", "projects.py")
+_GENERATOR = ("classes.py", "hierarchy.py", "homes.py", "projects.py")
+Plan = Callable[[int, Random], Hierarchy | Homes]
 
 
 class Project(NamedTuple):
     root: Path
     peer_root: Path
-    hierarchy: Hierarchy
+    hierarchy: Hierarchy | Homes
 
     def text(self, blueprint: Blueprint) -> str:
         return (self.root / blueprint.path).read_text()
@@ -34,12 +36,12 @@ def without_versions(text: str) -> str:
     return re.sub(r"(?m)^ *shapeVersion: \d+\n", "", text)
 
 
-def generate(size: int, store: Path) -> Project:
+def generate(plan: Plan, size: int, store: Path) -> Project:
     """Reuses a project in the store if this very generator made it."""
     random = Random(SEED)
     hierarchy = plan(size, random)
     source = b"".join(Path(__file__).with_name(name).read_bytes() for name in _GENERATOR)
-    home = store / f"{size}-{zlib.crc32(source):08x}"
+    home = store / f"{plan.__name__}-{size}-{zlib.crc32(source):08x}"
     if home.exists():
         _restore(home / "project")  # an interrupted run may have left an edit behind
     else:

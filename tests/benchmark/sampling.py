@@ -10,6 +10,8 @@ RUNS = 3  # of a whole process, for a median
 MOST_SAMPLES = 100
 FEWEST_SAMPLES = 10
 SERIES_SECONDS = 3
+# Lets the server return to its background work, so that the next request has to interrupt it.
+PAUSE = 0.002
 _Item = TypeVar("_Item")
 
 
