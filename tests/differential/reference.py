@@ -9,7 +9,6 @@ from btshape.syntax import prefilter, source
 from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
-from btshape.workspace.selection import Selection
 
 # Objects that stand for something, such as a commit, and are told apart by identity.
 _IDENTITIES = {"Snapshots.of", "Snapshots.listed", "Setups.of", "Setups._history"}
@@ -47,5 +46,4 @@ def without_shortcuts():
         patch.setattr(prefilter, "is_plain_method", lambda piece: False)
         patch.setattr(prefilter, "may_have_a_past", lambda text: True)
         patch.setattr(prefilter, "words_in", lambda text, wanted: set(wanted))
-        patch.setattr(Selection, "may_have_changed", lambda selection, name: True)
         yield

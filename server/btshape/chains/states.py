@@ -41,7 +41,7 @@ def stored_state(fields: tuple[Field, ...], complete: bool) -> State:
     rest = None
     if not complete:
         rest = Unknown(None, Identity(IdentityKind.UNRECORDED), from_field("unrecorded"))
-    data = Dict({symbol(field.name): _stored_value(field) for field in fields}, rest)
+    data = Dict({symbol(field.name): stored_value(field) for field in fields}, rest)
     return State(data, Facts.empty(), {})
 
 
@@ -49,7 +49,7 @@ def stored_identity(name: str) -> Identity:
     return Identity(IdentityKind.STORED, name)
 
 
-def _stored_value(field: Field) -> Unknown:
+def stored_value(field: Field) -> Unknown:
     name = field.name
     value = Unknown(None, stored_identity(name), from_field(name), name, field.may_be_absent)
     default_type = types.literal_type(field.default)

@@ -40,17 +40,27 @@ def summary(step: int, operations: list[Operation]) -> str:
 
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
+    heading = [f"/// {summary(step, operations)}", signature(step, typed)]
+    hooks = found.declaration.hooks.items()
+    earlier = [hook for at, hook in hooks if at < step and not hook.node.owner]
+    return new_method(
+        found, heading, statements(operations, "old"), earlier[-1] if earlier else None
+    )
+
+
+def new_method(
+    found: Class, heading: list[str], body: list[str], after: Method | None = None
+) -> Edit:
+    """At the end of the class, unless it can stand after that method."""
     source = found.source
     declaration = found.declaration
     if source.text[declaration.span.end :].strip():
         # Only a full parse tells the last method from the comments of whatever follows it.
         declaration = found.with_all_methods
     indent = member_indent(found)
-    body = [deeper(indent) + line for line in statements(operations, "old")]
-    lines = [f"{indent}/// {summary(step, operations)}", indent + signature(step, typed), *body]
-    earlier = [hook for at, hook in declaration.hooks.items() if at < step and not hook.node.owner]
+    lines = [*(indent + line for line in heading), *(deeper(indent) + line for line in body)]
     # From column 3 on, a keyword method below would be read as part of the new body.
-    end = earlier[-1].span.end if earlier and len(indent) <= 2 else declaration.span.end
+    end = after.span.end if after and len(indent) <= 2 else declaration.span.end
     if source.text.startswith(".", end):
         end += 1
     if not ends_line(source, end):

@@ -22,7 +22,7 @@ class Operation(NamedTuple):
     to_do: bool = False  # it raises, because a suspended actor keeps its state
 
 
-def _guarded(key: str, sure: bool, write: Callable[[str], str]) -> Callable[[str], str]:
+def guarded(key: str, sure: bool, write: Callable[[str], str]) -> Callable[[str], str]:
     if sure:
         return write
     return lambda data: f"({data} includesKey: #{key}) ifTrue: [{write(data)}] ifFalse: [{data}]"
@@ -93,16 +93,16 @@ class Drafter:
 
         renames = f"renames `{old.name}` to `{new.name}`"
         summary = f"converts `{old.name}` to `{new.type}`" if old.name == new.name else renames
-        return Operation(summary, _guarded(old.name, sure or bool(fallback), write))
+        return Operation(summary, guarded(old.name, sure or bool(fallback), write))
 
     def delegate(self, ancestor: str, step: int, needs: list[Field]) -> Operation:
         def write(data: str) -> str:
             return f"{ancestor} {hook_selector(step)} {data}"
 
-        guarded: Callable[[str], str] = write
+        whole: Callable[[str], str] = write
         for field in needs:
-            guarded = _guarded(field.name, self.is_sure(field), guarded)
-        return Operation(f"runs the step of `{ancestor}`", guarded)
+            whole = guarded(field.name, self.is_sure(field), whole)
+        return Operation(f"runs the step of `{ancestor}`", whole)
 
     def plan(self, difference: Difference, renames: Mapping[str, str]) -> list[Operation]:
         """Covers the whole difference: what is not renamed is dropped."""

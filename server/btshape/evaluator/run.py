@@ -81,6 +81,7 @@ class Run:
         self.keys_touched: set[Value] = set()  # looked up, put or removed
         self.sees_all_keys = False  # of the data, so that any other key may matter too
         self.discarded_updates: list[Send] = []
+        self.tables: dict[Value, Dict] = {}  # the entries of each Ets table that was written to
 
     @property
     def is_certain(self) -> bool:

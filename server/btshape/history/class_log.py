@@ -123,9 +123,12 @@ class ClassLog:
         own = self._own(place.path, blob_id, self._name)
         return own.version if own else None
 
-    def shape_at(self, place: Place) -> Shape | None:
+    def snapshot_at(self, place: Place) -> Snapshot:
         # Its own graph dies with it; what it reads of the working tree is noted for the caller.
-        snapshot = Snapshot(self._snapshots, LoggedCommit(self._log, place.commit), Graph())
+        return Snapshot(self._snapshots, LoggedCommit(self._log, place.commit), Graph())
+
+    def shape_at(self, place: Place) -> Shape | None:
+        snapshot = self.snapshot_at(place)
         found = snapshot.classes.named_in(place.path, self._name)
         return snapshot.classes.shape(found) if found else None
 

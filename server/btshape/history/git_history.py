@@ -180,6 +180,15 @@ class GitHistory:
             log.unreadable,
         )
 
+    def last_snapshots(self, found: Class, now: Classes) -> list[Snapshot]:
+        """The commits of `Committed.last`. Each has its own graph, so it must not be kept."""
+        try:
+            log = self._class_log(found, now)
+        except GitError:
+            return []  # `committed` names the cause
+        by_version = log.last_places(self._places(found, now, self.head, *self.merging))
+        return [log.snapshot_at(place) for places in by_version.values() for place in places]
+
     def _is_merged(self, commit: str) -> bool:
         heads = (self.head, *self.merging)
         return any(self.log.descends_from(head.commit, commit) for head in heads)

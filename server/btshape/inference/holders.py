@@ -28,6 +28,13 @@ def values_in(classes: Classes, kinds: Kinds) -> list[Class]:
 
 
 @tracked
+def values_held_by(classes: Classes, owner: Class) -> list[Class]:
+    """In its own fields, directly or in collections."""
+    contents = (held_in(classes, owner, name) for name in classes.shape(owner).fields)
+    return [*dict.fromkeys(each for kinds in contents for each in values_in(classes, kinds))]
+
+
+@tracked
 def fields_holding(classes: Classes, value: Class) -> list[FieldOf]:
     """Directly or in collections. An inherited field counts for each class that has it."""
     line = set(classes.ancestry(value))

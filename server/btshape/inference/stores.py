@@ -36,6 +36,7 @@ class Reading(Enum):
     REBUILT = auto()  # it is given to `new:`
     UPGRADED = auto()
     CONVERTED = auto()  # by other code, which shows nothing of what was stored
+    UNTYPED = auto()  # it never evidently does, but its class writes one
 
 
 class Reader(NamedTuple):

@@ -19,6 +19,7 @@ from btshape.rules import (
     removed,
     results,
     returned,
+    stored,
     unbumped,
     unset,
 )
@@ -34,6 +35,7 @@ _MODULES = (
     conflicts,
     removed,
     embedded,
+    stored,
     keys,
     results,
     raising,
@@ -56,6 +58,7 @@ _CLASS_CHECKS = (
     bumps.check_bump,
     conflicts.check_conflict,
     embedded.check_embedded,
+    stored.check_stored,
     keys.check_keys,
     results.check_results,
     raising.check_raising,
@@ -70,6 +73,8 @@ def check_class(analysis: ClassAnalysis) -> Iterator[Finding]:
     for check in _CLASS_CHECKS:
         for finding in check(analysis):
             if finding.rule.spares_transient and analysis.is_transient:
+                continue
+            if stored.is_replaced(analysis, finding):
                 continue
             names = finding.fields or (None,)
             if not all(analysis.accepts(finding.rule.code, name) for name in names):

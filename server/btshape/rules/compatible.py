@@ -36,6 +36,9 @@ FIELD_ADDED = Rule(
     Fields were only added, and reconcile fills them from their defaults, so no bump is needed.
     `initialize` does not run for existing instances. A later hook must allow for data of earlier
     versions, which lacks these keys.
+
+    A Value is reconciled only when its envelope is unpacked. Where one is seen to be
+    [held or stored](values.md), an added field is a warning.
     """,
 )
 
@@ -73,9 +76,13 @@ def _check_added(analysis: ClassAnalysis) -> Iterator[Finding]:
         fate = f"leave {it(names)} unset"
     else:
         fate = "get the default" if len(names) == 1 else "get the defaults"
-    message = (
-        f"`{analysis.name}` adds {listed(names)}. Existing instances {fate}; no bump is needed."
-    )
+    outcome = f"Existing instances {fate}; no bump is needed."
+    if analysis.shape.is_value:
+        outcome = (
+            "Only unpacking an envelope fills that in: "
+            f"a `{analysis.name}` that is held or serialised stays without."
+        )
+    message = f"`{analysis.name}` adds {listed(names)}. {outcome}"
     yield finding_on(analysis, FIELD_ADDED, message, analysis.place_of(names[0]), names)
 
 

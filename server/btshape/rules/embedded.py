@@ -1,90 +1,120 @@
-"""Values that sit where the runtime never migrates them."""
+"""Values that sit in a holder's state, where the runtime never migrates them."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.held import EMBEDDED_CODE, HeldCheck, held_checks
 from btshape.analysis.wording import listed
-from btshape.edits.hooks import bump
-from btshape.edits.operations import to_do
+from btshape.chains.faults import BadResult
+from btshape.chains.pasts import Harm, Trouble, route
 from btshape.edits.text import Fix
+from btshape.inference.kinds import classes_in
 from btshape.rules.findings import finding_on
+from btshape.rules.holder_fixes import holder_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
-from btshape.rules.unbumped import harm
-from btshape.shapes.model import Field
-from btshape.shapes.types import own_names
-from btshape.storage.envelopes import gets_envelope
+from btshape.rules.value_wording import effect_on_old_ones, inside, what_changed, what_goes_wrong
+from btshape.shapes.naming import hook_selector
 
 EMBEDDED_VALUE = Rule(
-    "embedded-value-not-migrated",
+    EMBEDDED_CODE,
     Severity.WARNING,
     Group.CHANGES,
     """
-    A Value changed incompatibly against the base, and this class, which has not bumped, holds it
-    where the runtime will not migrate it. A reload never touches the Values in an actor's state.
-    In an envelope, only a field declared as exactly that class gets a nested envelope; under a
-    collection, a union or an alias the Value travels with no version.
+    A Value that this class holds has dropped, retyped or gained a field, and the ones in existing
+    instances keep their old shape. A reload never touches the Values in an actor's state. In an
+    envelope, only a field declared as exactly that class gets a nested envelope. An old Value
+    raises "key not found" on reading a new field, default or not.
 
-    Bump the holder and rebuild those Values in its hook, for example with `migrateShape:from:`.
-    The fix writes a hook that raises until you have.
+    The warning is on the outermost holder, at any depth, and stands until its hooks are seen to
+    rebuild every such Value with its data. A bump alone does nothing. The fix writes the hook:
+
+    ```beamtalk
+    class migrateFromV1: old -> Dictionary =>
+      old at: #parcels put: ((old at: #parcels) collect: [:each | Parcel upgrade: each])
+    ```
+
+    It also writes that [upgrader](values.md#upgraders). Reload the Value's class before its holder.
     """,
 )
 
 
-def _has_changed(value: ClassAnalysis) -> bool:
-    if not value.shape.is_value or not value.has_instances:
-        return False
-    before = value.baseline.base_record(value.found)
-    return before is not None and bool(harm(value, value.since(before.shape)).harmed_names)
-
-
-def _changed_values(analysis: ClassAnalysis, field: Field) -> Iterator[ClassAnalysis]:
-    """Those that the field holds where the runtime does not migrate them."""
-    if field.meaning is None:
+def check_embedded(holder: ClassAnalysis) -> Iterator[Finding]:
+    standing = [(check, harm) for check in held_checks(holder) for harm in _standing(holder, check)]
+    if not standing:
         return
-    project = analysis.project
-    for name in dict.fromkeys(own_names(field.meaning)):
-        if not project.candidates.may_have_changed(name):
-            continue
-        found = analysis.classes.find(name, analysis.found.path)
-        if found is None or found is analysis.found or not _has_changed(project.of(found)):
-            continue
-        is_held_directly = field.type is not None and field.type.name == name
-        travels_in_an_envelope = analysis.shape.is_value and is_held_directly
-        if not (travels_in_an_envelope and gets_envelope(analysis.classes, analysis.found, field)):
-            yield project.of(found)
-
-
-def check_embedded(analysis: ClassAnalysis) -> Iterator[Finding]:
-    if not analysis.has_instances:
-        return
-    held: dict[ClassAnalysis, list[str]] = {}
-    for field in analysis.shape.fields.values():
-        for value in _changed_values(analysis, field):
-            held.setdefault(value, []).append(field.name)
-    before = analysis.baseline.base_record(analysis.found) if held else None
-    if before is None or before.version != analysis.version:
-        return
-    for value, fields in held.items():
-        stored = (name for name in fields if name in before.shape.fields)
-        names = [name for name in stored if not analysis.accepts(EMBEDDED_VALUE.code, name)]
-        if names:
-            yield _finding(analysis, value, names)
-
-
-def _finding(analysis: ClassAnalysis, value: ClassAnalysis, names: list[str]) -> Finding:
-    message = (
-        f"`{analysis.name}` holds `{value.name}` in {listed(names)}, where the runtime will not "
-        "migrate it, so existing instances keep its old shape. "
-        f"Bump to {analysis.version + 1} and convert it in the hook."
+    # The newest data comes first: a fix for that also serves what is older.
+    check, first = max(standing, key=lambda pair: pair[0].stored.version or 1)
+    names = [*dict.fromkeys(harm.root for _, harm in standing)]
+    harms = [harm for each, harm in standing if each is check]
+    message = f"{_cause(holder, check, harms)} {_advice(holder, check, first)}"
+    related = [
+        *dict.fromkeys(each for _, harm in standing for each in _way_to(holder, check, harm))
+    ]
+    fixes = partial(_fixes, holder, check, harms)
+    yield finding_on(
+        holder, EMBEDDED_VALUE, message, holder.place_of(names[0]), names, fixes, related
     )
-    related = [Related(value.source, value.declaration.name_span, "This Value changed")]
-    fixes = partial(_bump_holder, analysis, value.name, names)
-    place = analysis.place_of(names[0])
-    return finding_on(analysis, EMBEDDED_VALUE, message, place, names, fixes, related)
 
 
-def _bump_holder(analysis: ClassAnalysis, value: str, names: list[str]) -> list[Fix]:
-    operations = [to_do(f"migrate the {value} in #{name}") for name in names]
-    edits = bump(analysis.found, operations, analysis.needs_annotations)
-    return [Fix(f"Bump to {analysis.version + 1} with a hook to fill in", edits)]
+def _standing(holder: ClassAnalysis, check: HeldCheck) -> list[Harm]:
+    harms = [each for each in check.harms if not holder.accepts(EMBEDDED_CODE, each.root)]
+    return [each for each in harms if not _has_its_own_warning(holder, each)]
+
+
+def _has_its_own_warning(holder: ClassAnalysis, harm: Harm) -> bool:
+    """As a hook does that always raises, such as one with a to-do."""
+    if harm.trouble not in (Trouble.RAISES, Trouble.NOT_FOLLOWED):
+        return False
+    owners = (holder, holder.project.of(harm.value))
+    faults = ((each, fault) for each in owners for fault in each.faults)
+    return any(isinstance(it, BadResult) and not each.accepts(it.code) for each, it in faults)
+
+
+def _cause(holder: ClassAnalysis, check: HeldCheck, harms: list[Harm]) -> str:
+    value = harms[0].value
+    roots = [*dict.fromkeys(each.root for each in harms if each.value is value)]
+    between = route(check.past, check.contents[roots[0]], value) or []
+    change = check.past[value].change
+    sentence = (
+        f"`{value.name}` {what_changed(change, change.names)}, and is held{inside(between)} "
+        f"in {listed(roots)} of `{holder.name}`."
+    )
+    if others := [*dict.fromkeys(each.value.name for each in harms if each.value is not value)]:
+        sentence += f" The same goes for {listed(others)}."
+    return sentence
+
+
+def _advice(holder: ClassAnalysis, check: HeldCheck, harm: Harm) -> str:
+    start = check.stored.version or 1
+    hook = f"`{hook_selector(start)}`"
+    if harm.trouble is not Trouble.STALE:
+        problem = what_goes_wrong(harm, f"the chain from v{start}")
+        remedy = (
+            "Mend it." if harm.trouble is not Trouble.NOT_FOLLOWED else "Accept this if it does."
+        )
+        return f"{problem[0].upper()}{problem[1:]}. {remedy}"
+    effect = effect_on_old_ones(check.past[harm.value].change, harm.fields)
+    remedy = f"Bump to {start + 1} and rebuild them in {hook}."
+    if start < holder.version:
+        remedy = f"A bump is not enough: rebuild them in {hook}."
+    return f"Nothing migrates a held Value, so existing ones {effect}. {remedy}"
+
+
+def _way_to(holder: ClassAnalysis, check: HeldCheck, harm: Harm) -> Iterator[Related]:
+    value = holder.project.of(harm.value)
+    kinds = check.contents.get(harm.root, ())
+    between = route(check.past, kinds, harm.value) or []
+    for outer, inner in zip(between, [*between[1:], harm.value], strict=False):
+        contents = check.past[outer].contents.items()
+        field = next(name for name, held in contents if inner in classes_in(held))
+        place = holder.project.of(outer).place_of(field)
+        yield Related(outer.source, place, f"`{outer.name}` holds `{inner.name}` in `{field}`")
+    changed = value.place_of(next((n for n in harm.fields if n in value.shape.fields), ""))
+    yield Related(value.source, changed, f"`{value.name}` has changed")
+
+
+def _fixes(holder: ClassAnalysis, check: HeldCheck, harms: list[Harm]) -> Iterator[Fix]:
+    """Another statement at its end does not mend a hook that mishandles them."""
+    if all(each.trouble is Trouble.STALE for each in harms):
+        yield from holder_fixes(holder, check, [*dict.fromkeys(each.root for each in harms)])

@@ -2,7 +2,7 @@
 
 A file can have findings if it differs from the base, if it has a past of its own, or if it names
 something that has changed: a class, an alias, a retired or deprecated field. The prefilter tells
-all of that from the text.
+all of that from the text. Inference adds the holders of the Values that have changed.
 
 The selection only grows, and selecting a file that has no findings costs only time. Once a file is
 selected, the graph keeps its findings current; nothing here says when to check it again.
@@ -25,17 +25,23 @@ _ALL_DOCUMENTS = ""
 
 
 class Selection:
-    """`fields_to_watch` gives the retired and deprecated fields of the classes in a file."""
+    """Of the classes in a file, `fields_to_watch` gives the retired and deprecated fields, and
+    `holders_to_watch` the files of those that hold one that has changed.
+    """
 
     def __init__(
         self,
         tree: WorkingTree,
         baseline_of: Callable[[Package], Baseline],
         fields_to_watch: Callable[[str], set[str]],
+        holders_to_watch: Callable[[str], set[str]],
     ) -> None:
         self._tree = tree
         self._baseline_of = baseline_of
         self._fields_to_watch = fields_to_watch
+        self._holders_to_watch = holders_to_watch
+        self._value_files: dict[str, set[str]] = {}  # by the file of a holder
+        self._holder_failures: dict[str, Exception] = {}  # by the file of a Value
         self.paths: set[str] = set()
         self.newly_selected: deque[str] = deque()  # for the caller to take
         self._unvisited: deque[str] = deque()  # their fields are not watched yet
@@ -49,17 +55,23 @@ class Selection:
         self._new_names: deque[str] = deque()
         self._new_words: set[str] = set()
         self._changed_files: set[str] = set()  # deleted ones too
-        self._name_inputs: Inputs[str] = Inputs(tree.graph)
+        self._holding_inputs: Inputs[str] = Inputs(tree.graph)
         self._field_inputs: Inputs[str] = Inputs(tree.graph)
         self._mention_inputs: Inputs[str] = Inputs(tree.graph)
         self._file_inputs: Inputs[None] = Inputs(tree.graph)
 
     # ---- What the rules ask ----
 
-    def may_have_changed(self, name: str) -> bool:
-        """False only for a class whose shape is that of the base."""
-        self._name_inputs.read(name)
-        return name in self._changed_names
+    def files_of_values_in(self, path: str) -> list[str]:
+        """Includes the file of every changed Value that a class in this file holds."""
+        self._holding_inputs.read(path)
+        return sorted(self._value_files.get(path, ()))
+
+    def require_holders_of(self, path: str) -> None:
+        """Raises what kept the holders of the file's Values from being found."""
+        self._holding_inputs.read(path)
+        if path in self._holder_failures:
+            raise self._holder_failures[path]
 
     def changed_files(self) -> list[str]:
         """Includes every source file that differs from the base, or is gone."""
@@ -151,7 +163,6 @@ class Selection:
                 self._changed_names.add(name)
                 self._new_names.append(name)
                 self._new_words.add(name)
-                self._name_inputs.changed(name)
 
     def _note_aliases(self, aliases: Iterable[str]) -> None:
         new = set(aliases) - self._changed_aliases
@@ -174,6 +185,24 @@ class Selection:
             self._watchers[field].remove(path)
             if not self._watchers[field]:
                 self._stop_watching(field)
+
+    def watch_holders_of(self, path: str) -> None:
+        self._tree.graph.watch(self._select_holders, path)
+
+    def _select_holders(self, path: str) -> None:
+        if self._holder_failures.pop(path, None):
+            self._holding_inputs.changed(path)
+        try:
+            holders = self._holders_to_watch(path)
+        except Exception as error:
+            self._holder_failures[path] = error
+            self._holding_inputs.changed(path)
+            return
+        for holder in sorted(holders):
+            self._select(holder)
+            if path not in self._value_files.setdefault(holder, set()):
+                self._value_files[holder].add(path)
+                self._holding_inputs.changed(holder)
 
     def _start_watching(self, field: str) -> None:
         self._watchers[field] = set()
@@ -211,7 +240,9 @@ class Selection:
                     if source := self._tree.source(path):
                         self._note_new_shapes(source)
             elif self._unvisited:
-                self.watch_fields_of(self._unvisited.popleft())
+                path = self._unvisited.popleft()
+                self.watch_fields_of(path)
+                self.watch_holders_of(path)
             else:
                 yield from self._search_new_words()
             yield

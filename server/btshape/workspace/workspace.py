@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
+from btshape.analysis.held import holders_at_risk
 from btshape.analysis.omissions import class_omissions, package_omissions
 from btshape.analysis.project import ProjectAnalysis
 from btshape.history.baseline import Baseline
@@ -12,6 +13,7 @@ from btshape.history.checkout import Checkouts
 from btshape.history.failures import CannotCheck, Omission
 from btshape.history.saves import Saves
 from btshape.rules.catalog import check_class
+from btshape.rules.embedded import EMBEDDED_VALUE
 from btshape.rules.files import check_syntax, internal_error, unreadable
 from btshape.rules.references import check_fences, check_references, check_surface
 from btshape.rules.removed import check_removed
@@ -59,7 +61,9 @@ class Workspace:
         self.saves = Saves(self.tree) if in_editor else None
         base = BaseChoice(against, default_base)
         self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
-        self.selection = Selection(self.tree, self.baseline, self._fields_to_watch)
+        self.selection = Selection(
+            self.tree, self.baseline, self._fields_to_watch, self._holders_to_watch
+        )
         self.project = ProjectAnalysis(
             self.tree,
             self.classes,
@@ -116,6 +120,25 @@ class Workspace:
                 names |= analysis.retired.keys() | analysis.deprecations.keys()
         return names
 
+    def _holders_to_watch(self, path: str) -> set[str]:
+        values = self.project.classes_in(path)
+        return {holder.path for value in values for holder in holders_at_risk(value)}
+
+    def findings_on_holders(self, path: str) -> list[Finding]:
+        """In other files, about the Values of this one."""
+        self.selection.watch_holders_of(path)
+        holders: set[str] = set()
+        # Checking the file meets the same failure, and reports it.
+        with suppress(Exception):
+            holders = self._holders_to_watch(path) - {path}
+        findings = (each for holder in sorted(holders) for each in self.check(holder).findings)
+        return [
+            finding
+            for finding in findings
+            if finding.rule is EMBEDDED_VALUE
+            and any(each.source.path == path for each in finding.related)
+        ]
+
     @tracked_by(never_same)
     def check(self, path: str) -> Checked:
         """One file. Uses of other files' fields are all found once the selection is settled."""
@@ -144,6 +167,7 @@ class Workspace:
             checked.findings.extend(check_class(analysis))
             checked.omissions.extend(class_omissions(analysis))
         checked.findings.extend(check_references(self.project, source))
+        self.selection.require_holders_of(source.path)
 
     def _syntax_faults(self, source: Source, package: Package) -> list[SyntaxFault]:
         baseline = self.baseline(package)

@@ -22,6 +22,7 @@ from btshape.evaluator.messages import (
     results,
     sets,
     strings,
+    tables,
     unordered,
 )
 
@@ -47,5 +48,6 @@ __all__ = [
     "results",
     "sets",
     "strings",
+    "tables",
     "unordered",
 ]

@@ -1,0 +1,148 @@
+"""What a class's fields held in an earlier state of the project, and in which shapes."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Protocol
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.value_changes import newest_locked, value_change
+from btshape.chains.pasts import OldValue, Past
+from btshape.history.records import Origin
+from btshape.history.snapshot import Snapshot
+from btshape.inference.flow import held_in
+from btshape.inference.holders import values_it_may_be
+from btshape.inference.kinds import (
+    NIL,
+    NOTHING,
+    Form,
+    Kind,
+    Kinds,
+    classes_in,
+    instance_of,
+    is_vague,
+    join,
+    of_meaning,
+    refined,
+    replacing_classes,
+)
+from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Field, Shape
+
+
+class Era(Protocol):
+    """It is asked about today's classes, and answers in them."""
+
+    def shape(self, found: Class) -> Shape | None:
+        """None for a class that did not exist."""
+
+    def held_in(self, owner: Class, field: Field) -> Kinds: ...
+
+
+def same_class(classes: Classes, found: Class) -> Class | None:
+    """In another state of the project."""
+    return classes.named_in(found.path, found.name) or classes.find(found.name, found.path)
+
+
+class CommitEra:
+    """Without `infers`, only annotations say what a field held."""
+
+    def __init__(self, snapshot: Snapshot, now: Classes, infers: bool = True) -> None:
+        self._then = snapshot.classes
+        self._now = now
+        self._infers = infers
+
+    def shape(self, found: Class) -> Shape | None:
+        then = same_class(self._then, found)
+        return self._then.shape(then) if then else None
+
+    def held_in(self, owner: Class, field: Field) -> Kinds:
+        then = same_class(self._then, owner)
+        if then is None or not self._infers:
+            return of_meaning(self._now, field.meaning, owner.path)
+        kinds = held_in(self._then, then, field.name)
+        return replacing_classes(kinds, lambda each: same_class(self._now, each))
+
+
+class RecordedEra:
+    """Of records that keep no methods, so today's say what a vague field held."""
+
+    def __init__(self, now: Classes, shape: Callable[[Class], Shape | None]) -> None:
+        self._now = now
+        self._shape = shape
+
+    def shape(self, found: Class) -> Shape | None:
+        return self._shape(found)
+
+    def held_in(self, owner: Class, field: Field) -> Kinds:
+        annotated = of_meaning(self._now, field.meaning, owner.path)
+        if not is_vague(annotated):
+            return annotated
+        return refined(annotated, held_in(self._now, owner, field.name))
+
+
+def with_one_shape(now: Classes, value: Class, shape: Shape) -> Era:
+    """Every other class is as it is today."""
+    return RecordedEra(now, lambda found: shape if found is value else now.shape(found))
+
+
+def eras_of(analysis: ClassAnalysis, origin: Origin) -> list[Era]:
+    """The states of the project that records of that origin were taken from."""
+    baseline = analysis.baseline
+    project = analysis.project
+
+    def recorded(found: Class) -> Shape | None:
+        other = project.of(found)
+        record = (
+            newest_locked(other) if origin is Origin.LOCK else other.baseline.base_record(found)
+        )
+        if record is None and other.baseline.package != baseline.package:
+            return other.shape  # a dependency need not keep such records
+        return record.shape if record else None
+
+    if origin in (Origin.LOCK, Origin.RELEASE):
+        return [RecordedEra(project.classes, recorded)]
+    snapshots = [baseline.base] if origin is Origin.BASE else []
+    if origin is Origin.MERGING and baseline.git:
+        snapshots = [*baseline.git.merging]
+    return [CommitEra(each, project.classes) for each in snapshots if each]
+
+
+def contents_of(classes: Classes, era: Era, owner: Class, shape: Shape) -> dict[str, Kinds]:
+    """Of the fields that held Values."""
+    contents = {}
+    for name, field in shape.fields.items():
+        kinds = concrete(classes, era, era.held_in(owner, field))
+        if any(values_it_may_be(classes, each) for each in classes_in(kinds)):
+            starts_as_nil = field.default == "nil" or (field.default is None and not shape.typed)
+            contents[name] = join(kinds, NIL) if starts_as_nil else kinds
+    return contents
+
+
+def concrete(classes: Classes, era: Era, kinds: Kinds) -> Kinds:
+    """With each Value class replaced by those of its family that had instances then."""
+
+    def of_one(kind: Kind) -> Kinds:
+        if kind.found and kind.form is Form.INSTANCE:
+            family = values_it_may_be(classes, kind.found)
+            existing = (each for each in family if (it := era.shape(each)) and it.has_instances)
+            return join(NOTHING, *map(instance_of, existing)) if family else (kind,)
+        arguments = tuple(concrete(classes, era, each) for each in kind.arguments)
+        entries = tuple((key, concrete(classes, era, each)) for key, each in kind.entries)
+        return (kind._replace(arguments=arguments, entries=entries),)
+
+    return join(NOTHING, *map(of_one, kinds))
+
+
+def past_of(project: ProjectAnalysis, era: Era, roots: Iterable[Kinds]) -> Past:
+    """Every Value that the roots lead to. They must be concrete."""
+    classes = project.classes
+    past: dict[Class, OldValue] = {}
+    pending = [found for kinds in roots for found in classes_in(kinds)]
+    for found in pending:
+        shape = era.shape(found) if values_it_may_be(classes, found) else None
+        if found in past or shape is None:
+            continue
+        contents: Mapping[str, Kinds] = contents_of(classes, era, found, shape)
+        past[found] = OldValue(shape, contents, value_change(project.of(found), shape))
+        pending += [each for kinds in contents.values() for each in classes_in(kinds)]
+    return past

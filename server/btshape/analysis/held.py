@@ -1,0 +1,166 @@
+"""Whether a holder's hooks rebuild the old Values in its data, for each record of it."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.eras import CommitEra, Era, contents_of, eras_of, past_of, with_one_shape
+from btshape.analysis.homes import holdings, is_outermost
+from btshape.analysis.value_changes import has_changed, recent_records
+from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, changed_in, route
+from btshape.history.records import Origin
+from btshape.inference.holders import values_in
+from btshape.inference.kinds import Kinds, of_meaning
+from btshape.shapes.classes import Class
+from btshape.shapes.model import Shape
+from btshape.shapes.types import own_names
+from btshape.storage.envelopes import gets_envelope
+from btshape.syntax.nodes import Type
+from btshape.tracking.answers import never_same, tracked, tracked_by
+
+EMBEDDED_CODE = "embedded-value-not-migrated"
+
+
+class HeldCheck(NamedTuple):
+    stored: Shape  # the holder's
+    contents: Mapping[str, Kinds]
+    past: Past
+    rebuilding: Rebuilding | None  # None if nothing called for running the hooks
+
+    @property
+    def harms(self) -> list[Harm]:
+        return self.rebuilding.harms if self.rebuilding else []
+
+
+@tracked
+def holders_at_risk(value: ClassAnalysis) -> list[Class]:
+    return [*dict.fromkeys(each.holder for each in holdings(value))] if has_changed(value) else []
+
+
+@tracked_by(never_same)
+def held_checks(holder: ClassAnalysis) -> list[HeldCheck]:
+    if not holder.has_lasting_instances:
+        return []
+    checks = [*_since_recent_records(holder), *_from_the_log(holder)]
+    if any(each.harms for each in checks) and not is_outermost(holder):
+        return []
+    return checks
+
+
+def _changed_values(holder: ClassAnalysis) -> list[ClassAnalysis]:
+    project = holder.project
+    paths = project.candidates.files_of_values_in(holder.found.path)
+    values = (each for path in paths for each in project.classes_in(path))
+    return [value for value in values if holder.found in holders_at_risk(value)]
+
+
+def _since_recent_records(holder: ClassAnalysis) -> Iterator[HeldCheck]:
+    values = _changed_values(holder)
+    if not values:
+        return
+    lasting = [each for each in recent_records(holder) if not each.is_from_editor]
+    for record in lasting:
+        for era in eras_of(holder, record.origin):
+            is_another_side = (
+                record.origin is Origin.MERGING and era.shape(holder.found) != record.shape
+            )
+            if record.version <= holder.version and not is_another_side:
+                yield _check(holder, record.shape, era)
+    for value in values:
+        yield from _since_saves(holder, value)
+
+
+def _since_saves(holder: ClassAnalysis, value: ClassAnalysis) -> Iterator[HeldCheck]:
+    """Files are saved one by one, so any version of the holder may have met a saved shape."""
+    records = recent_records(value)
+    known = [each.shape for each in records if not each.is_from_editor] + [value.shape]
+    own = {each.version: each.shape for each in recent_records(holder)}
+    for record in records:
+        if record.shape in known:
+            continue
+        known.append(record.shape)
+        era = with_one_shape(holder.classes, value.found, record.shape)
+        checks = [_check(holder, own[version], era) for version in sorted(own)]
+        holding = [each for each in checks if value.found in each.past]
+        if holding and all(each.harms for each in holding):
+            yield holding[-1]
+
+
+def _from_the_log(holder: ClassAnalysis) -> Iterator[HeldCheck]:
+    git = holder.baseline.git
+    logged = [each.shape for each in holder.records if each.origin is Origin.LOG]
+    if git is None or not any(annotated_values(holder, shape) for shape in logged):
+        return
+    for snapshot in git.last_snapshots(holder.found, holder.classes):
+        era = CommitEra(snapshot, holder.classes, infers=False)
+        if (shape := era.shape(holder.found)) and shape in logged:
+            yield _check(holder, shape, era)
+
+
+def annotated_values(holder: ClassAnalysis, shape: Shape) -> list[Class]:
+    meanings = (field.meaning for field in shape.fields.values())
+    return [found for each in meanings if each for found in _values_named(holder, each)]
+
+
+@tracked
+def _values_named(holder: ClassAnalysis, meaning: Type) -> list[Class]:
+    if not any(own_names(meaning)):
+        return []
+    return values_in(holder.classes, of_meaning(holder.classes, meaning, holder.found.path))
+
+
+def _check(holder: ClassAnalysis, stored: Shape, era: Era) -> HeldCheck:
+    contents = contents_of(holder.classes, era, holder.found, stored)
+    if holder.shape.is_value:
+        enveloped = (
+            f for f in stored.fields.values() if gets_envelope(holder.classes, holder.found, f)
+        )
+        for field in enveloped:
+            contents.pop(field.name, None)
+    past = past_of(holder.project, era, contents.values())
+    targets = _targets(holder, contents, past)
+    return HeldCheck(stored, contents, past, _rebuilding(holder, stored, contents, past, targets))
+
+
+def _targets(
+    holder: ClassAnalysis, contents: Mapping[str, Kinds], past: Past
+) -> dict[Class, list[str]]:
+    """The changed Values, each with the holder's fields that lead to it."""
+    if not changed_in(past):
+        return {}
+    lasting = {
+        found: old for found, old in past.items() if not holder.project.of(found).is_transient
+    }
+    targets = {
+        found: [
+            name for name, kinds in contents.items() if route(lasting, kinds, found) is not None
+        ]
+        for found in changed_in(lasting)
+    }
+    return {found: roots for found, roots in targets.items() if roots}
+
+
+def _rebuilding(
+    holder: ClassAnalysis,
+    stored: Shape,
+    contents: Mapping[str, Kinds],
+    past: Past,
+    targets: dict[Class, list[str]],
+) -> Rebuilding | None:
+    start = stored.version or 1
+    if not any(start <= step < holder.version for step in holder.found.hook_steps):
+        harms = [
+            Harm(Trouble.STALE, found, root, tuple(past[found].change.names))
+            for found, roots in targets.items()
+            for root in roots
+            if root in holder.shape.fields
+        ]
+        return Rebuilding(harms)
+    has_gap = any(trace.gap for trace in holder.chain.traces if trace.start == start)
+    if not targets and not (has_gap and contents):
+        return None
+    # The evaluator is slow to import, and a holder seldom has a hook yet.
+    from btshape.chains.holder_runs import through_hooks
+
+    blocked = holder.chain.blocked
+    return through_hooks(holder.classes, holder.found, stored, contents, past, targets, blocked)

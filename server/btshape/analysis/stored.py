@@ -1,0 +1,186 @@
+"""Whether the readers of a stored Value rebuild each shape that it has been written in."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.eras import Era, concrete, eras_of, past_of, same_class, with_one_shape
+from btshape.analysis.homes import stored_by, storings, untyped_calls
+from btshape.analysis.value_changes import (
+    as_first_written,
+    as_last_written,
+    recent_records,
+    value_change,
+)
+from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, ValueChange
+from btshape.inference import program
+from btshape.inference.bodies import Site
+from btshape.inference.kinds import Kinds, classes_in, instance_of, join
+from btshape.inference.serialising import UPGRADE
+from btshape.inference.stores import Reader, Reading, files_with_stores, stores_in
+from btshape.shapes.model import Shape
+from btshape.tracking.answers import never_same, tracked, tracked_by
+
+STORED_CODE = "stored-value-changed"
+
+
+class Failure(NamedTuple):
+    reader: Reader | None  # None if none is known
+    past: Past
+    harm: Harm
+
+
+class StoredCheck(NamedTuple):
+    stored: Shape
+    change: ValueChange
+    is_certain: bool  # that data was written in this shape
+    failures: list[Failure]
+    gap: str | None
+
+
+@tracked_by(never_same)
+def stored_checks(value: ClassAnalysis) -> list[StoredCheck]:
+    """One for each earlier shape that is out of date."""
+    if not value.shape.is_value or not value.has_instances:
+        return []
+    shapes = [each for each in _earlier_shapes(value) if each.change.names]
+    if not shapes or not storings(value):
+        return []
+    was_stored = _was_stored_in_the_base(value)
+    return [_check(value, each) for each in shapes if was_stored or each.is_from_editor]
+
+
+class _Earlier(NamedTuple):
+    shape: Shape
+    change: ValueChange
+    era: Era
+    is_certain: bool = True
+    is_from_editor: bool = False
+
+
+def _earlier_shapes(value: ClassAnalysis) -> Iterator[_Earlier]:
+    seen = [value.shape]
+    for record in recent_records(value):
+        shape = record.shape
+        if shape in seen:
+            continue
+        seen.append(shape)
+        eras = (era for era in eras_of(value, record.origin) if era.shape(value.found) == shape)
+        era = next(eras, None) or with_one_shape(value.classes, value.found, shape)
+        yield _Earlier(shape, value_change(value, shape), era, True, record.is_from_editor)
+    # Nothing says that it was stored so long ago, unless someone wrote an upgrader for it.
+    is_certain = has_upgrader(value)
+    for record in value.records:
+        for shape in (as_first_written(record.shape), as_last_written(record.shape)):
+            if shape not in seen:
+                seen.append(shape)
+                era = with_one_shape(value.classes, value.found, shape)
+                change = value_change(value, shape)
+                shows_in_keys = not change.retyped and not change.converted
+                yield _Earlier(shape, change, era, is_certain and shows_in_keys)
+
+
+def has_upgrader(value: ClassAnalysis) -> bool:
+    return program.own_method(value.classes, value.found, UPGRADE, True) is not None
+
+
+def _was_stored_in_the_base(value: ClassAnalysis) -> bool:
+    """A writer that comes with the change has written nothing old."""
+    base = value.baseline.base
+    then = same_class(base.classes, value.found) if base else None
+    if base is None or then is None:
+        return True
+
+    def is_stored_by(path: str) -> bool:
+        return any(found is then for found, _ in stored_by(base.classes, path))
+
+    if any(is_stored_by(each.path) for each in storings(value)):
+        return True
+    return any(map(is_stored_by, files_with_stores(base.classes)))
+
+
+@tracked
+def readers_of(value: ClassAnalysis) -> list[Reader]:
+    """Data that nothing gives a type counts as what the same class writes."""
+    classes = value.classes
+    homes = storings(value)
+    sites = {each.site for each in homes}
+    paths = dict.fromkeys(each.path for each in homes)
+    found = []
+    for path in paths:
+        writers, reads, readers = stores_in(classes, path)
+        own = [each for each in readers if each.site in sites]
+        found += own
+        for read in reads:
+            beside = (
+                w for w in writers if w.site in sites and w.site.body.holder is read.body.holder
+            )
+            written = [each.kinds for each in beside]
+            if written and all(each.origin != read for each in own):
+                found += _untyped_readers(read, join(*written), readers)
+    return found
+
+
+def _untyped_readers(read: Site, written: Kinds, others: list[Reader]) -> list[Reader]:
+    following = [each for each in others if each.origin == read]
+    wanted = set(classes_in(written))
+    conversions = [each for each in following if wanted.issuperset(classes_in(each.kinds))]
+    if conversions:
+        return conversions
+    if any(each.reading is not Reading.CONVERTED for each in following):
+        return []  # it reads something else
+    return [Reader(Reading.UNTYPED, read, written, read, read)]
+
+
+def unknown_readers(value: ClassAnalysis) -> list[Site]:
+    """The calls that may read it, for all that is known."""
+    known = {reader.origin for reader in readers_of(value)}
+    return [site for site in untyped_calls(value).reads if site not in known]
+
+
+def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
+    shape, change, era, is_certain, _ = earlier
+    failures = []
+    gap = None
+    readers = readers_of(value)
+    for reader in readers:
+        kinds = concrete(value.classes, era, reader.kinds)
+        past = past_of(value.project, era, [kinds])
+        if value.found in past:
+            rebuilding = _through(value, reader._replace(kinds=kinds), past)
+            failures += [Failure(reader, past, harm) for harm in rebuilding.harms]
+            gap = gap or rebuilding.gap
+    if not readers:
+        past = past_of(value.project, era, [instance_of(value.found)])
+        failures.append(Failure(None, past, _stale(value, change.names)))
+    return StoredCheck(shape, change, is_certain, failures, gap)
+
+
+def _stale(value: ClassAnalysis, names: list[str]) -> Harm:
+    return Harm(Trouble.STALE, value.found, "", tuple(names))
+
+
+def _through(value: ClassAnalysis, reader: Reader, past: Past) -> Rebuilding:
+    if reader.site == reader.entry:
+        return Rebuilding([_stale(value, past[value.found].change.names)])
+    # The evaluator is slow to import, and most readers do nothing.
+    from btshape.chains.reader_runs import damage_by_reader, through_reader
+
+    classes = value.classes
+    as_dictionary = reader.reading is Reading.REBUILT and not _is_written_whole(value, reader)
+    rebuilding = through_reader(classes, reader, past, value.found, as_dictionary)
+    if rebuilding.harms:
+        return rebuilding
+    today = with_one_shape(classes, value.found, value.shape)
+    present = past_of(value.project, today, [reader.kinds])
+    if value.found not in present:
+        return rebuilding
+    damage = damage_by_reader(classes, reader, present, value.found, as_dictionary)
+    return rebuilding._replace(harms=damage)
+
+
+def _is_written_whole(value: ClassAnalysis, reader: Reader) -> bool:
+    """`new:` takes an instance as well as a Dictionary."""
+    made = map(value.project.of, classes_in(reader.kinds))
+    homes = (each for analysis in made for each in storings(analysis))
+    return any(each.is_writer and not each.between for each in homes)

@@ -1,0 +1,130 @@
+"""Writes the class method that brings a Value of any earlier shape up to date, or adds to it."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from btshape.edits.hooks import new_method
+from btshape.edits.operations import Operation, drop
+from btshape.edits.recognition import Sign
+from btshape.edits.text import Edit, insert, replace, statement_separator
+from btshape.inference.serialising import UPGRADE
+from btshape.shapes.classes import Class
+from btshape.shapes.naming import hook_selector
+from btshape.syntax.declarations import Method
+from btshape.syntax.nodes import Name, Send
+
+_UNTAGGED = "Erlang maps remove: #'$beamtalk_class' with: stored"
+_LONGEST_LINE = 76  # what `beamtalk fmt` leaves on a line of a method's body
+
+
+class Upgrade(NamedTuple):
+    """What the upgrader of one Value class has to do, in this order."""
+
+    value: Class
+    steps: dict[int, Sign | None]  # the hooks to run; one without a sign always runs
+    operations: list[Operation]  # for a change that has no hook
+    retired: list[str]
+    nested: dict[str, Callable[[str], str]]  # by field, what rebuilds an operand
+
+
+def _choice(fields: str, condition: str, if_true: str, if_false: str) -> list[str]:
+    line = f"{fields} := {condition} ifTrue: [{if_true}] ifFalse: [{if_false}]"
+    if len(line) <= _LONGEST_LINE:
+        return [line]
+    return [f"{fields} := {condition}", f"  ifTrue: [{if_true}]", f"  ifFalse: [{if_false}]"]
+
+
+def _step(fields: str, owner: str, step: int, sign: Sign | None) -> list[str]:
+    call = f"{owner} {hook_selector(step)} {fields}"
+    if sign is None:
+        return [f"{fields} := {call}"]
+    branches = (call, fields) if sign.means_old else (fields, call)
+    return _choice(fields, sign.condition(fields), *branches)
+
+
+def _removal(fields: str, name: str) -> str:
+    return f"{fields} := {drop(name).write(fields)}"
+
+
+def _nested(fields: str, name: str, rebuild: Callable[[str], str]) -> list[str]:
+    """Guarded, so that the line stays right when the field is renamed or dropped."""
+    put = f"{fields} at: #{name} put: ({rebuild(f'({fields} at: #{name})')})"
+    return _choice(fields, f"({fields} includesKey: #{name})", put, fields)
+
+
+def new_upgrader(host: Class, selector: str, upgrade: Upgrade, typed: bool) -> Edit:
+    name = upgrade.value.name
+    # A subclass inherits the method but not the hooks, and must stay what it is.
+    maker = "self" if host is upgrade.value and selector == UPGRADE else name
+    body = [f"fields := {_UNTAGGED}"]
+    for step, sign in upgrade.steps.items():
+        body += _step("fields", name, step, sign)
+    body += [f"fields := {operation.write('fields')}" for operation in upgrade.operations]
+    body += [_removal("fields", each) for each in upgrade.retired]
+    for field, rebuild in upgrade.nested.items():
+        body += _nested("fields", field, rebuild)
+    shapes = "its earlier shape" if None in upgrade.steps.values() else "any shape"
+    heading = [
+        f"/// Answers a current `{name}` for one of {shapes}.",
+        f"class {selector} {'stored :: Dynamic' if typed else 'stored'} -> {name} =>",
+    ]
+    return new_method(host, heading, [*body, f"{maker} new: fields"])
+
+
+def extend_upgrader(method: Method, upgrade: Upgrade) -> list[Edit] | None:
+    """None unless it ends by giving a variable to `new:`."""
+    source = upgrade.value.source
+    last = method.node.body[-1] if method.node.body else None
+    if not isinstance(last, Send) or last.selector != "new:":
+        return None
+    if not isinstance(variable := last.arguments[0], Name):
+        return None
+    fields = variable.name
+    text = source.excerpt(method.span)
+    start = method.place(last).start
+    separator = statement_separator(source, start)
+    edits = []
+    lines: list[str] = []
+    for step, sign in upgrade.steps.items():
+        wanted = _step(fields, upgrade.value.name, step, sign)
+        if hook_selector(step) not in text:
+            lines += wanted
+        else:
+            edits += _renewed_sign(method, upgrade.value, step, wanted, separator)
+    lines += [_removal(fields, n) for n in upgrade.retired if not _says(text, f"removeKey: #{n}")]
+    for field, rebuild in upgrade.nested.items():
+        wanted = _nested(fields, field, rebuild)
+        if not _says(text, rebuild(f"({fields} at: #{field})")):
+            lines += wanted
+    if lines:
+        edits.append(insert(source, start, _joined(lines, separator) + separator))
+    return edits
+
+
+def _says(text: str, words: str) -> bool:
+    return re.search(r"\s+".join(map(re.escape, words.split())) + r"(?!\w)", text) is not None
+
+
+def _joined(lines: list[str], separator: str) -> str:
+    """A line that starts with a space goes on with the statement above."""
+    if "\n" in separator:
+        return separator.join(lines)
+    return "".join(line if line[0] == " " else separator + line for line in lines)[len(separator) :]
+
+
+def _renewed_sign(
+    method: Method, value: Class, step: int, wanted: list[str], separator: str
+) -> list[Edit]:
+    """A step that was known by the absence of a key needs another sign once that key is retired."""
+    source = value.source
+    by_absence = re.compile(
+        rf"(\w+) := [^\[]*includesKey:.*ifTrue: \[\1\]\s+ifFalse: \[\w+ {hook_selector(step)} \1\]",
+        re.DOTALL,
+    )
+    for statement in method.node.body or ():
+        span = method.place(statement)
+        written = source.excerpt(span)
+        if by_absence.fullmatch(written) and written.split() != " ".join(wanted).split():
+            return [replace(source, span, _joined(wanted, separator))]
+    return []

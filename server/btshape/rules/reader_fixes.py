@@ -1,0 +1,152 @@
+"""The fixes for a stored Value: its upgrader, and a call to that wherever it is read."""
+
+import re
+from collections.abc import Iterator
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.stored import Failure
+from btshape.analysis.value_changes import value_change
+from btshape.chains.pasts import distances
+from btshape.edits.hooks import extend
+from btshape.edits.operations import Drafter
+from btshape.edits.rebuilds import CannotRebuild, Rebuilder
+from btshape.edits.text import Edit, Fix, replace
+from btshape.inference.bodies import Site, locate
+from btshape.inference.kinds import UNKNOWN, join
+from btshape.inference.search import declarer, field_uses
+from btshape.inference.serialising import UPGRADE, answers_a_pair
+from btshape.inference.stores import Reader, Reading
+from btshape.rules.upgrader_fixes import (
+    ValueDraft,
+    drafts,
+    hook_edits,
+    own_upgraders,
+    steps_of,
+    upgrade_of,
+    upgrader_edits,
+)
+from btshape.shapes.model import Shape
+from btshape.shapes.tree import is_fetched
+from btshape.syntax.nodes import Compound, Match, Name, Parameter, Pattern, Send, Span
+
+
+def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
+    outdated: dict[ClassAnalysis, Shape] = {}
+    for _, past, _ in sorted(failures, key=lambda each: each.past[value.found].shape.version or 1):
+        for found in distances(past, [value.found]):
+            outdated.setdefault(value.project.of(found), past[found].shape)
+    readers = [*dict.fromkeys(each.reader for each in failures if each.reader)]
+    paths = [*(each.found.path for each in outdated), *(each.site.body.path for each in readers)]
+    if any(map(is_fetched, paths)):
+        return
+    rebuilder = Rebuilder(value.classes, [each.found for each in outdated])
+    try:
+        calls = [*dict.fromkeys(edit for each in readers for edit in _call_at(rebuilder, each))]
+        for reading, chosen in drafts(outdated):
+            if None in steps_of(chosen[0]).values():
+                yield from _under_new_names(chosen, rebuilder, calls)
+            elif edits := _together(own_upgraders(chosen, rebuilder), calls):
+                is_certain = bool(readers) and all(each.is_certain for each in chosen)
+                yield Fix(_title(value, reading, len(calls), bool(readers)), edits, is_certain)
+    except CannotRebuild:
+        return
+
+
+def _together(upgraders: list[Edit] | None, calls: list[Edit]) -> list[Edit]:
+    return [] if upgraders is None else [*upgraders, *calls]
+
+
+def _title(value: ClassAnalysis, reading: str, calls: int, has_readers: bool) -> str:
+    verb = "extend" if value.found.method(UPGRADE, True) else "write"
+    title = f"{verb} `{value.name} {UPGRADE}`"
+    if calls:
+        title += " and call it at the reader" if calls == 1 else f" and call it at {calls} readers"
+    elif not has_readers:
+        title += ", for you to call where it is read"
+    return f"{reading}: {title}" if reading else title[0].upper() + title[1:]
+
+
+def _call_at(rebuilder: Rebuilder, reader: Reader) -> list[Edit]:
+    source, span = locate(rebuilder.classes, reader.site)
+    node = reader.site.node
+    if reader.reading in (Reading.UPGRADED, Reading.CONVERTED) or UPGRADE in source.excerpt(span):
+        return []
+    if reader.reading is Reading.REBUILT and isinstance(node, Send):
+        keyword = node.parts[0]
+        start = span.start + keyword.start - node.start
+        return [replace(source, Span(start, start + len("new:")), UPGRADE)]
+    kinds = reader.kinds
+    if reader.reading is Reading.UNTYPED:
+        if isinstance(node, Send) and answers_a_pair(node):
+            raise CannotRebuild
+        kinds = join(kinds, UNKNOWN)  # what else it reads is left alone
+    site = _innermost(reader)
+    source, span = locate(rebuilder.classes, site)
+    operand = source.excerpt(span)
+    is_grouped = isinstance(site.node, Compound) and site.node.kind == "group"
+    if not is_grouped and not isinstance(site.node, Name):
+        operand = f"({operand})"
+    names = frozenset(re.findall(r"\w+", source.piece_at(span.start).text))
+    # Without an annotation, only a class's name at the call shows later what is read there.
+    inner = rebuilder._replace(taken=names, asks_for_the_class=reader.reading is Reading.TAKEN)
+    rebuilt = inner.rebuilt(operand, kinds)
+    return [replace(source, span, f"({rebuilt})" if _is_an_operand(site) else rebuilt)]
+
+
+def _innermost(reader: Reader) -> Site:
+    """Where the data comes in, if that is part of the expression."""
+    entry, site = reader.entry.node, reader.site.node
+    is_inside = site.start <= entry.start and entry.end <= site.end
+    return reader.entry if is_inside and not isinstance(entry, Parameter | Pattern) else reader.site
+
+
+def _is_an_operand(site: Site) -> bool:
+    for node in site.body.nodes:
+        if isinstance(node, Send) and site.node in (node.receiver, *node.arguments):
+            return True
+        if isinstance(node, Compound) and node.kind != "group" and site.node in node.items:
+            return True
+        if isinstance(node, Match) and site.node in (node.subject, *(a.body for a in node.arms)):
+            return True
+    return False
+
+
+def _under_new_names(
+    chosen: list[ValueDraft], rebuilder: Rebuilder, calls: list[Edit]
+) -> Iterator[Fix]:
+    """A converted field gets another name, so that its key tells old data from new."""
+    draft, *containers = chosen
+    value = draft.analysis
+    untold = [step for step, sign in steps_of(draft).items() if sign is None]
+    last = draft.pending.step if draft.pending else value.version - 1
+    change = value_change(value, draft.oldest)
+    name = next((each for each in (*change.retyped, *change.converted)), None)
+    if name is None or untold != [last] or not _has_it_alone(value, name):
+        return
+    old = value.shape.fields[name]
+    new = old._replace(name=f"{name}V{last + 1}")
+    fields = {
+        each.name: each for each in (new if it is old else it for it in value.shape.fields.values())
+    }
+    move = Drafter(value.shape, value.drafter(last).keys, value.lineage).carry(old, new)
+    if draft.pending:
+        edits = hook_edits(draft._replace(operations=[*draft.operations, move]))
+    else:
+        edits = extend(value.found, last, [move], value.needs_annotations)
+    upgrade = upgrade_of(draft, rebuilder, value.shape._replace(fields=fields))
+    own = upgrader_edits(upgrade, value.needs_annotations)
+    others = own_upgraders(containers, rebuilder)
+    uses = field_uses(value.classes, value.project.index, value.found, name)
+    if own is None or others is None or new.name in value.shape.fields:
+        return
+    respelt = [replace(use.source, use.span, use.respelled(new.name)) for use in uses.certain]
+    title = f"Rename `{name}` to `{new.name}`, so that `{value.name} {UPGRADE}` can tell old data"
+    if uses.doubtful:
+        title += f" ({len(uses.doubtful)} possible uses are left)"
+    yield Fix(title, [*dict.fromkeys(respelt), *edits, *own, *others, *calls])
+
+
+def _has_it_alone(value: ClassAnalysis, field: str) -> bool:
+    """Renaming it in a whole family would need a hook for each."""
+    is_own = declarer(value.classes, value.found, field) is value.found
+    return is_own and not any(value.descendants())

@@ -1,0 +1,146 @@
+"""Values that are written as bytes, which no hook ever sees."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.homes import StoredAs, storings
+from btshape.analysis.stored import STORED_CODE, Failure, readers_of, stored_checks
+from btshape.analysis.wording import listed
+from btshape.chains.faults import BadResult
+from btshape.chains.pasts import Trouble, ValueChange
+from btshape.edits.text import Fix
+from btshape.inference.bodies import locate
+from btshape.inference.serialising import UPGRADE
+from btshape.rules.findings import finding_on
+from btshape.rules.reader_fixes import reader_fixes
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
+from btshape.rules.value_wording import effect_on_old_ones, inside, what_changed, what_goes_wrong
+
+STORED_VALUE = Rule(
+    STORED_CODE,
+    Severity.WARNING,
+    Group.CHANGES,
+    """
+    A Value that is written with `Binary serialize:`, at any depth, has dropped, retyped or gained a
+    field. Those bytes carry no version, so no bump or hook reaches them, and an old Value raises
+    "key not found" on reading a new field, default or not. Where `new:` is given a deserialised
+    Dictionary, defaults are filled in, but a renamed field's value is lost.
+
+    The warning stands until every reader is seen to rebuild each earlier shape with its data, and
+    to leave current data as it is. It replaces the other warnings about that change. The fix writes
+    an [upgrader](values.md#upgraders) and calls it at each reader:
+
+    ```beamtalk
+    class load: bytes :: Binary -> Label => Label upgrade: (Binary deserialize: bytes)
+    ```
+
+    A retype or a change of unit leaves the keys the same. The fix then tests the value's class
+    where that tells the shapes apart, and otherwise gives the field a new name.
+    """,
+    transient_too=True,
+)
+_MOST_PLACES = 20
+# What is said of a change when nothing is known of where its data lives.
+_ABOUT_THE_CHANGE = (
+    "dropped-without-bump",
+    "retyped-without-bump",
+    "field-left-unset",
+    "field-added",
+)
+_ABOUT_A_MISSING_HOOK = ("bump-without-migration", "field-lost", "wrong-field-type")
+
+
+def _failures(value: ClassAnalysis) -> list[Failure]:
+    return [each for check in stored_checks(value) if check.is_certain for each in check.failures]
+
+
+def check_stored(value: ClassAnalysis) -> Iterator[Finding]:
+    failures = [each for each in _failures(value) if _names(value, [each])]
+    if not failures or _has_its_own_warning(value, failures):
+        return
+    names = _names(value, failures)
+    first = failures[0]
+    change = first.past[value.found].change
+    changed = what_changed(change, names) or what_changed(change, change.names)
+    message = f"`{value.name}` {changed}, and {_where(value, first)}. {_advice(value, failures)}"
+    place = value.place_of(next((name for name in names if name in value.shape.fields), ""))
+    fixes = partial(_fixes, value, failures)
+    yield finding_on(value, STORED_VALUE, message, place, names, fixes, _places(value))
+
+
+def _names(value: ClassAnalysis, failures: list[Failure]) -> list[str]:
+    names = (n for _, past, harm in failures for n in harm.fields or past[value.found].change.names)
+    return [name for name in dict.fromkeys(names) if not value.accepts(STORED_CODE, name)]
+
+
+def _has_its_own_warning(value: ClassAnalysis, failures: list[Failure]) -> bool:
+    """As a hook does that always raises, such as one with a to-do."""
+    if value.is_transient or any(each.harm.trouble is not Trouble.RAISES for each in failures):
+        return False
+    return any(isinstance(it, BadResult) and not value.accepts(it.code) for it in value.faults)
+
+
+def is_replaced(value: ClassAnalysis, finding: Finding) -> bool:
+    """Whether the finding gives advice that does nothing for a stored Value."""
+    code = finding.rule.code
+    is_hookless = code in _ABOUT_A_MISSING_HOOK and not value.found.hook_steps
+    if not (code in _ABOUT_THE_CHANGE or is_hookless) or not finding.fields:
+        return False
+    checks = [check for check in stored_checks(value) if check.is_certain]
+    # A version shows that it may travel in envelopes too, once its readers are seen to.
+    if value.found.declares_version or code == "field-added":
+        checks = [check for check in checks if check.failures]
+    return {name for check in checks for name in check.change.names}.issuperset(finding.fields)
+
+
+def _where(value: ClassAnalysis, failure: Failure) -> str:
+    homes = storings(value)
+    home = next((each for each in homes if each.is_writer), homes[0])
+    if home.form is StoredAs.DICTIONARY:
+        return f"is rebuilt from a stored Dictionary by `{home.site.body.title}`"
+    verb = "by" if home.is_writer else "and read by"
+    return f"is stored{inside(home.between)}{',' if home.between else ''} {verb} `{home.site.body.title}`"
+
+
+def _advice(value: ClassAnalysis, failures: list[Failure]) -> str:
+    reader, past, harm = failures[0]
+    if reader and harm.trouble is not Trouble.STALE:
+        problem = what_goes_wrong(harm, f"`{reader.site.body.title}`")
+        remedy = (
+            "Mend it." if harm.trouble is not Trouble.NOT_FOLLOWED else "Accept this if it does."
+        )
+        return f"{problem[0].upper()}{problem[1:]}. {remedy}"
+    change = past[value.found].change
+    titles = [*dict.fromkeys(each.reader.site.body.title for each in failures if each.reader)]
+    remedy = f"Rebuild them in {listed(titles)}."
+    if not titles:
+        remedy = f"No reader is in sight: give what is read to `{value.name} {UPGRADE}`."
+    harm_done = f"No bump or hook reaches what is written, so old ones {_effect(value, change, harm.fields)}."
+    if not change.added and not change.dropped:
+        harm_done += " Their keys do not tell them from new ones."
+    return f"{harm_done} {remedy}"
+
+
+def _effect(value: ClassAnalysis, change: ValueChange, names: tuple[str, ...]) -> str:
+    if any(each.form is StoredAs.INSTANCE for each in storings(value)):
+        return effect_on_old_ones(change, names)
+    if unset := [name for name in change.added if name in names]:
+        return f"get nil for {listed(unset)}"
+    if change.added and change.dropped:
+        return f"get the default for {listed(change.added)}, whatever {listed(change.dropped)} was"
+    return effect_on_old_ones(change, names)
+
+
+def _places(value: ClassAnalysis) -> Iterator[Related]:
+    writers = [(each.site, "Written here") for each in storings(value) if each.is_writer]
+    readers = [(each.site, "Read here") for each in readers_of(value)]
+    for site, what in [*dict.fromkeys([*writers[:_MOST_PLACES], *readers[:_MOST_PLACES]])]:
+        yield Related(*locate(value.classes, site), what)
+
+
+def _fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
+    """An upgrader that is extended may also stop raising."""
+    mendable = (Trouble.STALE, Trouble.RAISES, Trouble.LOST)
+    if all(each.harm.trouble in mendable for each in failures):
+        yield from reader_fixes(value, failures)

@@ -1,0 +1,45 @@
+"""What the findings about held and stored Values have in common."""
+
+from collections.abc import Collection, Sequence
+
+from btshape.analysis.wording import listed
+from btshape.chains.pasts import Harm, Trouble, ValueChange
+from btshape.shapes.classes import Class
+
+
+def inside(between: Sequence[Class]) -> str:
+    """The way to a Value, from the nearest container outwards."""
+    return "".join(f" inside `{each.name}`" for each in reversed(between))
+
+
+def what_changed(change: ValueChange, names: Collection[str]) -> str:
+    kinds = (
+        ("drops", change.dropped),
+        ("retypes", change.retyped),
+        ("converts", change.converted),
+        ("adds", change.added),
+    )
+    parts = ((verb, [name for name in each if name in names]) for verb, each in kinds)
+    return listed((f"{verb} {listed(each)}" for verb, each in parts if each), mark="")
+
+
+def effect_on_old_ones(change: ValueChange, names: Collection[str]) -> str:
+    """To follow a plural subject."""
+    if lacking := [name for name in change.added if name in names]:
+        return f'raise "key not found" on reading {listed(lacking)}'
+    if unconverted := [name for name in (*change.retyped, *change.converted) if name in names]:
+        return f"keep the old value of {listed(unconverted)}"
+    return "keep a key that makes them unequal to new ones"
+
+
+def what_goes_wrong(harm: Harm, code: str) -> str:
+    """For code that tries to rebuild it."""
+    name = harm.value.name
+    if harm.trouble is Trouble.LOST:
+        return f"{code} rebuilds an old `{name}` without its {listed(harm.fields)}"
+    if harm.trouble is Trouble.RAISES:
+        return f"{code} raises on an old `{name}` ({harm.reason})"
+    if harm.trouble is Trouble.DAMAGED:
+        how = f"raises ({harm.reason})" if harm.reason else f"changes {listed(harm.fields)}"
+        return f"given a current `{name}`, {code} {how}"
+    return f"{code} is not seen to rebuild it, as {harm.reason}"
