@@ -36,7 +36,7 @@ class NameIndex:
         self._declaring = _PathsByName(graph)
         self._subclassing = _PathsByName(graph)
         self._words: Inputs[str] = Inputs(graph)
-        self._sought_words: set[str] = set()
+        self._holders: dict[str, set[str]] = {}  # by each word that an answer has sought
         self._names: Inputs[str] = Inputs(graph)
         self._sought_names: set[str] = set()
         self.declaring = self._declaring.get
@@ -51,8 +51,10 @@ class NameIndex:
         if old != new:
             self._declaring.move(path, old.names, new.names)
             self._subclassing.move(path, old.superclasses, new.superclasses)
-        for word in self._sought_words:
-            if _holds(before, word) != _holds(source, word):
+        for word, holders in self._holders.items():
+            is_held = source is not None and word in source.text
+            if is_held != (path in holders):
+                holders.symmetric_difference_update([path])
                 self._words.changed(word)
         if self._sought_names and before is not source:
             for name in self._sought_in(before) ^ self._sought_in(source):
@@ -67,10 +69,9 @@ class NameIndex:
         return paths_naming(word, ((path, each.text) for path, each in self._sources.items()))
 
     def containing(self, word: str) -> list[str]:
+        holders = self._holders.get(word)
+        if holders is None:
+            holders = {path for path, source in self._sources.items() if word in source.text}
         if self._words.read(word):
-            self._sought_words.add(word)
-        return sorted(path for path, source in self._sources.items() if word in source.text)
-
-
-def _holds(source: Source | None, word: str) -> bool:
-    return source is not None and word in source.text
+            self._holders[word] = holders
+        return sorted(holders)
