@@ -1,12 +1,21 @@
 """The only module that uses pygls' private names. pyproject.toml pins the minor version for it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
+from lsprotocol import types
 from pygls import io_
 from pygls.exceptions import JsonRpcException
 from pygls.protocol import LanguageServerProtocol
+
+_USUAL_EXCHANGES = {
+    types.DidChangeTextDocumentParams: types.PublishDiagnosticsParams,
+    types.CompletionParams: types.CompletionList,
+    types.HoverParams: types.Hover,
+    types.CodeActionParams: types.CodeAction,
+    types.RenameParams: types.WorkspaceEdit,
+}
 
 
 class _Framing:
@@ -27,6 +36,15 @@ def read_messages(stream: BinaryIO, deliver: Callable[[Any], None]) -> None:
 
 def write_to(protocol: LanguageServerProtocol, stream: BinaryIO) -> None:
     protocol.set_writer(io_.StdoutWriter(stream))
+
+
+def prepare_converters(protocol: LanguageServerProtocol) -> Iterator[None]:
+    """With pauses. Each is otherwise compiled for its first message, in several milliseconds."""
+    for received, sent in _USUAL_EXCHANGES.items():
+        protocol._converter.get_structure_hook(received)
+        yield
+        protocol._converter.get_unstructure_hook(sent)
+        yield
 
 
 def is_shut_down(protocol: LanguageServerProtocol) -> bool:

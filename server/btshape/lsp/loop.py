@@ -29,8 +29,8 @@ _END_OF_INPUT = object()
 _OUT_OF_TURN = (JsonRpcServerNotInitialized, JsonRpcInvalidRequest)
 _WORK_SLICE = 0.001
 _READER_WAIT = 0.0001  # for its turn, each time that it has read from the pipe
-_PAUSE_AFTER_EDIT = 0.002
-_LONGEST_BEHIND = 1.0  # after this, background work goes on even in a burst of edits
+_PAUSE_AFTER_MESSAGE = 0.005
+_LONGEST_BEHIND = 1.0  # after this, background work goes on even in a burst of messages
 
 
 def _fill(inbox: SimpleQueue[Any], stream: BinaryIO) -> None:
@@ -61,6 +61,7 @@ def serve(server: Server) -> int:
         if isinstance(message, dict) and message.get("method") == types.EXIT:
             return 0 if adapter.is_shut_down(server.protocol) else 1
         _handle(server, message)
+        worker.follows_message = True
         idle = 0
     return 0
 
@@ -79,6 +80,8 @@ class _Worker:
     def __init__(self, server: Server, inbox: SimpleQueue[Any]) -> None:
         self._server = server
         self._inbox = inbox
+        self._preparations = adapter.prepare_converters(server.protocol)
+        self.follows_message = False
         self._behind_since: float | None = None
 
     def work(self) -> float:
@@ -87,11 +90,14 @@ class _Worker:
         if not server.is_ready or adapter.is_shut_down(server.protocol):
             return 1.0
         now = time.monotonic()
-        if server.session.flush() and not server.session.is_indexing:
-            # An edit is often followed at once by a request, which should not have to wait.
+        follows_message = self.follows_message
+        self.follows_message = False
+        server.session.flush()
+        if follows_message and not server.session.is_indexing:
+            # An edit or a request is often followed at once by another, which should not wait.
             self._behind_since = self._behind_since or now
             if now - self._behind_since < _LONGEST_BEHIND:
-                return _PAUSE_AFTER_EDIT
+                return _PAUSE_AFTER_MESSAGE
         with _collecting_garbage():
             idle = self._work_a_slice()
             server.report_status()
@@ -101,6 +107,7 @@ class _Worker:
 
     def _work_a_slice(self) -> float:
         deadline = time.monotonic() + _WORK_SLICE
+        next(self._preparations, None)
         while True:
             idle = self._server.session.step()
             if idle or not self._inbox.empty() or time.monotonic() >= deadline:

@@ -137,9 +137,8 @@ class Session:
 
     # ---- Work ----
 
-    def flush(self) -> bool:
-        """Reports on the files that were just edited. Answers whether there were any."""
-        were_any = bool(self._edited)
+    def flush(self) -> None:
+        """Reports on the files that were just edited."""
         while self._edited:
             path, _ = self._edited.popitem()
             # After a checkout the editor shows the new text before the next poll.
@@ -147,7 +146,6 @@ class Session:
             if checkout and checkout.position.head:
                 self._follow_git(checkout)
             self.reporting.watch_file(path)
-        return were_any
 
     def step(self) -> float:
         """Does a little background work. Answers how long there is nothing more to do."""
