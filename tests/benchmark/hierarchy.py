@@ -62,8 +62,13 @@ def give_versions(leaves: list[Blueprint], count: int, random: Random) -> None:
 
 
 def give_acquaintances(classes: list[Blueprint], random: Random) -> None:
-    """The classes that each one's methods name."""
-    values = [each.name for each in classes if not each.is_actor]
+    """The classes that each one's methods and fields name."""
+    # A holder's hooks would have to rebuild a Value that has changed, or a descendant of one.
+    changed = {each.name for each in classes if each.versions > 1}
+    for each in reversed(classes):
+        if each.name in changed:
+            changed.add(each.superclass)
+    values = [each.name for each in classes if not each.is_actor and each.name not in changed]
     actors = [each.name for each in classes if each.is_actor]
     for each in classes:
         each.known_value, each.known_actor = random.choice(values), random.choice(actors)

@@ -90,6 +90,6 @@ def plan_homes(size: int, random: Random) -> Homes:
             for holder in random.sample(actors, random.randint(1, 3)):
                 _hold(holder, value, next(ways))
 
-    give_versions([*actors, *values, *homeless], size // 10, random)
+    give_versions([*actors, *homeless], size // 10, random)
     give_acquaintances(classes, random)
     return Homes(classes, edited, holders, writer)
