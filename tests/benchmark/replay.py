@@ -10,11 +10,12 @@ import subprocess
 import tempfile
 import time
 from argparse import ArgumentParser
+from collections.abc import Callable
 from pathlib import Path
 
-from btshape.evaluator.values import Dict, SequenceValue, symbol
-from btshape.storage.decoding import Terms
+from btshape.evaluator.values import Dict, Instance, SequenceValue, symbol
 from btshape.storage.encoding import encode
+from btshape.storage.term_files import Terms
 from tests.benchmark.command import btshape
 from tests.benchmark.sampling import WrongAnswer
 
@@ -31,6 +32,33 @@ Value subclass: Cart
 
   class migrateFromV2: old => old at: #cents put: (old at: #total) * 100
 """
+_SAVE = """\
+Value subclass: Save
+  field: owner :: String = ""
+  field: stage :: Integer = 1
+  field: items :: List = #()
+
+  class migrateFromV1: old => old at: #stage put: (old at: #level)
+
+  class upgrade: stored -> Save =>
+    fields := Erlang maps remove: #'$beamtalk_class' with: stored
+    fields := (fields includesKey: #level) ifTrue: [self migrateFromV1: fields] ifFalse: [fields]
+    self new: (fields removeKey: #level)
+"""
+
+
+def _log(count: int) -> bytes:
+    """Values that were appended one by one. Half are of an earlier shape."""
+
+    def save(index: int) -> Instance:
+        fields = {
+            symbol("owner"): f"customer {index}",
+            symbol("level" if index % 2 else "stage"): index,
+            symbol("items"): (symbol("tea"), symbol("cup")),
+        }
+        return Instance("Save", Dict(fields))
+
+    return b"".join(encode(save(index)) for index in range(count))
 
 
 def _stored(count: int) -> bytes:
@@ -50,18 +78,19 @@ def _stored(count: int) -> bytes:
     return encode(tuple(map(envelope, range(count))))
 
 
-def _seconds(count: int) -> tuple[float, float]:
+def _seconds(count: int, stored: Callable[[int], bytes] = _stored) -> tuple[float, float]:
     """By the clock, and of processor time."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "beamtalk.toml").write_text('[package]\nname = "shop"\n')
         Path(folder, "Cart.bt").write_text(_CART)
-        Path(folder, "carts.etf").write_bytes(_stored(count))
+        Path(folder, "Save.bt").write_text(_SAVE)
+        Path(folder, "carts.etf").write_bytes(stored(count))
         command = btshape("replay", "carts.etf", "--format", "json")
         before, start = os.times(), time.perf_counter()
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
         elapsed, after = time.perf_counter() - start, os.times()
     if done.returncode or json.loads(done.stdout)["migrated"] != count:
-        raise WrongAnswer(f"replay did not migrate {count} envelopes: {done.stderr or done.stdout}")
+        raise WrongAnswer(f"replay did not migrate {count} terms: {done.stderr or done.stdout}")
     busy = after.children_user + after.children_system
     return elapsed, busy - before.children_user - before.children_system
 
@@ -83,6 +112,7 @@ def main() -> None:
     elapsed, busy = _seconds(count)
     print(f"replay, by the clock       {count / elapsed:9,.0f} a second (target {TARGET:,})")
     print(f"replay, by processor time  {count / busy:9,.0f} a second")
+    print(f"a log, through an upgrader {count / _seconds(count, _log)[0]:9,.0f} a second")
     print(f"baseline: decoding alone   {decoded_a_second(count):9,.0f} a second")
 
 

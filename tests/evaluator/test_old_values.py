@@ -12,8 +12,7 @@ from btshape.evaluator.origins import Identity, IdentityKind, from_field
 from btshape.evaluator.run import Run, every_path
 from btshape.evaluator.values import NIL, Dict, Instance, SequenceValue, Unknown, symbol
 from btshape.shapes.types import named
-from btshape.storage.decoding import Terms
-from btshape.storage.terms import LIST_EXT
+from btshape.storage.term_files import Terms
 from btshape.syntax.members import parse_expression
 from tests.oracle import old_values
 
@@ -145,6 +144,23 @@ def test_it_answers_as_the_real_runtime_did(project, expression):
             with pytest.raises(Raised):
                 ours()
         else:
-            stored = b64decode(real["term"])
-            terms = tuple(Terms(stored))
-            assert ours() == (terms if stored[1] == LIST_EXT else terms[0])
+            # In a tuple, as a collection at the top would be read as many terms.
+            (stored,) = Terms(b"\x83h\x01" + b64decode(real["term"])[1:])
+            assert (ours(),) == stored.elements
+
+
+@pytest.mark.parametrize(
+    ("given", "verdict"),
+    [
+        ("#note => (old at: #x)", "safe"),
+        ('#note => "", #memo => (old at: #x)', "not checked"),
+        ("#stage => (old at: #x) size", "not checked"),
+    ],
+)
+def test_a_hook_that_gives_new_the_wrong_keys_is_not_safe(project, given, verdict):
+    project.commit(SAVE + "Actor subclass: Game\n  state: x :: String\n")
+    project.work(
+        f"{SAVE}Actor subclass: Game\n  shapeVersion: 2\n  state: x :: Save\n"
+        f"  class migrateFromV1: old => old at: #x put: (Save new: #{{{given}}})\n"
+    )
+    assert project.verdicts("Game") == {1: verdict}

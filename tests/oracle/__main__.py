@@ -19,7 +19,7 @@ from tests.oracle.old_values import record_old_values
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
 from tests.oracle.runs import run_hooks
-from tests.oracle.terms import record_terms
+from tests.oracle.terms import record_stores, record_terms
 
 HOOKS = Path(__file__).with_name("hooks")
 RECORDED = Path(__file__).with_name("recorded")
@@ -46,6 +46,7 @@ def _record(command, folders):
     record_messages(beamtalk)
     record_old_values(beamtalk)
     record_terms(beamtalk, RECORDED / "terms")
+    record_stores(beamtalk, RECORDED / "stores")
     (RECORDED / "toolchain.txt").write_text(toolchain.version(beamtalk) + "\n", "utf-8")
 
 

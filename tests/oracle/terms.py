@@ -15,16 +15,17 @@ subject := [
 ] value
 term := (subject isKindOf: Actor) ifTrue: [self stateOf: subject] ifFalse: [subject]
 #(subject class name, (self bytesOf: term), (self entriesOf: term))"""
+_STORE = """\
+terms := [
+{statements}
+] value
+terms do: [:term | (File appendBinary: "{name}" contents: (Binary serialize: term)) unwrap]
+(File readBinary: "{name}") unwrap asBase64"""
 
 
 def record_terms(beamtalk, folder):
     """Writes NAME.term for each sample, and index.json with what the runtime says each holds."""
-    sources = {
-        path.relative_to(SAMPLES / "src").as_posix(): path.read_text("utf-8")
-        for path in SAMPLES.glob("src/**/*.bt")
-    }
-    questions = {name: _QUESTION.format(statements=text) for name, text in _samples().items()}
-    answers = toolchain.ask(beamtalk, sources, questions)
+    answers = _ask(beamtalk, _QUESTION, "samples.txt")
     folder.mkdir(parents=True, exist_ok=True)
     for path in folder.glob("*.term"):
         path.unlink()
@@ -37,7 +38,24 @@ def record_terms(beamtalk, folder):
     (folder / "index.json").write_text(text + "\n", "utf-8")
 
 
-def _samples():
-    text = (SAMPLES / "samples.txt").read_text("utf-8")
+def record_stores(beamtalk, folder):
+    """Writes NAME.log for each store, as the runtime's `File appendBinary:` left it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, encoded in _ask(beamtalk, _STORE, "stores.txt").items():
+        (folder / f"{name}.log").write_bytes(base64.b64decode(encoded))
+
+
+def _ask(beamtalk, question, listing):
+    sources = {
+        path.relative_to(SAMPLES / "src").as_posix(): path.read_text("utf-8")
+        for path in SAMPLES.glob("src/**/*.bt")
+    }
+    samples = _samples(listing).items()
+    questions = {name: question.format(name=name, statements=text) for name, text in samples}
+    return toolchain.ask(beamtalk, sources, questions)
+
+
+def _samples(listing):
+    text = (SAMPLES / listing).read_text("utf-8")
     parts = re.split(r"^=== (\S+)\n", text, flags=re.MULTILINE)[1:]
     return dict(zip(parts[::2], parts[1::2], strict=True))

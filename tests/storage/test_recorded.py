@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from btshape.evaluator.values import Dict, symbol
-from btshape.storage.decoding import Terms
 from btshape.storage.encoding import encode
+from btshape.storage.term_files import Terms
 from tests.oracle.terms import SAMPLES
 from tests.storage.erlang import erl, read_back
 

@@ -331,16 +331,17 @@ def test_every_bad_file_is_named_and_nothing_is_reported(project):
     project.work(CART_2).write("good", good)
     project.write("cut", good[:-9])
     project.write("text", "hello")
-    project.write("foreign", encode((made_here("Cart", 2), Dict({}))))
+    project.write("foreign", encode((made_here("Cart", 2), made_here("Cart", 0))))
+    os.mkfifo(project.root / "pipe")
     os.truncate(project.write("huge", good), MOST_BYTES + 1)
-    result = project.run("replay", "good", "cut", "text", "foreign", "huge", "src", "absent")
+    result = project.run("replay", "good", "cut", "text", "foreign", "huge", "pipe", "absent")
     assert (result.status, result.out) == (2, "")
     assert result.err.replace("btshape: ", "").splitlines() == [
         "cut is refused: it is truncated.",
         "text is refused: it was not written by `term_to_binary`.",
-        "foreign is refused: term 2 is no envelope, actor state or Value of a project.",
+        "foreign is refused: a `beamtalk_shape` in term 2 is no envelope.",
         "huge is refused: it is larger than 256 MiB.",
-        "src is refused: it is not a regular file.",
+        "pipe is refused: it is not a regular file.",
         "absent is refused: it cannot be read (No such file or directory).",
     ]
 

@@ -17,8 +17,8 @@ from btshape.evaluator.values import (
     Unknown,
     symbol,
 )
-from btshape.storage.decoding import Terms
 from btshape.storage.encoding import encode
+from btshape.storage.term_files import Terms
 from btshape.storage.terms import MOST_BYTES, MOST_LEVELS, MOST_PARTS, BadTerm
 from tests.storage.erlang import erl, read_back, written
 
@@ -116,7 +116,6 @@ def test_erl_reads_what_is_written(tmp_path):
 def test_a_list_at_the_top_is_its_elements(tmp_path):
     files = written(tmp_path, ["[]", "[a, [b]]", "{a}"])
     assert [list(Terms(data)) for data in files] == [[], [A, (B,)], [SequenceValue("Tuple", (A,))]]
-    assert [Terms(data).count for data in files] == [0, 2, 1]
 
 
 def test_every_truncation_is_refused(everything):
@@ -146,7 +145,7 @@ def test_damage_is_read_or_refused_but_never_a_crash(everything):
         (b"", "empty"),
         (b'{"json": 1}', "not written by `term_to_binary`"),
         (b"\x83\x01", "tag 1 at byte 1"),
-        (encode(1) + encode(2), "further bytes"),
+        (b"\x83P\0\0\0\x02" + zlib.compress(b"jj"), "further bytes"),
         (b"\x83l\0\0\0\x01a\x01a\x02", "improper"),
         (b"\x83l\xff\xff\xff\xffj", "truncated"),
         (b"\x83t\xff\xff\xff\xffj", "truncated"),

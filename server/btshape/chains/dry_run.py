@@ -19,7 +19,7 @@ from btshape.shapes.model import Field, Shape
 from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import MethodNode
 
-_FUEL = 1_000_000
+FUEL = 1_000_000
 
 
 class Outcome(StrEnum):
@@ -71,19 +71,19 @@ class Migrator:
             return Migration(Outcome.UNKNOWN, steps, reason=self.obstacle)
         if start not in self._hooks:
             self._hooks[start] = hooks_between(self.found, start, self.shape.version or 1)
-        run = Run(self.classes, self._path, _FUEL)
+        run = Run(self.classes, self._path, FUEL)
         for step, hook in self._hooks[start]:
             run.site = None
             try:
                 result = run_hook(run, self.found, hook, data)
                 data = result if type(result) is Dict else require_dictionary(run, result)
-                _require_certainty(run)
+                require_certainty(run)
             except (Raised, NotFollowed) as error:
                 return self._stopped_in_hook(run, error, steps, step)
             steps.append((step, data))
         try:
             reconciled = reconcile(self.shape, data, partial(self._default, run))
-            _require_certainty(run)
+            require_certainty(run)
         except (Raised, NotFollowed) as error:
             reason = run.gap.reason if run.gap else str(error)
             if isinstance(error, Raised) and run.is_certain:
@@ -139,6 +139,6 @@ def _first_unfilled(shape: Shape, data: Dict) -> Symbol | None:
     return None
 
 
-def _require_certainty(run: Run) -> None:
+def require_certainty(run: Run) -> None:
     if run.gap or run.choices_made:
         raise NotFollowed("a condition depends on a value that is not known")

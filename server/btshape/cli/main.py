@@ -63,8 +63,11 @@ def _parser() -> ArgumentParser:
     pack.add_argument("dictionary", metavar="DICTIONARY")
     pack.add_argument("-o", "--output", required=True, metavar="FILE")
 
-    replay = command("replay", "rehearse the migration on stored envelopes or actor states", "json")
-    replay.add_argument("files", nargs="+", metavar="FILE")
+    replay = command("replay", "rehearse the migration on stored data", "json")
+    replay.add_argument("files", nargs="+", metavar="PATH", help="a file of terms, or a folder")
+    replay.add_argument(
+        "--as", dest="read_as", metavar="CLASS", help="read plain Dictionaries as this Value"
+    )
     replay.add_argument("--against", metavar="REF", help="also run the chain as it is at this base")
 
     explain = command("explain", "explain a rule")

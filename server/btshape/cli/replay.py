@@ -6,80 +6,124 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 from btshape.chains.dry_run import Outcome
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import reason_for
 from btshape.cli.replay_report import Versions, as_data, as_text
-from btshape.cli.terminal import printable, shown_path, with_progress
+from btshape.cli.terminal import counted, printable, shown_path, with_progress
 from btshape.evaluator.errors import NotFollowed, Raised
-from btshape.evaluator.values import SequenceValue, Value
+from btshape.evaluator.values import Value
 from btshape.history.failures import CannotCheck
 from btshape.history.snapshot import Snapshot
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.tree import Package, reachable_packages
+from btshape.storage.census import Census, OutgoingFields
 from btshape.storage.comparison import compare
-from btshape.storage.decoding import Terms
 from btshape.storage.modules import PREFIX, Modules
 from btshape.storage.replay import Replay
-from btshape.storage.tally import Fate
+from btshape.storage.tally import Fate, Tally
+from btshape.storage.targets import Targets
+from btshape.storage.term_files import Terms
 from btshape.storage.terms import BadTerm
-from btshape.workspace.stored import stored_terms
+from btshape.workspace.stored import StoredFile, stored_files, stored_terms
 from btshape.workspace.workspace import Workspace
 
 # Setting up a bar for each of many small files would take longer than reading them.
 _TERMS_WORTH_A_BAR = 1000
+_BYTES_WORTH_A_BAR = 100_000
 
 
 def run(options: Namespace) -> int:
     if options.against and options.against.endswith(".json"):
         raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
     with opened(options.against) as (workspace, packages):
+        read_as = options.read_as and _value_named(workspace, packages, options.read_as)
         modules = Modules(workspace.classes, packages, workspace.tree.paths_of)
-        now = Replay(workspace.classes, partial(_current, workspace, packages), modules, reason_for)
-        before = _replay_at_base(workspace, packages) if options.against else None
+        targets = Targets(workspace.classes, partial(_current, workspace, packages), modules)
+        census = Census(targets, partial(_outgoing_fields, workspace))
+        now = Replay(targets, reason_for, read_as, census)
+        before = None
+        if options.against:
+            before = Replay(_targets_at_base(workspace, packages), reason_for, read_as)
         if not _rehearse(options.files, now, before):
             return 2
-        versions = dict(_versions(workspace, now))
+        _require_something_read(options.files, now.tally)
+        versions = dict(_versions(workspace, targets, now.tally))
     if options.format == "json":
-        print(json.dumps(as_data(now.tally, versions, options.against), indent=2))
+        print(json.dumps(as_data(now.tally, census, versions, options.against), indent=2))
     else:
-        print(as_text(now.tally, versions, options.against))
-    if now.tally.totals[Outcome.FAILED] or now.tally.stale:
+        print(as_text(now.tally, census, versions, options.against))
+    return _status(now.tally)
+
+
+def _status(tally: Tally) -> int:
+    if tally.totals[Outcome.FAILED] or tally.stale:
         return 1
-    has_unknown = any(group.fates[Fate.UNKNOWN] for group in now.tally.groups.values())
-    return 2 if has_unknown else 0
+    has_unknown = any(group.fates[Fate.UNKNOWN] for group in tally.groups.values())
+    return 2 if has_unknown or tally.tears else 0
+
+
+def _value_named(workspace: Workspace, packages: list[Package], name: str) -> str:
+    shape = workspace.classes.shape(class_named(workspace, packages, name))
+    if shape.complete and not shape.is_value:
+        raise CannotCheck(f"--as takes a Value class, and `{name}` is none.")
+    return name
+
+
+def _outgoing_fields(workspace: Workspace, found: Class) -> OutgoingFields:
+    analysis = workspace.project.of(found)
+    return OutgoingFields(analysis.retired, analysis.deprecations)
+
+
+def _require_something_read(paths: list[str], tally: Tally) -> None:
+    """A report on nothing would read as a pass."""
+    if not tally.files:
+        raise CannotCheck(f"No file in {', '.join(paths)} was written by `term_to_binary`.")
+    if tally.plain and not tally.totals:
+        raise CannotCheck(
+            f"There is no envelope, actor state or Value in {counted(tally.plain, 'term')}. "
+            "If they are Dictionaries that `CLASS new:` reads, give --as CLASS."
+        )
 
 
 def _rehearse(paths: list[str], now: Replay, before: Replay | None) -> bool:
     """Names each file that is refused. Totals that left one out would mislead."""
     refusals = []
-    files = with_progress(paths) if len(paths) > 1 else paths
-    for path in files:
+    files = stored_files(paths)
+    for file in with_progress(files) if len(files) > 1 else files:
         try:
-            stored = stored_terms(path)
-            for position, term in enumerate(_top_level_terms(stored), 1):
-                place = (path, position)
-                result = now.rehearse(term, place)
-                if before:
-                    compare(before.rehearse(term, place), result, place, now.tally)
-            now.tally.files[path] = stored.strings
+            _rehearse_file(file, now, before)
         except BadTerm as error:
-            refusals.append(f"btshape: {path} is refused: {error}.")
+            refusals.append(f"btshape: {file.path} is refused: {error}.")
     for refusal in refusals:
         print(printable(refusal), file=sys.stderr)
     return not refusals
 
 
-def _top_level_terms(stored: Terms) -> Iterator[Value]:
-    terms: Iterable[Value] = stored
-    if stored.count >= _TERMS_WORTH_A_BAR:
-        terms = with_progress(stored, "term", stored.count)
-    for term in terms:
-        if type(term) is SequenceValue and term.kind != "Tuple":
-            yield from term.elements
-        else:
-            yield term
+def _rehearse_file(file: StoredFile, now: Replay, before: Replay | None) -> None:
+    stored = stored_terms(file.path, file.is_named)
+    if stored is None:
+        now.tally.skipped.append(file.path)
+        return
+    for position, term in enumerate(_with_bar(stored), 1):
+        place = (file.path, position)
+        results = now.rehearse(term, place)
+        if before:
+            compare(before.rehearse(term, place), results, place, now.tally)
+    now.tally.files[file.path] = stored.strings
+    if stored.tear:
+        now.tally.tears[file.path] = stored.tear
+
+
+def _with_bar(stored: Terms) -> Iterable[Value]:
+    """The length of a list is known once it has been begun, and that of a log is not."""
+    rest = iter(stored)
+    terms = chain([*islice(rest, 1)], rest)
+    if stored.list_length >= _TERMS_WORTH_A_BAR:
+        return with_progress(terms, "term", stored.list_length)
+    return with_progress(terms, "term") if stored.size >= _BYTES_WORTH_A_BAR else terms
 
 
 def _current(workspace: Workspace, packages: list[Package], name: str) -> Class:
@@ -101,14 +145,14 @@ def _require_absence(classes: Classes, packages: list[Package], name: str, doubt
             raise NotFollowed(f"`{name}` may be in the dependency {folder}, which is missing")
 
 
-def _replay_at_base(workspace: Workspace, packages: list[Package]) -> Replay:
+def _targets_at_base(workspace: Workspace, packages: list[Package]) -> Targets:
     bases = (workspace.baseline(package).base for package in packages)
     base = next(filter(None, bases), None)
     if base is None:
         raise CannotCheck("There is no package here to compare with its base.")
     earlier = [*map(base.same_package, packages)]
     modules = Modules(base.classes, earlier, partial(_paths_at_base, workspace, base))
-    return Replay(base.classes, partial(_at_base, base, earlier), modules, reason_for)
+    return Targets(base.classes, partial(_at_base, base, earlier), modules)
 
 
 def _paths_at_base(workspace: Workspace, base: Snapshot, package: Package) -> list[str]:
@@ -120,7 +164,9 @@ def _paths_at_base(workspace: Workspace, base: Snapshot, package: Package) -> li
 
 
 def _at_base(base: Snapshot, earlier: list[Package], name: str) -> Class:
-    nearby = (base.classes.find(name, os.path.join(each.root, "x")) for each in earlier)
+    qualifier, _, name = name.rpartition("@")
+    paths = (os.path.join(package.root, "x") for package in earlier)
+    nearby = (base.classes.find(name, path, qualifier or None) for path in paths)
     found = [*dict.fromkeys(filter(None, nearby))]
     if len(found) == 1:
         return found[0]
@@ -128,13 +174,16 @@ def _at_base(base: Snapshot, earlier: list[Package], name: str) -> Class:
     raise Raised(f"there is no class `{name}` at the base")
 
 
-def _versions(workspace: Workspace, replay: Replay) -> Iterator[tuple[str, Versions]]:
-    for name, stored in replay.tally.versions().items():
-        found = replay.class_reported_as(name)
+def _versions(
+    workspace: Workspace, targets: Targets, tally: Tally
+) -> Iterator[tuple[str, Versions]]:
+    for name, stored in tally.versions().items():
+        found = targets.class_reported_as(name)
         if found is None or not (current := found.declaration.version):
             continue
         records = workspace.project.of(found).records
         earlier = {record.version for record in records if record.version < current}
         # A class with a namesake goes by its module, which `lock --retire` does not take.
-        unseen = [] if name.startswith(PREFIX) else sorted(earlier - stored)
+        # The unread part of a torn file may hold any version.
+        unseen = [] if name.startswith(PREFIX) or tally.tears else sorted(earlier - stored)
         yield name, Versions(current, unseen)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from btshape.chains.dry_run import Outcome
 from btshape.cli.terminal import counted, printable, styled
+from btshape.storage.census import Census, ClassCount, FieldCount
 from btshape.storage.tally import Agreement, Fate, Group, KeyCounts, Note, Tally
-from btshape.storage.terms import Strings
+from btshape.storage.terms import Strings, Tear
 
 _WORDS = {
     Fate.MIGRATED: "migrated",
@@ -16,6 +17,7 @@ _WORDS = {
     Fate.UNKNOWN: "not evaluated",
 }
 _WORDS_FOR_BARE = _WORDS | {Fate.MIGRATED: "matching", Fate.FAILED: "no longer matching"}
+_WORDS_FOR_UPGRADED = _WORDS | {Fate.MIGRATED: "upgraded"}
 _STYLES = {
     Fate.MIGRATED: "good",
     Fate.FAILED: "error",
@@ -68,6 +70,8 @@ def _group_data(name: str, version: int | None, group: Group) -> dict[str, objec
         "version": version,
         "count": group.fates.total(),
         "nested": group.nested,
+        "through_upgrader": group.through_upgrader,
+        "dictionaries": group.dictionaries,
         **{fate.value: group.fates[fate] for fate in Fate},
         "failed": group.fates[Fate.FAILED] + group.fates[Fate.SUSPENDED],
         **{label: dict(keys.most_common()) for label, keys in _keys(group).items()},
@@ -83,16 +87,42 @@ def _group_data(name: str, version: int | None, group: Group) -> dict[str, objec
     }
 
 
-def as_data(tally: Tally, versions: dict[str, Versions], against: str | None) -> dict[str, object]:
+def _outgoing(census: Census) -> Iterator[tuple[str, ClassCount, str, FieldCount]]:
+    for class_name, counts in sorted(census.classes.items()):
+        for name, field in sorted(counts.fields.items()):
+            yield class_name, counts, name, field
+
+
+def _field_data(
+    class_name: str, counts: ClassCount, name: str, field: FieldCount
+) -> dict[str, object]:
+    return {
+        "class": class_name,
+        "name": name,
+        "status": field.status,
+        "terms": field.held.terms,
+        "instances": field.held.instances,
+        "terms_with_class": counts.seen.terms,
+        "not_default": None if field.default is None else field.not_default,
+    }
+
+
+def as_data(
+    tally: Tally, census: Census, versions: dict[str, Versions], against: str | None
+) -> dict[str, object]:
     compared = {each.value: tally.comparison[each] for each in Agreement}
     return {
         **{outcome.value: tally.totals[outcome] for outcome in Outcome},
         "stale": tally.stale,
+        "plain": tally.plain,
         "classes": [_group_data(*row) for row in _groups(tally)],
         "files": [
             {"file": path, "strings": strings, "current_node_sees": _CURRENT_NODE_SEES[strings]}
             for path, strings in tally.files.items()
         ],
+        "torn": [{"file": path, **tear._asdict()} for path, tear in tally.tears.items()],
+        "skipped": tally.skipped,
+        "fields": [_field_data(*row) for row in _outgoing(census)],
         "unseen": {name: each.unseen for name, each in sorted(versions.items()) if each.unseen},
         "against": {"ref": against, **compared} if against else None,
     }
@@ -104,9 +134,13 @@ def _noted(label: str, note: Note) -> str:
     return printable(f"  {label} {note.count}x: {note.text}{example} ({path}, term {position})")
 
 
-def _title(name: str, version: int | None, versions: Versions | None) -> str:
+def _title(name: str, version: int | None, group: Group, versions: Versions | None) -> str:
     if version is None:
-        return f"{name}, bare"
+        if not group.dictionaries:
+            return f"{name}, bare"
+        if group.dictionaries == group.fates.total():
+            return f"{name}, from Dictionaries"
+        return f"{name}, bare and from Dictionaries"
     if versions is None or version == versions.current:
         return f"{name} v{version}"
     title = f"{name} v{version} -> v{versions.current}"
@@ -120,6 +154,8 @@ def _group_lines(
 ) -> Iterator[str]:
     is_bare = version is None
     words = _WORDS_FOR_BARE if is_bare else _WORDS
+    if group.through_upgrader:
+        words = _WORDS_FOR_UPGRADED
     counts = ", ".join(
         styled(f"{group.fates[fate]} {words[fate]}", _STYLES[fate])
         for fate in Fate
@@ -127,26 +163,54 @@ def _group_lines(
     )
     if group.nested:
         counts += f" ({group.nested} nested)"
-    yield f"{styled(_title(name, version, versions), 'bold')}: {counts}"
+    yield f"{styled(_title(name, version, group, versions), 'bold')}: {counts}"
     for fate, notes in group.reasons.items():
         yield from (_noted(words[fate], note) for note in notes.by_frequency())
-    # A bare Value's reasons have named its keys already.
-    if not is_bare:
-        for label, keys in _keys(group).items():
-            if keys:
-                listed = ", ".join(f"{key} {count}x" for key, count in keys.most_common())
-                yield printable(f"  {label}: {listed}")
+    # A bare Value's reasons have named its other keys already.
+    listed_keys = {"defaulted": group.defaulted} if is_bare else _keys(group)
+    for label, keys in listed_keys.items():
+        if keys:
+            listed = ", ".join(f"{key} {count}x" for key, count in keys.most_common())
+            yield printable(f"  {label}: {listed}")
     yield from (_noted("changed", note) for note in group.differences.by_frequency())
+
+
+def _field_line(class_name: str, counts: ClassCount, name: str, field: FieldCount) -> str:
+    held = field.held
+    line = f"  {class_name}.{name}, {field.status}: in {held.terms or 'none'}"
+    line += f" of {counted(counts.seen.terms, 'term')}"
+    if held.instances != held.terms:
+        line += f" ({held.instances} instances)"
+    if held.terms and field.default is not None:
+        others = field.not_default
+        line += (
+            f", {others}x with a value other than the default"
+            if others
+            else ", always with the default"
+        )
+    return printable(line)
+
+
+def _tear_line(path: str, tear: Tear) -> str:
+    line = (
+        f"{path} is torn after {counted(tear.terms_before, 'term')}, at byte {tear.offset}. "
+        f"What follows ({counted(tear.unread_bytes, 'byte')}) was not replayed: {tear.reason}."
+    )
+    return styled(line, "warning")
+
+
+def _some_files(paths: list[str]) -> str:
+    files = ", ".join(paths[:_MOST_FILES_NAMED])
+    if others := paths[_MOST_FILES_NAMED:]:
+        files += f" and {counted(len(others), 'other file')}"
+    return files
 
 
 def _era_lines(tally: Tally) -> Iterator[str]:
     for era, sentence in _ERAS.items():
         paths = [path for path, strings in tally.files.items() if strings is era]
-        files = ", ".join(paths[:_MOST_FILES_NAMED])
-        if others := paths[_MOST_FILES_NAMED:]:
-            files += f" and {counted(len(others), 'other file')}"
         if paths:
-            yield printable(sentence.format(files=files))
+            yield printable(sentence.format(files=_some_files(paths)))
 
 
 def _comparison_line(tally: Tally, against: str) -> str:
@@ -160,20 +224,33 @@ def _comparison_line(tally: Tally, against: str) -> str:
 def _totals_line(tally: Tally) -> str:
     totals = tally.totals
     line = (
-        f"{counted(totals.total(), 'term')}: {totals[Outcome.MIGRATED]} migrated, "
-        f"{totals[Outcome.FAILED]} failed, {totals[Outcome.UNKNOWN]} not evaluated."
+        f"{counted(totals.total() + tally.plain, 'term')}: {totals[Outcome.MIGRATED]} migrated, "
+        f"{totals[Outcome.FAILED]} failed, {totals[Outcome.UNKNOWN]} not evaluated"
     )
+    line += f", {tally.plain} with no instance in them." if tally.plain else "."
+    if tally.tears:
+        line += f" Not read to the end: {counted(len(tally.tears), 'torn file')}."
     if tally.stale:
         line += f" Left in an old shape: {counted(tally.stale, 'nested Value')}."
     return line
 
 
-def as_text(tally: Tally, versions: dict[str, Versions], against: str | None) -> str:
+def as_text(
+    tally: Tally, census: Census, versions: dict[str, Versions], against: str | None
+) -> str:
     lines: list[str] = []
     for name, version, group in _groups(tally):
         lines += _group_lines(name, version, group, versions.get(name))
     if lines:
         lines.append("")
+    if fields := [_field_line(*row) for row in _outgoing(census)]:
+        scope = ", in what could be read" if tally.tears else ""
+        lines += [styled(f"Retired and deprecated fields{scope}", "bold") + ":", *fields, ""]
+    lines += (_tear_line(path, tear) for path, tear in tally.tears.items())
+    if tally.skipped:
+        lines.append(printable(f"Skipped, as they hold no terms: {_some_files(tally.skipped)}."))
+    if tally.plain:
+        lines.append("Terms with no instance in them were not checked. For Dictionaries, see --as.")
     lines += _era_lines(tally)
     unseen = [f"{name}@{n}" for name, each in sorted(versions.items()) for n in each.unseen]
     if unseen:

@@ -6,7 +6,8 @@ from btshape.evaluator.errors import Raised
 from btshape.evaluator.misfits import wanted_type
 from btshape.evaluator.reflection import as_map, as_present, from_map, has_real_keys, stored_field
 from btshape.evaluator.run import Run, Unchecked
-from btshape.evaluator.unknowns import derived, is_known
+from btshape.evaluator.spelling import spell
+from btshape.evaluator.unknowns import derived, is_stored_or_known
 from btshape.evaluator.values import (
     CLASS_KEY,
     NIL,
@@ -82,7 +83,7 @@ def accessor(
 def _require_fit(run: Run, field: Field, value: Value, always: bool = False) -> None:
     """Later reads of the field trust its annotation. A known value is judged where it arrives."""
     wanted = wanted_type(field)
-    if wanted is None or (not always and is_known(value)):
+    if wanted is None or (not always and is_stored_or_known(value)):
         return
     actual = sure_type(run.resolve(value))
     if actual is None or not admits(wanted, actual, run.lineage):
@@ -110,16 +111,24 @@ def constructor(
         if key in given:
             fields[key] = given[key]
             _require_fit(run, field, given[key])
-        elif field.default:
+            continue
+        run.fields_not_given.add((found.name, field.name))
+        if field.default:
             fields[key] = default_value(run, found, field)
         else:
             fields[key] = NIL
-            if field.default is None and field.type and run.unset_field is None:
-                reason = f"`{found.name} {selector}` is not given `#{field.name}`"
-                run.unset_field = Unchecked(reason, run.site)
+            if field.default is None and field.type:
+                _note_misbuilt(run, f"`{found.name} {selector}` is not given `#{field.name}`")
+    for name in given:
+        if name not in fields and name != CLASS_KEY:
+            _note_misbuilt(run, f"`{found.name} {selector}` keeps the undeclared `{spell(name)}`")
     # Undeclared keys are kept, and so is the class of an instance that is given.
     built = from_map(Dict({CLASS_KEY: symbol(found.name)} | fields | given))
     return built if type(built) is Instance else None
+
+
+def _note_misbuilt(run: Run, reason: str) -> None:
+    run.misbuilt = run.misbuilt or Unchecked(reason, run.site)
 
 
 def _given_fields(

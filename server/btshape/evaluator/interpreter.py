@@ -215,9 +215,9 @@ def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:
         for key, item in result.items.items():
             if type(item) not in SCALARS and data.items.get(key) is not item:
                 _inspect_written(run, key, item)
-    # Known data gives a result in which the nil can be seen and judged.
-    if run.unset_field and not is_known(data):
-        run.gap = run.gap or run.unset_field
+    # Known data gives a result in which the instance can be seen and judged.
+    if run.misbuilt and not is_known(data):
+        run.gap = run.gap or run.misbuilt
     return result
 
 

@@ -65,7 +65,9 @@ class Run:
         self.is_catching = False  # inside a block whose errors are handled
         self.gap: Unchecked | None = None  # the first thing that went unchecked
         self.has_samples = False  # its Values are made up, with their classes' current keys
-        self.unset_field: Unchecked | None = None  # the first annotated one that `new` left nil
+        # The first time that `new` left an annotated field nil, or kept an undeclared key.
+        self.misbuilt: Unchecked | None = None
+        self.fields_not_given: set[tuple[str, str]] = set()  # to `new`, by class and name
 
         self.choices: list[Choice] = []
         self.choices_made = 0

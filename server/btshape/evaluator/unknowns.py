@@ -11,6 +11,7 @@ from btshape.evaluator.values import (
     Dict,
     Instance,
     Recipe,
+    SequenceValue,
     Unknown,
     Value,
     class_of,
@@ -55,7 +56,20 @@ def parts(value: Value) -> Iterator[Value]:
 def is_known(value: Value) -> bool:
     if type(value) in SCALARS:
         return True
-    return not any(isinstance(part, (Unknown, BlockValue)) for part in parts(value))
+    return not any(map(_is_in_doubt, parts(value)))
+
+
+def is_stored_or_known(value: Value) -> bool:
+    """It may hold pids and the like from a stored term, which have nothing left to vary."""
+    if type(value) in SCALARS:
+        return True
+    doubts = filter(_is_in_doubt, parts(value))
+    return all(type(it) is Unknown and it.identity.kind is IdentityKind.UNDECODED for it in doubts)
+
+
+def _is_in_doubt(part: Value) -> bool:
+    is_loose = type(part) is SequenceValue and part.is_loose
+    return is_loose or isinstance(part, (Unknown, BlockValue))
 
 
 def origins_of(value: Value) -> Origins:

@@ -129,7 +129,7 @@ class SequenceValue:
 
     kind: Literal["Array", "Tuple", "Set"]
     elements: Elements
-    is_loose: bool = False  # a Set of partly unknown Values: in any order, and maybe not distinct
+    is_loose: bool = False  # a Set of Values whose order is not known, or that may be the same
 
 
 @final

@@ -5,22 +5,28 @@ from btshape.evaluator.errors import NotFollowed
 from btshape.evaluator.spelling import key_name, spell
 from btshape.evaluator.unknowns import parts
 from btshape.evaluator.values import Unknown, Value
-from btshape.storage.replay import OUTCOME_VERBS, TermResult
+from btshape.storage.results import OUTCOME_VERBS, Result
 from btshape.storage.tally import Agreement, Notes, Place, Tally
 
 _LONGEST_EXAMPLE = 80
 
 
-def compare(before: TermResult, now: TermResult, place: Place, tally: Tally) -> None:
+def compare(before: list[Result], now: list[Result], place: Place, tally: Tally) -> None:
+    """The results are those of the instances in one term."""
+    if now:
+        pairs = zip(before, now, strict=True)
+        agreements = {_compare_instance(old, new, place, tally) for old, new in pairs}
+        tally.comparison[_overall(agreements)] += 1
+
+
+def _compare_instance(before: Result, now: Result, place: Place, tally: Tally) -> Agreement:
     notes = tally.groups[now.name, now.version].differences
     if before.fields is None or now.fields is None:
-        agreement = _compare_outcomes(before, now, place, notes)
-    else:
-        agreement = _compare_fields(before.fields, now.fields, place, notes)
-    tally.comparison[agreement] += 1
+        return _compare_outcomes(before, now, place, notes)
+    return _compare_fields(before.fields, now.fields, place, notes)
 
 
-def _compare_outcomes(before: TermResult, now: TermResult, place: Place, notes: Notes) -> Agreement:
+def _compare_outcomes(before: Result, now: Result, place: Place, notes: Notes) -> Agreement:
     if before.outcome is not now.outcome:
         text = f"{OUTCOME_VERBS[before.outcome]} at the base, {OUTCOME_VERBS[now.outcome]} now"
         note = notes.add(text, place)
@@ -42,6 +48,10 @@ def _compare_fields(
         if agreement is Agreement.DIFFERENT:
             note = notes.add(f"`{key_name(key)}` {_how_it_differs(old, new)}", place)
             note.example = note.example or f"{_shown(old)} at the base, {_shown(new)} now"
+    return _overall(agreements)
+
+
+def _overall(agreements: set[Agreement]) -> Agreement:
     if Agreement.DIFFERENT in agreements:
         return Agreement.DIFFERENT
     if Agreement.UNKNOWN in agreements:

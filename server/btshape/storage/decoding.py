@@ -1,10 +1,8 @@
 """Reads Erlang's external term format into the evaluator's values."""
 
 import math
-import re
 import struct
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from btshape.evaluator.values import CLASS_KEY, Dict, Float, SequenceValue, Symbol, Value, symbol
 from btshape.shapes.types import named
@@ -13,7 +11,6 @@ from btshape.storage.terms import (
     ATOM_UTF8_EXT,
     BINARY_EXT,
     BIT_BINARY_EXT,
-    COMPRESSED,
     EXPORT_EXT,
     FLOAT_EXT,
     INTEGER_EXT,
@@ -21,7 +18,6 @@ from btshape.storage.terms import (
     LARGE_TUPLE_EXT,
     LIST_EXT,
     MAP_EXT,
-    MOST_BYTES,
     MOST_INTEGER_BYTES,
     MOST_LEVELS,
     MOST_PARTS,
@@ -43,12 +39,10 @@ from btshape.storage.terms import (
     STRING_EXT,
     STRING_HEAD,
     STRING_TAG,
-    TOO_LARGE,
     TOO_MANY_LEVELS,
+    TRUNCATED,
     V4_PORT_EXT,
-    VERSION_BYTE,
     BadTerm,
-    Strings,
     from_tagged,
     undecoded,
 )
@@ -66,63 +60,67 @@ _IDENTIFIERS = {
 # How many bytes lie between the node's name and the words.
 _LONG_REFERENCES = {NEWER_REFERENCE_EXT: 4, NEW_REFERENCE_EXT: 1}
 _OBJECT = symbol("beamtalk_object")
-# With each way to write the atom: OTP 25 and earlier use another than STRING_HEAD has.
-_TAGGED_STRING = re.compile(rb"h\x02(?:[ws]|[dv]\x00)\x0fbeamtalk_stringm")
-_TRUNCATED = "it is truncated"
 _STRING_START = len(STRING_HEAD) + 4
 _unsigned_at = struct.Struct(">I").unpack_from
 _signed_at = struct.Struct(">i").unpack_from
 
 
-class Terms:
-    """The elements of a stored list, decoded one at a time; any other term is the only one.
+class TermReader:
+    """Reads the one term that starts at an offset: a list element by element, any other whole.
 
     Pids, funs and whatever else a hook cannot look into become Unknowns. Raises BadTerm.
-    `strings` is final once all terms have been read.
+    `is_tagged` says that Strings have their tag, so that a bare binary is a Binary.
     """
 
-    def __init__(self, data: bytes) -> None:
-        if data[:1] != bytes([VERSION_BYTE]):
-            raise BadTerm("it was not written by `term_to_binary`" if data else "it is empty")
+    def __init__(self, data: bytes, is_tagged: bool) -> None:
         self._data = data
-        self._at = 1
-        if data[1:2] == bytes([COMPRESSED]):
-            self._data = _inflated(data)
-            self._at = 0
-        # Settled beforehand, as it decides what a bare binary is, even before the first tag.
-        is_tagged = _TAGGED_STRING.search(self._data) is not None
-        self.strings = Strings.TAGGED if is_tagged else Strings.NONE
-        self._binary: Callable[[bytes], Value] = bytes if is_tagged else self._untagged
+        self._is_tagged = is_tagged
+        self._at = 0
         self._atoms: dict[bytes, Symbol] = {}
         self._parts_left = MOST_PARTS
-        tag = self._take(1)[0]
-        self._has_tail = tag == LIST_EXT
-        if tag == LIST_EXT:
-            self.count = self._number(4)
-        elif tag == NIL_EXT:
-            self.count = 0
-        else:
-            self.count = 1
-            self._at -= 1  # the tag is the term's own
-        if self._at + self.count > len(self._data):
-            raise BadTerm(_TRUNCATED)
+        self.has_untagged_text = False
 
-    def __iter__(self) -> Iterator[Value]:
-        for _ in range(self.count):
+    @property
+    def end(self) -> int:
+        """Of the term that has been read."""
+        return self._at
+
+    @property
+    def is_at_end(self) -> bool:
+        return self._at == len(self._data)
+
+    def is_list(self, start: int) -> bool:
+        return self._data[start : start + 1] == bytes([LIST_EXT])
+
+    def count(self, start: int) -> int:
+        """How many values `read` gives."""
+        self._at = start
+        tag = self._take(1)[0]
+        if tag == LIST_EXT:
+            count = self._number(4)
+        elif tag == NIL_EXT:
+            count = 0
+        else:
+            count = 1
+            self._at -= 1  # the tag is the term's own
+        if self._at + count > len(self._data):
+            raise BadTerm(TRUNCATED)
+        return count
+
+    def read(self, start: int) -> Iterator[Value]:
+        for _ in range(self.count(start)):
             self._parts_left = MOST_PARTS
             try:
                 (term,) = self._values(1, 0)
             except (IndexError, struct.error):
-                raise BadTerm(_TRUNCATED) from None
+                raise BadTerm(TRUNCATED) from None
             except ValueError:
                 raise BadTerm("an atom or a float in it is damaged") from None
             if self._at > len(self._data):
-                raise BadTerm(_TRUNCATED)
+                raise BadTerm(TRUNCATED)
             yield term
-        if self._has_tail and self._take(1)[0] != NIL_EXT:
+        if self.is_list(start) and self._take(1)[0] != NIL_EXT:
             raise BadTerm("it holds an improper list")
-        if self._at < len(self._data):
-            raise BadTerm("further bytes follow its term")
 
     def _values(self, count: int, level: int) -> list[Value]:
         """The common tags are read in line: a call for each value would halve the speed."""
@@ -150,7 +148,7 @@ class Terms:
             elif tag == BINARY_EXT:
                 start = at + 5
                 at = start + _unsigned_at(data, at + 1)[0]
-                value = self._binary(data[start:at])
+                value = data[start:at] if self._is_tagged else self._untagged(data[start:at])
             elif tag == INTEGER_EXT:
                 (value,) = _signed_at(data, at + 1)
                 at += 5
@@ -183,19 +181,19 @@ class Terms:
             text = raw.decode()
         except UnicodeDecodeError:
             return raw
-        self.strings = Strings.UNTAGGED
+        self.has_untagged_text = True
         return text
 
     def _over_a_limit(self, count: int) -> BadTerm:
         if self._at + count > len(self._data):
-            return BadTerm(_TRUNCATED)
+            return BadTerm(TRUNCATED)
         if self._parts_left < 0:
             return BadTerm(f"a term has more than {MOST_PARTS:,} parts")
         return BadTerm(TOO_MANY_LEVELS)
 
     def _new_atom(self, start: int, end: int) -> Symbol:
         if end > len(self._data):
-            raise BadTerm(_TRUNCATED)
+            raise BadTerm(TRUNCATED)
         if len(self._atoms) > 10_000:
             self._atoms.clear()
         raw = self._data[start:end]
@@ -255,28 +253,11 @@ class Terms:
     def _take(self, size: int) -> bytes:
         self._at += size
         if self._at > len(self._data):
-            raise BadTerm(_TRUNCATED)
+            raise BadTerm(TRUNCATED)
         return self._data[self._at - size : self._at]
 
     def _number(self, size: int) -> int:
         return int.from_bytes(self._take(size))
-
-
-def _inflated(data: bytes) -> bytes:
-    size = int.from_bytes(data[2:6])
-    inflater = zlib.decompressobj()
-    if size > MOST_BYTES:
-        raise BadTerm(f"uncompressed, it is {TOO_LARGE}")
-    try:
-        # The stated size may be a lie, so never inflate more than one byte past it.
-        plain = inflater.decompress(memoryview(data)[6:], size + 1)
-    except zlib.error:
-        raise BadTerm("its compressed data is damaged") from None
-    if len(plain) <= size and not inflater.eof:
-        raise BadTerm(_TRUNCATED)
-    if len(plain) != size or inflater.unused_data:
-        raise BadTerm("its compressed data is not of the size that it states")
-    return plain
 
 
 def _finite(number: float) -> Float:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from btshape.chains.dry_run import Outcome
-from btshape.storage.terms import Strings
+from btshape.storage.results import Result
+from btshape.storage.terms import Strings, Tear
 
 OTHERS = "(others)"
-_MOST_KEYS = 500
+MOST_KEYS = 500
 _MOST_NOTES = 20
 
 
@@ -27,6 +28,10 @@ class Fate(StrEnum):
     UNKNOWN = "unknown"
 
 
+# What a failure means depends on what was stored.
+_FATES = {Outcome.MIGRATED: Fate.MIGRATED, Outcome.UNKNOWN: Fate.UNKNOWN}
+
+
 class Agreement(StrEnum):
     """Between what two states of the code make of one term."""
 
@@ -38,7 +43,7 @@ class Agreement(StrEnum):
 class KeyCounts(Counter[str]):
     def add(self, names: Iterable[str]) -> None:
         for name in names:
-            self[name if name in self or len(self) < _MOST_KEYS else OTHERS] += 1
+            self[name if name in self or len(self) < MOST_KEYS else OTHERS] += 1
 
 
 @dataclass(slots=True)
@@ -70,6 +75,8 @@ class Group:
     fates: Counter[Fate] = field(default_factory=Counter)
     reasons: defaultdict[Fate, Notes] = field(default_factory=lambda: defaultdict(Notes))
     nested: int = 0
+    through_upgrader: int = 0
+    dictionaries: int = 0  # the plain ones that were read as this class
     dropped: KeyCounts = field(default_factory=KeyCounts)
     missed: KeyCounts = field(default_factory=KeyCounts)
     defaulted: KeyCounts = field(default_factory=KeyCounts)
@@ -84,10 +91,22 @@ class Tally:
         default_factory=lambda: defaultdict(Group)
     )
     totals: Counter[Outcome] = field(default_factory=Counter)  # of top-level terms
+    plain: int = 0  # the top-level terms that hold no instance
     comparison: Counter[Agreement] = field(default_factory=Counter)
     files: dict[str, Strings] = field(default_factory=dict)
+    tears: dict[str, Tear] = field(default_factory=dict)  # by file
+    skipped: list[str] = field(default_factory=list)  # the files in folders that hold no terms
     # Those in collections and actor states too, which the runtime does not unpack.
     inner_envelopes: set[tuple[str, int]] = field(default_factory=set)
+    place: Place = ("", 0)  # of the term that is being counted
+
+    def count(self, result: Result, if_failed: Fate = Fate.FAILED) -> Result:
+        fate = _FATES.get(result.outcome, if_failed)
+        group = self.groups[result.name, result.version]
+        group.fates[fate] += 1
+        if result.reason:
+            group.reasons[fate].add(result.reason, self.place)
+        return result
 
     @property
     def stale(self) -> int:

@@ -1,9 +1,18 @@
 """Erlang's external term format: its tags, our limits on it, and Beamtalk's tagged maps."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from btshape.evaluator.origins import Identity, IdentityKind
-from btshape.evaluator.values import Dict, Instance, SequenceValue, Unknown, Value, symbol
+from btshape.evaluator.values import (
+    Dict,
+    Instance,
+    SequenceValue,
+    Unknown,
+    Value,
+    elements_of,
+    symbol,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.types import named
 from btshape.syntax.nodes import Type
@@ -12,6 +21,7 @@ MOST_BYTES = 256 * 2**20
 MOST_PARTS = 2_000_000
 MOST_LEVELS = 100
 MOST_INTEGER_BYTES = 2**16
+TRUNCATED = "it is truncated"
 TOO_LARGE = f"larger than {MOST_BYTES >> 20} MiB"
 TOO_MANY_LEVELS = f"a term nests deeper than {MOST_LEVELS} levels"
 
@@ -52,6 +62,7 @@ STRING_TAG = symbol("beamtalk_string")
 STRING_HEAD = bytes(
     [SMALL_TUPLE_EXT, 2, SMALL_ATOM_UTF8_EXT, len(STRING_TAG), *STRING_TAG.encode(), BINARY_EXT]
 )
+_ENVELOPE_TAG = symbol("beamtalk_shape")
 _DATA = symbol("data")
 _ELEMENTS = symbol("elements")
 
@@ -62,6 +73,15 @@ class Strings(StrEnum):
     TAGGED = "tagged"  # since October 2026; a bare binary is then a Binary
     UNTAGGED = "untagged"  # before that, a String was a bare binary
     NONE = "none"
+
+
+class Tear(NamedTuple):
+    """Where a file of consecutive terms stops being readable."""
+
+    reason: str
+    terms_before: int
+    offset: int  # the size of the file's readable part
+    unread_bytes: int
 
 
 class BadTerm(Exception):
@@ -79,6 +99,12 @@ def from_tagged(name: str, fields: dict[Value, Value]) -> Value:
         if all(index in data.items for index in indices):
             return SequenceValue("Array", tuple(data.items[index] for index in indices))
     return undecoded(named(name), Dict(fields))
+
+
+def has_envelope_tag(value: Value) -> bool:
+    """Whether it is a tuple that starts as an envelope does, well-formed or not."""
+    is_tuple = type(value) is SequenceValue and value.kind == "Tuple"
+    return is_tuple and (elements_of(value) or ())[:1] == (_ENVELOPE_TAG,)
 
 
 def undecoded(kind: Type | None, content: Value) -> Unknown:

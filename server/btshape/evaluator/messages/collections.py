@@ -80,7 +80,7 @@ def _as_set(collection: Value) -> Value | None:
     in_order = elements if len(elements) < 2 else _unique(elements) or instances_in_order(elements)
     if type(in_order) is tuple:
         return SequenceValue("Set", in_order)
-    if any(map(is_project_instance, elements)) and not is_known(elements):
+    if any(map(is_project_instance, elements)):
         return SequenceValue("Set", tuple(dict.fromkeys(elements)), is_loose=True)
     return None
 
