@@ -268,6 +268,13 @@ def test_values_that_the_runtime_passes_over_are_stale_until_a_hook_rebuilds_the
     assert project.run("replay", "data.etf").status == 0
 
 
+def test_a_value_that_a_hook_builds_wrongly_is_stale(project):
+    built = "(old at: #held put: (Money new: #{#euros => (old at: #count)}))"
+    project.work(MONEY + TILL.replace("(old at: #sum put: (old at: #count))", built))
+    status, _, classes = replayed(project, state("Till", "count => 1"))
+    assert (status, reasons(classes["Money", None])) == (1, ["it still has `euros`"])
+
+
 def test_recorded_versions_that_no_longer_occur(project):
     project.commit(CART_1 + TILL).commit(CART_2 + TILL)
     project.work(CART_2.replace("shapeVersion: 2", "shapeVersion: 3") + TILL)

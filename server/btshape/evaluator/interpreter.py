@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from btshape.evaluator import generated
 from btshape.evaluator.compiler import Compiler
@@ -36,6 +35,9 @@ from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import MethodNode, Node, ParseError
 
 _DEEPEST_CALL = 40
+_MOST_COMPILED = 1024
+# Each tree is kept with its code, so that no other can get its identity.
+_compiled_trees: dict[int, tuple[object, Code]] = {}
 _PRINTING = ("asString", "printString", "displayString")
 
 
@@ -154,27 +156,18 @@ def hooks_between(found: Class, start: int, version: int) -> list[tuple[int, Met
     return [(step, hook) for step in steps if (hook := found.hook(step))]
 
 
-class _ByIdentity:
-    """Lets a tree be a cache key without hashing all of it."""
-
-    def __init__(self, body: Sequence[Node], key: object) -> None:
-        self.body = body
-        self.key = key
-
-    def __hash__(self) -> int:
-        return id(self.key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByIdentity) and self.key is other.key
-
-
-@lru_cache(maxsize=1024)
-def _compiled(code: _ByIdentity) -> Code:
-    return Compiler(code.body, send).statements(code.body)
+def _compiled(body: Sequence[Node], tree: object) -> Code:
+    """Remembered by the tree's identity, as hashing all of it would take too long."""
+    entry = _compiled_trees.get(id(tree))
+    if entry is None:
+        if len(_compiled_trees) >= _MOST_COMPILED:
+            _compiled_trees.clear()
+        entry = _compiled_trees[id(tree)] = tree, Compiler(body, send).statements(body)
+    return entry[1]
 
 
 def _activate(
-    run: Run, code: _ByIdentity, variables: dict[str, Value], holder: Class | None
+    run: Run, body: Sequence[Node], tree: object, variables: dict[str, Value], holder: Class | None
 ) -> Value:
     if run.depth > _DEEPEST_CALL:
         raise OutOfBounds("its calls nest too deeply")
@@ -182,7 +175,7 @@ def _activate(
     scope.holder = holder
     run.depth += 1
     try:
-        return _compiled(code)(scope)
+        return _compiled(body, tree)(scope)
     except NonLocalReturn as leaving:
         if leaving.method is scope:
             return leaving.value
@@ -205,7 +198,7 @@ def call_method(
         variables[parameter.name] = argument
     if not method.body:
         return run.opaque(f"`{method.selector}` is empty", *arguments)
-    return _activate(run, _ByIdentity(method.body, method.body), variables, holder)
+    return _activate(run, method.body, method.body, variables, holder)
 
 
 def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:
@@ -232,8 +225,7 @@ def _inspect_written(run: Run, key: Value, value: Value) -> None:
 
 
 def evaluate(run: Run, expression: Node, variables: dict[str, Value] | None = None) -> Value:
-    code = _ByIdentity([expression], expression)
-    result = _activate(run, code, {} if variables is None else variables, None)
+    result = _activate(run, [expression], expression, {} if variables is None else variables, None)
     run.weigh(result)
     return result
 
@@ -247,6 +239,6 @@ def default_value(run: Run, found: Class, field: Field) -> Value:
         return run.opaque(f"the default of {spell(symbol(field.name))} does not parse")
     run.depth += 1
     try:
-        return _activate(run, _ByIdentity([expression], expression), {}, holder)
+        return _activate(run, [expression], expression, {}, holder)
     finally:
         run.depth -= 1

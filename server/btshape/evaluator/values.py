@@ -38,11 +38,11 @@ _symbols: dict[str, Symbol] = {}
 
 def symbol(name: str) -> Symbol:
     """Sharing one object for a name lets Dictionary look-ups skip `__eq__`."""
-    found = CONSTANTS.get(name) or _symbols.get(name)
+    found = _symbols.get(name)
     if found is None:
         if len(_symbols) > 20_000:
             _symbols.clear()
-        found = _symbols[name] = Symbol(name)
+        found = _symbols[name] = CONSTANTS.get(name) or Symbol(name)
     return found
 
 

@@ -7,10 +7,9 @@ from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.interpreter import send
 from btshape.evaluator.run import Run
 from btshape.evaluator.values import ClassValue, Dict, Instance, Unknown, Value, class_of
+from btshape.inference.serialising import UPGRADE
 from btshape.shapes.classes import Class, Classes
 from btshape.syntax.declarations import Method
-
-UPGRADE = "upgrade:"
 
 
 class Rebuilt(NamedTuple):

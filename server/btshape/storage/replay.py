@@ -4,7 +4,14 @@ from collections.abc import Callable
 
 from btshape.chains.dry_run import Migration, Outcome
 from btshape.evaluator.spelling import key_name
-from btshape.evaluator.values import Dict, Instance, SequenceValue, Value, is_project_instance
+from btshape.evaluator.values import (
+    SCALARS,
+    Dict,
+    Instance,
+    SequenceValue,
+    Value,
+    is_project_instance,
+)
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.storage.actor_states import INTERNAL_KEYS, STAMP, module_of, user_fields
@@ -102,22 +109,24 @@ class Replay:
 
     def _after_hooks(self, result: Result, stored: Fields) -> Result:
         """Counts the Values that the chain has left in an old shape."""
-        self._note_stored(result.name, stored)
-        if result.fields:
+        holds_instances = self._note_stored(result.name, stored)
+        if result.fields and (holds_instances or _has_new_parts(result.fields, stored)):
             for part in inside(result.fields.values()):
                 if is_project_instance(part) and id(part) not in self._unpacked:
                     self._bare_values.count_if_stale(part)
         return result
 
-    def _note_stored(self, name: str, stored: Fields) -> None:
-        """Counts the versions and the fields that occur in an instance, at any depth."""
+    def _note_stored(self, name: str, stored: Fields) -> bool:
+        """Counts the versions and fields in an instance. False if it surely holds no other."""
         self._count_fields(name, stored)
-        for part in inside(stored.values()):
+        parts = inside(stored.values())
+        for part in parts:
             if envelope := as_envelope(part):
                 self.tally.inner_envelopes.add((envelope.class_name, envelope.version))
                 self._count_fields(envelope.class_name, envelope.fields)
             elif type(part) is Instance:
                 self._count_fields(part.class_name, part.fields.items)
+        return bool(parts)
 
     def _count_fields(self, name: str, stored: Fields) -> None:
         if self._census:
@@ -189,3 +198,11 @@ class Replay:
         if mistyped := target.field_types.misfits(reconciled.fields.items):
             group.mistyped.add(mistyped)
         return Result(name, version, migration.outcome, reconciled.fields.items)
+
+
+def _has_new_parts(migrated: Fields, stored: Fields) -> bool:
+    """Whether the chain has made anything that may be or hold a Value."""
+    for key, value in migrated.items():
+        if type(value) not in SCALARS and value is not stored.get(key):
+            return True
+    return False

@@ -50,7 +50,8 @@ def inside(values: Iterable[Value], stop_at: Callable[[Value], bool] | None = No
             continue
         seen.add(id(value))
         if type(value) is tuple:
-            pending += value
+            if not SCALARS.issuperset(map(type, value)):
+                pending += value
             continue
         found.append(value)
         if stop_at is None or not stop_at(value):
