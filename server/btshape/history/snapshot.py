@@ -65,9 +65,9 @@ class ListedCommit:
         return self._paths_by_name.get(name, ())
 
     @cached_property
-    def texts(self) -> dict[str, str]:
-        sources = (each for each in self.files.items() if each[0].endswith(".bt"))
-        return {path: self.blobs.source(path, blob_id).text for path, blob_id in sources}
+    def sources(self) -> list[Source]:
+        files = (each for each in self.files.items() if each[0].endswith(".bt"))
+        return [self.blobs.source(path, blob_id) for path, blob_id in files]
 
     @cached_property
     def _paths_by_name(self) -> dict[str, list[str]]:
@@ -231,7 +231,7 @@ class Snapshot:
         if self.working.is_provisional or not isinstance(self.contents, ListedCommit):
             return ()
         elsewhere = (path for path in self.working.naming(word) if self._holder(path) is not self)
-        return sorted({*paths_naming(word, self.contents.texts.items()), *elsewhere})
+        return sorted({*paths_naming(word, self.contents.sources), *elsewhere})
 
     # ---- Against the working tree ----
 

@@ -1,7 +1,6 @@
 """The read-only view of files that the working tree, a snapshot and the last saves all offer."""
 
 import os
-import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -84,9 +83,12 @@ def reachable_packages(tree: Tree, packages: Iterable[Package]) -> list[Package]
     return reached
 
 
-def paths_naming(word: str, texts: Iterable[tuple[str, str]]) -> list[str]:
-    whole = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)", re.ASCII)
-    return sorted(path for path, text in texts if word in text and whole.search(text))
+def paths_naming(word: str, sources: Iterable[Source]) -> list[str]:
+    """An operator counts wherever it stands."""
+    if not word.isidentifier():
+        return sorted(source.path for source in sources if word in source.text)
+    spaced = f" {word} "
+    return sorted(source.path for source in sources if spaced in source.vocabulary)
 
 
 def toml_table(text: str) -> dict[str, Any]:

@@ -111,8 +111,16 @@ def words_in(text: str, wanted: set[str]) -> set[str]:
     """Those of the wanted words that the text may hold."""
     if len(wanted) <= _MOST_SINGLE_SEARCHES:
         return {word for word in wanted if word in text and _holds_word(text, word)}
-    spaced = text.encode(errors="replace").translate(_SEPARATORS).decode()
-    return wanted.intersection(spaced.split())
+    return wanted.intersection(_words(text))
+
+
+def vocabulary(text: str) -> str:
+    """Each word once, between spaces. It is several times shorter, and so faster to search."""
+    return f" {' '.join(set(_words(text)))} "
+
+
+def _words(text: str) -> list[str]:
+    return text.encode(errors="replace").translate(_SEPARATORS).decode().split()
 
 
 def _holds_word(text: str, word: str) -> bool:

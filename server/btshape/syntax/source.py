@@ -65,6 +65,10 @@ class Source:
         return prefilter.headers(self.text)
 
     @cached_property
+    def vocabulary(self) -> str:
+        return prefilter.vocabulary(self.text)
+
+    @cached_property
     def lines(self) -> Lines:
         return Lines(self.text)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from btshape.shapes.tree import paths_naming
-from btshape.syntax import prefilter
 from btshape.syntax.prefilter import Headers
 from btshape.syntax.source import Source
 from btshape.tracking.answers import Inputs
@@ -61,12 +60,14 @@ class NameIndex:
                 self._names.changed(name)
 
     def _sought_in(self, source: Source | None) -> set[str]:
-        return prefilter.words_in(source.text, self._sought_names) if source else set()
+        return self._sought_names.intersection(source.vocabulary.split() if source else ())
 
     def naming(self, word: str) -> list[str]:
+        if not word.isidentifier():
+            return self.containing(word)
         if self._names.read(word):
             self._sought_names.add(word)
-        return paths_naming(word, ((path, each.text) for path, each in self._sources.items()))
+        return paths_naming(word, self._sources.values())
 
     def containing(self, word: str) -> list[str]:
         holders = self._holders.get(word)
