@@ -161,7 +161,8 @@ def assert_sound(project, before, finding, fix, against=None):
     def count(findings):
         return [*map(summary, findings)].count(summary(finding))
 
-    assert count(after) < count(before), story
+    # With no reader in sight, an upgrader is all that can be written.
+    assert count(after) < count(before) or "for you to call" in fix.title, story
     allowed = {(each.rule.code, each.class_name) for each in before}
     for each in (each for each in after if each.is_loud):
         is_to_do = each.rule.code == "bad-migration-result" and "TODO" in each.message

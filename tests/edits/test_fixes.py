@@ -74,8 +74,9 @@ def test_a_read_is_guarded_where_an_earlier_version_lacks_the_key():
     first = "Actor subclass: Parcel\n"
     text = fixed(first, at(2, PARCEL), at(2, RENAMED), title="Renamed", show="Parcel")
     assert (
-        "(old includesKey: #to) ifTrue: [(old at: #address put: (old at: #to)) removeKey: #to] "
-        "ifFalse: [old]" in text
+        "    (old includesKey: #to)\n"
+        "      ifTrue: [(old at: #address put: (old at: #to)) removeKey: #to]\n"
+        "      ifFalse: [old]\n" in text
     )
 
 

@@ -214,21 +214,6 @@ EUROS = """Value subclass: Money
 """
 
 
-@pytest.mark.parametrize(
-    ("holder", "is_migrated"),
-    [
-        ("Value subclass: Order\n  field: total :: Money = Money new", True),
-        ("Value subclass: Order\n  field: total :: List(Money) = #()", False),
-        ("Value subclass: Order\n  field: total :: Money | Nil = nil", False),
-        ("Actor subclass: Order\n  state: total :: Money = Money new", False),
-    ],
-)
-def test_embedded_values(holder, is_migrated):
-    findings = [] if is_migrated else ["embedded-value-not-migrated Order total"]
-    expect(MONEY + holder, EUROS + holder, findings=findings)
-    expect(MONEY + holder, MONEY + "  field: note = nil\n" + holder)
-
-
 def test_a_versioned_class_that_goes(project):
     project.commit(EUROS + CART).work("Value subclass: Cash\n")
     assert project.check() == ["class-removed Money"]

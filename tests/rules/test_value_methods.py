@@ -36,7 +36,7 @@ def test_a_method_that_answers_its_receiver_is_no_update():
 def test_a_stored_value_may_lack_a_new_field():
     before = cart(1, HELD) + "Value subclass: Figure\n"
     with history(before, cart(2, M, AREA) + FIGURE) as project:
-        assert project.verdicts("Cart") == {1: "not checked"}
+        assert project.verdicts("Cart") == {1: "faulty"}
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """What a class's fields held in an earlier state of the project, and in which shapes."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.value_changes import newest_locked, value_change
-from btshape.chains.pasts import OldValue, Past
+from btshape.chains.pasts import OldValue, Past, ValueChange
 from btshape.history.records import Origin
 from btshape.history.snapshot import Snapshot
 from btshape.inference.flow import held_in
@@ -38,11 +38,6 @@ class Era(Protocol):
     def held_in(self, owner: Class, field: Field) -> Kinds: ...
 
 
-def same_class(classes: Classes, found: Class) -> Class | None:
-    """In another state of the project."""
-    return classes.named_in(found.path, found.name) or classes.find(found.name, found.path)
-
-
 class CommitEra:
     """Without `infers`, only annotations say what a field held."""
 
@@ -52,15 +47,15 @@ class CommitEra:
         self._infers = infers
 
     def shape(self, found: Class) -> Shape | None:
-        then = same_class(self._then, found)
+        then = self._then.same_as(found)
         return self._then.shape(then) if then else None
 
     def held_in(self, owner: Class, field: Field) -> Kinds:
-        then = same_class(self._then, owner)
+        then = self._then.same_as(owner)
         if then is None or not self._infers:
             return of_meaning(self._now, field.meaning, owner.path)
         kinds = held_in(self._then, then, field.name)
-        return replacing_classes(kinds, lambda each: same_class(self._now, each))
+        return replacing_classes(kinds, self._now.same_as)
 
 
 class RecordedEra:
@@ -135,14 +130,22 @@ def concrete(classes: Classes, era: Era, kinds: Kinds) -> Kinds:
 
 def past_of(project: ProjectAnalysis, era: Era, roots: Iterable[Kinds]) -> Past:
     """Every Value that the roots lead to. They must be concrete."""
-    classes = project.classes
-    past: dict[Class, OldValue] = {}
+    unchanged = old_values(project.classes, era, roots)
+    return {
+        found: old._replace(change=value_change(project.of(found), old.shape))
+        for found, old in unchanged.items()
+    }
+
+
+def old_values(classes: Classes, era: Era, roots: Iterable[Kinds]) -> dict[Class, OldValue]:
+    """As `past_of`, without asking how they have changed."""
+    values: dict[Class, OldValue] = {}
     pending = [found for kinds in roots for found in classes_in(kinds)]
     for found in pending:
         shape = era.shape(found) if values_it_may_be(classes, found) else None
-        if found in past or shape is None:
+        if found in values or shape is None:
             continue
-        contents: Mapping[str, Kinds] = contents_of(classes, era, found, shape)
-        past[found] = OldValue(shape, contents, value_change(project.of(found), shape))
+        contents = contents_of(classes, era, found, shape)
+        values[found] = OldValue(shape, contents, ValueChange())
         pending += [each for kinds in contents.values() for each in classes_in(kinds)]
-    return past
+    return values

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import CommitEra, Era, contents_of, eras_of, past_of, with_one_shape
-from btshape.analysis.homes import holdings, is_outermost
+from btshape.analysis.homes import holdings, is_migrated_by_itself, is_outermost
 from btshape.analysis.value_changes import has_changed, recent_records
 from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, changed_in, route
 from btshape.history.records import Origin
@@ -14,7 +14,6 @@ from btshape.inference.kinds import Kinds, of_meaning
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.types import own_names
-from btshape.storage.envelopes import gets_envelope
 from btshape.syntax.nodes import Type
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
@@ -111,12 +110,9 @@ def _values_named(holder: ClassAnalysis, meaning: Type) -> list[Class]:
 
 def _check(holder: ClassAnalysis, stored: Shape, era: Era) -> HeldCheck:
     contents = contents_of(holder.classes, era, holder.found, stored)
-    if holder.shape.is_value:
-        enveloped = (
-            f for f in stored.fields.values() if gets_envelope(holder.classes, holder.found, f)
-        )
-        for field in enveloped:
-            contents.pop(field.name, None)
+    for name, field in stored.fields.items():
+        if is_migrated_by_itself(holder, field):
+            contents.pop(name, None)
     past = past_of(holder.project, era, contents.values())
     targets = _targets(holder, contents, past)
     return HeldCheck(stored, contents, past, _rebuilding(holder, stored, contents, past, targets))

@@ -1,10 +1,11 @@
 """Where the instances of a class live: in actors, in other classes' state, or as bytes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import inside
 from btshape.inference import program
 from btshape.inference.bodies import Site
 from btshape.inference.flow import held_in
@@ -19,7 +20,9 @@ from btshape.inference.kinds import (
     without_nil,
 )
 from btshape.inference.stores import Reading, files_with_stores, stores_in
+from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Field
 from btshape.shapes.tree import reachable_packages
 from btshape.storage.envelopes import gets_envelope
 from btshape.tracking.answers import tracked
@@ -29,6 +32,10 @@ class Holding(NamedTuple):
     holder: Class
     field: str
     between: tuple[Class, ...]  # the Values that lie between, outermost first
+
+    @property
+    def route(self) -> str:
+        return f"held{inside(self.between)} in `{self.field}` of `{self.holder.name}`"
 
 
 class StoredAs(StrEnum):
@@ -42,6 +49,14 @@ class Storing(NamedTuple):
     is_writer: bool
     between: tuple[Class, ...]
     path: str  # of the file whose call writes or reads the bytes
+
+    @property
+    def route(self) -> str:
+        code = f"`{self.site.body.title}`"
+        if self.form is StoredAs.DICTIONARY:
+            return f"rebuilt from a stored Dictionary by {code}"
+        way = f"{inside(self.between)}," if self.between else ""
+        return f"stored{way} by {code}" if self.is_writer else f"stored{way} and read by {code}"
 
 
 # ---- Held ----
@@ -68,23 +83,27 @@ def is_outermost(holder: ClassAnalysis) -> bool:
 
 @tracked
 def _all_holdings(value: ClassAnalysis) -> list[Holding]:
-    classes = value.classes
-    if not program.is_value(classes, value.found) or value.is_transient:
+    if not program.is_value(value.classes, value.found) or value.is_transient:
         return []
-    found = []
-    between: dict[Class, tuple[Class, ...]] = {value.found: ()}
-    pending = [value.found]
+    of = value.project.of
+    around = enclosing_fields(value.classes, value.found, lambda owner: _keeps_state(of(owner)))
+    return [each for each in around if _runs_hooks_on(of(each.holder), each.field)]
+
+
+def enclosing_fields(
+    classes: Classes, value: Class, keeps_state: Callable[[Class], bool]
+) -> Iterator[Holding]:
+    """Every field that holds it at any depth, the nearest first."""
+    between: dict[Class, tuple[Class, ...]] = {value: ()}
+    pending = [value]
     for inner in pending:
         for owner, field in fields_holding(classes, inner):
-            holder = value.project.of(owner)
-            if not _keeps_state(holder):
+            if not keeps_state(owner):
                 continue
-            if _runs_hooks_on(holder, field):
-                found.append(Holding(owner, field, between[inner]))
+            yield Holding(owner, field, between[inner])
             if program.is_value(classes, owner) and owner not in between:
                 between[owner] = (owner, *between[inner])
                 pending.append(owner)
-    return found
 
 
 @tracked
@@ -98,11 +117,18 @@ def _runs_hooks_on(holder: ClassAnalysis, name: str) -> bool:
     shape = holder.shape
     if not shape.is_value:
         return "Actor" in shape.ancestors
-    if gets_envelope(holder.classes, holder.found, shape.fields[name]):
+    if is_migrated_by_itself(holder, shape.fields[name]):
         return False
     # Only a version shows that it is ever packed into an envelope.
-    inside = values_inside(holder.classes, instance_of(holder.found))
-    return any(each.declares_version for each in inside)
+    held = values_inside(holder.classes, instance_of(holder.found))
+    return any(each.declares_version for each in held)
+
+
+def is_migrated_by_itself(holder: ClassAnalysis, field: Field) -> bool:
+    """In a nested envelope. A List gets one too, but its elements do not."""
+    is_of_the_project = field.type is not None and field.type.name not in stdlib.SUPERCLASS
+    is_enveloped = holder.shape.is_value and gets_envelope(holder.classes, holder.found, field)
+    return is_of_the_project and is_enveloped
 
 
 def values_inside(classes: Classes, kinds: Kinds) -> dict[Class, tuple[Class, ...]]:
@@ -124,11 +150,11 @@ def values_inside(classes: Classes, kinds: Kinds) -> dict[Class, tuple[Class, ..
 def storings(value: ClassAnalysis) -> list[Storing]:
     if not program.is_value(value.classes, value.found):
         return []
-    return _storings_by_class(value.classes).get(value.found, [])
+    return storings_by_class(value.classes).get(value.found, [])
 
 
 @tracked
-def _storings_by_class(classes: Classes) -> dict[Class, list[Storing]]:
+def storings_by_class(classes: Classes) -> dict[Class, list[Storing]]:
     table: dict[Class, list[Storing]] = {}
     for path in files_with_stores(classes):
         for found, storing in stored_by(classes, path):

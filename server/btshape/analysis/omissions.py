@@ -4,13 +4,17 @@ import os
 from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.homes import storings, untyped_calls
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.stored import stored_checks, unknown_readers
+from btshape.analysis.value_changes import has_changed
 from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.history.baseline import Baseline
 from btshape.history.blobs import MissingBlob
 from btshape.history.failures import Omission
 from btshape.history.records import Origin, Record
 from btshape.history.snapshot import Snapshot
+from btshape.inference.program import is_test_file
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package, is_fetched, reachable_packages
 
@@ -18,6 +22,7 @@ _FETCH = "Run `beamtalk build` to fetch it."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
+    yield from _untyped_stores(analysis)
     if analysis.is_transient:
         return
     baseline = analysis.baseline
@@ -29,6 +34,20 @@ def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
         if record.shape.has_instances and record.shape != shape:
             if reason := _why_not_compared(record.shape, shape):
                 yield Omission("Not every field of ", analysis.name, f" was compared: {reason}")
+
+
+def _untyped_stores(value: ClassAnalysis) -> Iterator[Omission]:
+    if not has_changed(value) or is_test_file(value.classes, value.found.path):
+        return
+    if not storings(value):
+        writes, partly_known, _ = untyped_calls(value)
+        if writes or partly_known:
+            after = " is stored is not known: not every `serialize:` call could be typed"
+            yield Omission("Whether ", value.name, f"{after} (`btshape show` says which).")
+        return
+    checks = [each for each in stored_checks(value) if each.is_certain and not each.failures]
+    if checks and (unknown_readers(value) or any(each.gap for each in checks)):
+        yield Omission("Readers not checked in full: ", value.name, " (`btshape show` says why).")
 
 
 def _latest(records: list[Record]) -> list[Record]:

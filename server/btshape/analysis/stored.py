@@ -4,21 +4,24 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.eras import Era, concrete, eras_of, past_of, same_class, with_one_shape
+from btshape.analysis.eras import CommitEra, Era, concrete, eras_of, past_of, with_one_shape
 from btshape.analysis.homes import stored_by, storings, untyped_calls
 from btshape.analysis.value_changes import (
     as_first_written,
+    as_its_users_had_it,
     as_last_written,
     recent_records,
     value_change,
 )
 from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, ValueChange
+from btshape.history.baseline import Baseline
 from btshape.inference import program
 from btshape.inference.bodies import Site
-from btshape.inference.kinds import Kinds, classes_in, instance_of, join
+from btshape.inference.kinds import NOTHING, Kinds, classes_in, instance_of, join
 from btshape.inference.serialising import UPGRADE
 from btshape.inference.stores import Reader, Reading, files_with_stores, stores_in
 from btshape.shapes.model import Shape
+from btshape.shapes.tree import Package
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
 STORED_CODE = "stored-value-changed"
@@ -36,6 +39,7 @@ class StoredCheck(NamedTuple):
     is_certain: bool  # that data was written in this shape
     failures: list[Failure]
     gap: str | None
+    user: Package | None  # for a shape that only the base of a package that uses it has
 
 
 @tracked_by(never_same)
@@ -46,16 +50,19 @@ def stored_checks(value: ClassAnalysis) -> list[StoredCheck]:
     shapes = [each for each in _earlier_shapes(value) if each.change.names]
     if not shapes or not storings(value):
         return []
-    was_stored = _was_stored_in_the_base(value)
-    return [_check(value, each) for each in shapes if was_stored or each.is_from_editor]
+    return [
+        _check(value, each)
+        for each in shapes
+        if each.baseline is None or _was_stored_in_the_base(value, each.baseline)
+    ]
 
 
 class _Earlier(NamedTuple):
     shape: Shape
     change: ValueChange
     era: Era
+    baseline: Baseline | None  # None for a save in the editor
     is_certain: bool = True
-    is_from_editor: bool = False
 
 
 def _earlier_shapes(value: ClassAnalysis) -> Iterator[_Earlier]:
@@ -67,7 +74,12 @@ def _earlier_shapes(value: ClassAnalysis) -> Iterator[_Earlier]:
         seen.append(shape)
         eras = (era for era in eras_of(value, record.origin) if era.shape(value.found) == shape)
         era = next(eras, None) or with_one_shape(value.classes, value.found, shape)
-        yield _Earlier(shape, value_change(value, shape), era, True, record.is_from_editor)
+        baseline = None if record.is_from_editor else value.baseline
+        yield _Earlier(shape, value_change(value, shape), era, baseline)
+    for user, shape in as_its_users_had_it(value):
+        assert user.base
+        era = CommitEra(user.base, value.classes)
+        yield _Earlier(shape, value_change(value, shape), era, user)
     # Nothing says that it was stored so long ago, unless someone wrote an upgrader for it.
     is_certain = has_upgrader(value)
     for record in value.records:
@@ -77,17 +89,18 @@ def _earlier_shapes(value: ClassAnalysis) -> Iterator[_Earlier]:
                 era = with_one_shape(value.classes, value.found, shape)
                 change = value_change(value, shape)
                 shows_in_keys = not change.retyped and not change.converted
-                yield _Earlier(shape, change, era, is_certain and shows_in_keys)
+                yield _Earlier(shape, change, era, value.baseline, is_certain and shows_in_keys)
 
 
 def has_upgrader(value: ClassAnalysis) -> bool:
     return program.own_method(value.classes, value.found, UPGRADE, True) is not None
 
 
-def _was_stored_in_the_base(value: ClassAnalysis) -> bool:
+@tracked
+def _was_stored_in_the_base(value: ClassAnalysis, baseline: Baseline) -> bool:
     """A writer that comes with the change has written nothing old."""
-    base = value.baseline.base
-    then = same_class(base.classes, value.found) if base else None
+    base = baseline.base
+    then = base.classes.same_as(value.found) if base else None
     if base is None or then is None:
         return True
 
@@ -104,21 +117,26 @@ def readers_of(value: ClassAnalysis) -> list[Reader]:
     """Data that nothing gives a type counts as what the same class writes."""
     classes = value.classes
     homes = storings(value)
-    sites = {each.site for each in homes}
+    sites = [each.site for each in homes]
     paths = dict.fromkeys(each.path for each in homes)
     found = []
     for path in paths:
-        writers, reads, readers = stores_in(classes, path)
+        _, reads, readers = stores_in(classes, path)
         own = [each for each in readers if each.site in sites]
         found += own
         for read in reads:
-            beside = (
-                w for w in writers if w.site in sites and w.site.body.holder is read.body.holder
-            )
-            written = [each.kinds for each in beside]
+            beside = [site for site in sites if site.body.holder is read.body.holder]
+            written = written_around(value, beside)
             if written and all(each.origin != read for each in own):
-                found += _untyped_readers(read, join(*written), readers)
+                found += _untyped_readers(read, written, readers)
     return found
+
+
+def written_around(value: ClassAnalysis, sites: list[Site]) -> Kinds:
+    """What the writers among these sites write, of which the Value may be a part."""
+    paths = dict.fromkeys(site.body.path for site in sites)
+    writers = (each for path in paths for each in stores_in(value.classes, path).writers)
+    return join(NOTHING, *(each.kinds for each in writers if each.site in sites))
 
 
 def _untyped_readers(read: Site, written: Kinds, others: list[Reader]) -> list[Reader]:
@@ -132,6 +150,11 @@ def _untyped_readers(read: Site, written: Kinds, others: list[Reader]) -> list[R
     return [Reader(Reading.UNTYPED, read, written, read, read)]
 
 
+def sites_of(value: ClassAnalysis) -> list[Site]:
+    """Where it is read, then where it is written."""
+    return [*(each.site for each in readers_of(value)), *(each.site for each in storings(value))]
+
+
 def unknown_readers(value: ClassAnalysis) -> list[Site]:
     """The calls that may read it, for all that is known."""
     known = {reader.origin for reader in readers_of(value)}
@@ -139,7 +162,8 @@ def unknown_readers(value: ClassAnalysis) -> list[Site]:
 
 
 def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
-    shape, change, era, is_certain, _ = earlier
+    shape, change, era, baseline, is_certain = earlier
+    user = baseline.package if baseline and baseline is not value.baseline else None
     failures = []
     gap = None
     readers = readers_of(value)
@@ -153,7 +177,7 @@ def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
     if not readers:
         past = past_of(value.project, era, [instance_of(value.found)])
         failures.append(Failure(None, past, _stale(value, change.names)))
-    return StoredCheck(shape, change, is_certain, failures, gap)
+    return StoredCheck(shape, change, is_certain, failures, gap, user)
 
 
 def _stale(value: ClassAnalysis, names: list[str]) -> Harm:

@@ -1,8 +1,11 @@
 """How a Value of an earlier shape differs from a current one."""
 
+from collections.abc import Iterator
+
 from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.pasts import ValueChange
 from btshape.evaluator.values import Unknown
+from btshape.history.baseline import Baseline
 from btshape.history.records import Origin, Record
 from btshape.shapes.model import Shape
 from btshape.tracking.answers import tracked
@@ -80,9 +83,22 @@ def recent_records(analysis: ClassAnalysis) -> list[Record]:
     return [*recent, locked] if locked else recent
 
 
+def as_its_users_had_it(value: ClassAnalysis) -> Iterator[tuple[Baseline, Shape]]:
+    """For a class in a dependency: the shapes at their bases that its own records lack."""
+    project = value.project
+    known = [value.shape, *(record.shape for record in recent_records(value))]
+    for user in project.candidates.users_of(value.baseline.package):
+        baseline = project.baseline_of(user)
+        then = baseline.base.classes.same_as(value.found) if baseline.base else None
+        if baseline.base and then and (shape := baseline.base.classes.shape(then)) not in known:
+            yield baseline, shape
+
+
 @tracked
 def has_changed(value: ClassAnalysis) -> bool:
     """Whether it is a Value, and some recent instance of it is out of shape."""
     if not value.shape.is_value or not value.has_instances:
         return False
-    return any(value_change(value, record.shape).names for record in recent_records(value))
+    shapes = [record.shape for record in recent_records(value)]
+    shapes += [shape for _, shape in as_its_users_had_it(value)]
+    return any(value_change(value, shape).names for shape in shapes if shape != value.shape)

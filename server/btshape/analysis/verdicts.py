@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.conflicts import strikes_one_side
+from btshape.analysis.value_verdicts import closes_gap, doubt_about_values, faults_in_values
 from btshape.analysis.wording import listed
 from btshape.chains.faults import Fault, FieldLost
 
@@ -74,36 +75,21 @@ def _judge(analysis: ClassAnalysis, trace: Trace) -> Verdict:
         return Verdict(trace.start, trace.start, state, reason, tuple(trace.dropped))
 
     standing = [fault for fault in trace.faults if not _is_accepted(analysis, fault)]
-    if standing:
-        causes = dict.fromkeys(map(_cause, standing))
-        return verdict(VerdictState.FAULTY, listed(causes, mark=""))
+    if causes := [*map(_cause, standing), *faults_in_values(analysis, trace)]:
+        return verdict(VerdictState.FAULTY, listed(dict.fromkeys(causes), mark=""))
     # An accepted loss is a drop, which the verdict names. Any other fault still strikes.
     accepted = [fault for fault in trace.faults if not isinstance(fault, FieldLost)]
     if accepted:
         return verdict(VerdictState.NOT_CHECKED, f"{accepted[0].code} was accepted")
-    if trace.gap:
+    if trace.gap and not closes_gap(analysis, trace):
         return verdict(VerdictState.NOT_CHECKED, _explained(analysis, trace.gap))
-    if reason := _stale_value(analysis, trace):
+    if reason := doubt_about_values(analysis, trace):
         return verdict(VerdictState.NOT_CHECKED, reason)
     early = (fault for fault in analysis.early_faults if fault.start == trace.start)
     if names := [*dict.fromkeys(fault.field for fault in early)]:
         reason = f"it fails for any data from before {listed(names)} joined (missing-key)"
         return verdict(VerdictState.NOT_CHECKED, reason)
     return verdict(VerdictState.SAFE)
-
-
-def _stale_value(analysis: ClassAnalysis, trace: Trace) -> str | None:
-    """Hooks are followed with Values as they are now, but a stored one keeps its old shape."""
-    traces = (each for each in analysis.chain.traces if each.start >= trace.start)
-    read = {pair for each in traces for step in each.followed for pair in step.value_fields_read}
-    for found, name in sorted(read, key=lambda pair: (pair[0].name, pair[1])):
-        value = analysis.project.of(found)
-        now = value.shape.fields[name].meaning
-        for record in value.records:
-            then = record.shape.fields.get(name)
-            if then is None or then.meaning != now:
-                return f"a `{found.name}` that was stored earlier may lack `{name}` as it is now"
-    return None
 
 
 def _is_accepted(analysis: ClassAnalysis, fault: Fault) -> bool:

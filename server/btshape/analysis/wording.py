@@ -1,6 +1,8 @@
 """Lists and pronouns for messages."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Sequence, Sized
+
+from btshape.shapes.classes import Class
 
 _MOST_NAMED = 8
 
@@ -15,6 +17,11 @@ def listed(words: Iterable[str], mark: str = "`") -> str:
 
 def versions(numbers: Iterable[int]) -> str:
     return listed((f"v{number}" for number in sorted(set(numbers))), mark="")
+
+
+def inside(between: Sequence[Class]) -> str:
+    """The way to a Value, from the nearest container outwards. `between` is outermost first."""
+    return "".join(f" inside `{each.name}`" for each in reversed(between))
 
 
 def it(items: Sized) -> str:

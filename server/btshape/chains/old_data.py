@@ -9,7 +9,7 @@ from btshape.chains.states import stored_identity, stored_value
 from btshape.evaluator.messages.results import error, ok
 from btshape.evaluator.messages.tables import table
 from btshape.evaluator.origins import from_field
-from btshape.evaluator.unknowns import derived, is_known
+from btshape.evaluator.unknowns import derived, origins_of
 from btshape.evaluator.values import NIL, Dict, Instance, SequenceValue, Unknown, Value, symbol
 from btshape.inference import kinds as inferred
 from btshape.inference.kinds import Form, Kind, Kinds, classes_in
@@ -41,6 +41,7 @@ class OldData:
         self._numbers = count()
         self._root = ""
         self._filled: set[Class] = set()
+        self._made: dict[str, Leaf] = {}
         self.leaves: dict[str, Leaf] = {}  # by the name that its origins go by
         self.unseen: str | None = None  # a kind of data that no sample can stand for
 
@@ -48,7 +49,10 @@ class OldData:
         """Between them they have every alternative, and full as well as empty collections."""
         self._root = root
         self._filled = set()
-        return self._variants(kinds)
+        samples = self._variants(kinds)
+        used = origins_of(tuple(samples)).fields
+        self.leaves |= {label: leaf for label, leaf in self._made.items() if label in used}
+        return samples
 
     def _variants(self, kinds: Kinds) -> list[Value]:
         return [value for kind in kinds for value in self._of_kind(kind)]
@@ -67,9 +71,13 @@ class OldData:
             return [self._with_entries(kind, row) for row in _rows(options, self._plain(kind))]
         if kind.name == "Result":
             return [*map(ok, self._variants(kind.arguments[0])), error(NIL)]
-        keys = self._twice(kind.arguments[0]) if len(kind.arguments) == 2 else []
-        full = self._collection(kind, keys, self._twice(kind.arguments[-1]))
-        return [full, self._collection(kind, [], [])]
+        elements = self._twice(kind.arguments[-1])
+        empty = self._collection(kind, [], [])
+        if len(kind.arguments) == 1 or not classes_in(kind.arguments[0]):
+            return [self._collection(kind, [], elements), empty]
+        # Two keys that are partly unknown might be the same, so each has a Dictionary of its own.
+        entries = _rows({"key": self._variants(kind.arguments[0]), "value": elements}, NIL)
+        return [*(self._collection(kind, [it["key"]], [it["value"]]) for it in entries), empty]
 
     def _twice(self, kinds: Kinds) -> list[Value]:
         """Code that mends only the first element must not pass."""
@@ -84,10 +92,8 @@ class OldData:
             return SequenceValue("Set", tuple(elements), is_loose=len(elements) > 1)
         if kind.name not in ("Dictionary", "Ets"):
             return self._opaque(kind, elements)
-        if not classes_in(kind.arguments[0]):
-            keys = [_key(kind.arguments[0], number) for number in range(len(elements))]
-        pairs = {key: elements[at % len(elements)] for at, key in enumerate(keys)}
-        entries = Dict(pairs, is_loose=not all(map(is_known, pairs)))
+        keys = keys or [_key(kind.arguments[0], number) for number in range(len(elements))]
+        entries = Dict(dict(zip(keys, elements, strict=True)))
         return table(next(self._numbers), entries) if kind.name == "Ets" else entries
 
     def _with_entries(self, kind: Kind, row: dict[str, Value]) -> Value:
@@ -156,7 +162,7 @@ class OldData:
             origins=from_field(label),
             optional=False,
         )
-        self.leaves[label] = Leaf(found, field.name, self._root, instance, unknown)
+        self._made[label] = Leaf(found, field.name, self._root, instance, unknown)
         return unknown
 
 

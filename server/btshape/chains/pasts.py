@@ -17,6 +17,7 @@ class ValueChange(NamedTuple):
     retyped: tuple[str, ...] = ()
     converted: tuple[str, ...] = ()  # of the same name and type, and rewritten by a hook
     kept: tuple[str, ...] = ()  # for an instance that is current already: these must not change
+    is_gone: bool = False  # its class is
     # The current fields that each old one's value belongs in.
     destinations: Mapping[str, frozenset[str]] = {}
 
@@ -64,6 +65,7 @@ def route(past: Past, kinds: Kinds, target: Class) -> list[Class] | None:
 
 class Trouble(Enum):
     STALE = auto()  # it keeps its old shape
+    MISFIT = auto()  # it has the new keys, with values of the wrong type
     LOST = auto()  # it is rebuilt without some of its data
     RAISES = auto()
     DAMAGED = auto()  # a current one does not come out as it went in

@@ -130,7 +130,7 @@ def _rewritten(part: Any, entry: Node | Parameter, site: Node | Parameter) -> An
         result: Any = Name(entry.start, entry.end, _DATA)
     else:
         items = [_rewritten(each, entry, site) for each in part]
-        result = tuple(items) if type(part) is tuple else type(part)(*items)  # type: ignore[call-arg]
+        result = tuple(items) if type(part) is tuple else type(part)(*items)
     if type(part) is type(site) and part == site:
         return Return(site.start, site.end, Compound(site.start, site.end, "tuple", (result,)))
     if isinstance(part, Return):

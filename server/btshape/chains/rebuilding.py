@@ -139,10 +139,16 @@ class Judge:
         if found is None:
             return
         self._still_held.add((found, root))
-        if stale := self._stale_fields(run, found, instance):
+        stale = self._stale_fields(run, found, instance)
+        if stale or self._past[found].change.is_gone:
             roots = [leaf.root for leaf in self._leaves_in(instance).values()]
             for each in roots or {root} & {*self._targets[found]} or self._targets[found]:
-                self._spoil(Trouble.STALE, found, each, stale)
+                self._spoil(self._trouble(found, instance, stale), found, each, stale)
+
+    def _trouble(self, found: Class, instance: Instance, stale: list[str]) -> Trouble:
+        added = self._past[found].change.added
+        are_given = [name in added and symbol(name) in instance.fields.items for name in stale]
+        return Trouble.MISFIT if stale and all(are_given) else Trouble.STALE
 
     def _holds_instances(self, value: Value) -> bool:
         return any(map(is_project_instance, parts(value)))
@@ -188,7 +194,7 @@ class Judge:
 def _is_as_stored(run: Run, name: str, items: dict[Value, Value]) -> bool:
     value = items.get(symbol(name))
     if type(value) is Unknown:
-        return value.stored == name
+        return value.stored == name or value.origins.is_opaque
     # A test may have shown which constant it is.
     return value is not None and run.choices_made > 0
 

@@ -76,6 +76,7 @@ class ReconcileCheck:
         self.faults: list[Fault] = []
         self.dropped: list[str] = []
         self.gap: Gap | None = None
+        self.has_other_gap = False  # than the type of what a hook has written
         if not self._current.complete:
             self._unchecked("part of the class or an ancestor does not parse or cannot be found")
         paths = [(state, self._faults_on(state)) for state in results[-1].states]
@@ -96,8 +97,9 @@ class ReconcileCheck:
         self._unchecked("its conditions depend on each other in ways that cannot be followed")
         return False
 
-    def _unchecked(self, reason: str) -> None:
+    def _unchecked(self, reason: str, is_of_a_written_value: bool = False) -> None:
         self.gap = self.gap or Gap(reason)
+        self.has_other_gap |= not is_of_a_written_value
 
     def _lineage(self, name: str) -> Sequence[str]:
         return self._classes.lineage(name, self._found.path)
@@ -273,7 +275,8 @@ class ReconcileCheck:
                 return None
         elif actual and self._surely_misfits(state, value, actual, wanted):
             return WrongType(self._start, self._stored, name, step, actual)
-        self._unchecked(f"whether `{name}` arrives as `{field.type}` is not known")
+        reason = f"whether `{name}` arrives as `{field.type}` is not known"
+        self._unchecked(reason, is_of_a_written_value=step is not None)
         return None
 
     def _first_version_without(self, name: str) -> int | None:

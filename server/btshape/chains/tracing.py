@@ -42,6 +42,7 @@ class Trace(NamedTuple):
     faults: list[Fault]
     gap: Gap | None
     dropped: list[str]
+    has_gap_in_reconcile: bool  # other than the type of what a hook has written
 
     @property
     def is_faultless(self) -> bool:
@@ -182,6 +183,7 @@ class Chain:
                 break
         gap = next(filter(None, map(gap_in, followed)), None)
         has_own_gap = gap is not None
+        in_reconcile = False
         dropped: list[str] = []
         reaches_reconcile = stored is not None or start >= self._steps[-1]
         if reaches_reconcile:
@@ -203,10 +205,13 @@ class Chain:
                 gap = gap or shortcut.tail.gap
             gap = gap or check.gap
             has_own_gap |= check.gap is not None
+            in_reconcile = check.has_other_gap
         if stored and has_own_gap:
             end_shape = None if shortcut else arrives_at or self.shape
             faults = self._after_trial(faults, stored, followed, end_shape, learnt)
-        return Trace(start, stored, followed, shortcut, all_results, faults, gap, dropped)
+        return Trace(
+            start, stored, followed, shortcut, all_results, faults, gap, dropped, in_reconcile
+        )
 
     def _after_trial(
         self,

@@ -16,7 +16,9 @@ from btshape.features.chain_view import (
     describe_changes,
     describe_verdict,
 )
+from btshape.features.homes import homes
 from btshape.syntax.source import Source
+from btshape.workspace.batch import select
 
 _VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 
@@ -26,6 +28,7 @@ def run(options: Namespace) -> int:
         found = [
             each for name in options.classes for each in classes_named(workspace, packages, name)
         ]
+        select(workspace, packages)
         sources: list[Source] = []
         if not found:
             for package in packages:
@@ -78,6 +81,11 @@ def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
         ],
         "methods": [m.node.selector for m in declaration.methods if not m.node.class_side],
         "class_methods": [m.node.selector for m in declaration.methods if m.node.class_side],
+        "transient": analysis.is_transient,
+        "homes": [
+            {"kind": each.kind, "via": each.via, "path": shown_path(each.path), "line": each.line}
+            for each in homes(analysis)
+        ],
         "verdicts": [
             {
                 "from": each.first,

@@ -13,6 +13,7 @@ from btshape.edits.text import (
     set_version,
     starts_line,
 )
+from btshape.edits.wrapping import wrapped
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.declarations import Method
@@ -29,6 +30,11 @@ def statements(operations: list[Operation], data: str, variable: str = "data") -
     return [*lines, steps[-1].write(data) if steps else data]
 
 
+def lines_of(operations: list[Operation], data: str, variable: str = "data") -> list[str]:
+    """The same, with long statements broken."""
+    return [line for each in statements(operations, data, variable) for line in wrapped(each)]
+
+
 def signature(step: int, typed: bool) -> str:
     parameter = "old :: Dictionary" if typed else "old"
     return f"class {hook_selector(step)} {parameter} -> Dictionary =>"
@@ -43,9 +49,7 @@ def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) 
     heading = [f"/// {summary(step, operations)}", signature(step, typed)]
     hooks = found.declaration.hooks.items()
     earlier = [hook for at, hook in hooks if at < step and not hook.node.owner]
-    return new_method(
-        found, heading, statements(operations, "old"), earlier[-1] if earlier else None
-    )
+    return new_method(found, heading, lines_of(operations, "old"), earlier[-1] if earlier else None)
 
 
 def new_method(
@@ -123,9 +127,9 @@ def _continue_after(
     lead = Span(len(after_arrow) if breaks_line else start, hook.place(result).start)
     opening = f"\n{indent}" if breaks_line else ""
     if isinstance(result, Name):
-        lines = statements(operations, result.name, variable)
+        lines = lines_of(operations, result.name, variable)
         return [replace(source, Span(lead.start, end), opening + f"\n{indent}".join(lines))]
-    rest = "".join(f"\n{indent}{line}" for line in statements(operations, variable, variable))
+    rest = "".join(f"\n{indent}{line}" for line in lines_of(operations, variable, variable))
     is_last_on_line = ends_line(source, end)
     return [
         replace(source, lead, f"{opening}{variable} := "),

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from btshape.edits.hooks import new_method
 from btshape.edits.operations import Operation, drop
 from btshape.edits.recognition import Sign
-from btshape.edits.text import Edit, insert, replace, statement_separator
+from btshape.edits.text import Edit, insert, replace, starts_line, statement_separator
+from btshape.edits.wrapping import wrapped
 from btshape.inference.serialising import UPGRADE
 from btshape.shapes.classes import Class
 from btshape.shapes.naming import hook_selector
@@ -15,7 +16,6 @@ from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Name, Send
 
 _UNTAGGED = "Erlang maps remove: #'$beamtalk_class' with: stored"
-_LONGEST_LINE = 76  # what `beamtalk fmt` leaves on a line of a method's body
 
 
 class Upgrade(NamedTuple):
@@ -29,10 +29,7 @@ class Upgrade(NamedTuple):
 
 
 def _choice(fields: str, condition: str, if_true: str, if_false: str) -> list[str]:
-    line = f"{fields} := {condition} ifTrue: [{if_true}] ifFalse: [{if_false}]"
-    if len(line) <= _LONGEST_LINE:
-        return [line]
-    return [f"{fields} := {condition}", f"  ifTrue: [{if_true}]", f"  ifFalse: [{if_false}]"]
+    return wrapped(f"{fields} := {condition} ifTrue: [{if_true}] ifFalse: [{if_false}]")
 
 
 def _step(fields: str, owner: str, step: int, sign: Sign | None) -> list[str]:
@@ -73,7 +70,7 @@ def new_upgrader(host: Class, selector: str, upgrade: Upgrade, typed: bool) -> E
 
 
 def extend_upgrader(method: Method, upgrade: Upgrade) -> list[Edit] | None:
-    """None unless it ends by giving a variable to `new:`."""
+    """None unless it ends with a line that gives a variable to `new:`."""
     source = upgrade.value.source
     last = method.node.body[-1] if method.node.body else None
     if not isinstance(last, Send) or last.selector != "new:":
@@ -83,6 +80,8 @@ def extend_upgrader(method: Method, upgrade: Upgrade) -> list[Edit] | None:
     fields = variable.name
     text = source.excerpt(method.span)
     start = method.place(last).start
+    if not starts_line(source, start):
+        return None
     separator = statement_separator(source, start)
     edits = []
     lines: list[str] = []
@@ -98,19 +97,14 @@ def extend_upgrader(method: Method, upgrade: Upgrade) -> list[Edit] | None:
         if not _says(text, rebuild(f"({fields} at: #{field})")):
             lines += wanted
     if lines:
-        edits.append(insert(source, start, _joined(lines, separator) + separator))
+        edits.append(insert(source, start, "".join(line + separator for line in lines)))
     return edits
 
 
 def _says(text: str, words: str) -> bool:
-    return re.search(r"\s+".join(map(re.escape, words.split())) + r"(?!\w)", text) is not None
-
-
-def _joined(lines: list[str], separator: str) -> str:
-    """A line that starts with a space goes on with the statement above."""
-    if "\n" in separator:
-        return separator.join(lines)
-    return "".join(line if line[0] == " " else separator + line for line in lines)[len(separator) :]
+    """However the lines are broken."""
+    tokens = re.findall(r"\w+|\S", words)
+    return re.search(r"\s*".join(map(re.escape, tokens)) + r"(?!\w)", text) is not None
 
 
 def _renewed_sign(
@@ -125,6 +119,6 @@ def _renewed_sign(
     for statement in method.node.body or ():
         span = method.place(statement)
         written = source.excerpt(span)
-        if by_absence.fullmatch(written) and written.split() != " ".join(wanted).split():
-            return [replace(source, span, _joined(wanted, separator))]
+        if by_absence.fullmatch(written) and not _says(written, " ".join(wanted)):
+            return [replace(source, span, separator.join(wanted))]
     return []

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.verdicts import Verdict, verdicts
+from btshape.features.homes import home_notes
 from btshape.features.summary import omission_sentences
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Field
 from btshape.storage.envelopes import not_serialisable
 
 VALUE_NOTE = (
-    "Hooks of a Value run only on envelopes or through `migrateShape:from:`, never on live Values "
-    "or on what `Binary deserialize:` reads back."
+    "Hooks of a Value run only on envelopes, or where an upgrader or `migrateShape:from:` calls "
+    "them: never by themselves on a held Value, or on what `Binary deserialize:` reads back."
 )
 
 
@@ -58,7 +59,7 @@ def chain_view(analysis: ClassAnalysis) -> ChainView:
 
 def _notes(analysis: ClassAnalysis) -> list[str]:
     shape = analysis.shape
-    notes = []
+    notes = home_notes(analysis)
     if shape.missing_ancestor:
         notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
     if why := analysis.why_transient:

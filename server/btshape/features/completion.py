@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.edits.hooks import signature, statements, summary
+from btshape.edits.hooks import lines_of, signature, summary
 from btshape.edits.operations import likely_renames
 from btshape.edits.text import deeper, member_indent
 from btshape.features import markdown
@@ -182,7 +182,7 @@ def _hook(analysis: ClassAnalysis, step: int, insertion: _Insertion) -> Completi
     heading = signature(step, analysis.needs_annotations)
     difference = _difference(analysis, step)
     operations = analysis.drafter(step).plan(difference, likely_renames(difference))
-    lines = statements(operations, "old")
+    lines = lines_of(operations, "old")
     first_line = heading.removeprefix("class ") if insertion.keeps_class else heading
     body_indent = deeper(insertion.member_indent).removeprefix(insertion.member_indent)
     line_break = "\n" + insertion.margin + body_indent

@@ -14,6 +14,8 @@ _EFFECTS = {
     "undeclared-key": "writes {}, which is no field",
     "wrong-field-type": "gets the wrong type in {}",
     "reused-field-name": "brings back the old {}",
+    "embedded-value-not-migrated": "holds Values in {} that keep their old shape",
+    "stored-value-changed": "changes {}, and stored data is not rebuilt",
     "version-decreased": "goes back to a lower version",
     "bad-migration-result": "has a hook that fails",
 }

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.verdicts import verdicts
+from btshape.features.homes import home_titles
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -108,11 +109,13 @@ def _matching_fields(sources: list[Source], query: str) -> Iterator[tuple[Source
 
 def lenses(project: ProjectAnalysis, source: Source) -> Iterator[Lens]:
     for analysis in project.classes_in(source.path):
-        if analysis.declaration.clauses and analysis.version:
-            yield Lens(analysis.name, analysis.declaration.name_span, _lens_title(analysis))
+        is_versioned = analysis.declaration.clauses and analysis.version
+        parts = [_chain_title(analysis)] if is_versioned else []
+        if parts := [*parts, *home_titles(analysis)]:
+            yield Lens(analysis.name, analysis.declaration.name_span, " · ".join(parts))
 
 
-def _lens_title(analysis: ClassAnalysis) -> str:
+def _chain_title(analysis: ClassAnalysis) -> str:
     steps = [step for step in analysis.declaration.hooks if step < analysis.version]
     noun = "migration" if len(steps) == 1 else "migrations"
     title = f"v{analysis.version} · {len(steps)} {noun}"

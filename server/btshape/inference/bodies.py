@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -44,10 +45,13 @@ class Body:
         return self.method == other.method and self.statements == other.statements
 
     @property
+    def owner(self) -> str:
+        return self.holder.name if self.holder else os.path.basename(self.path)
+
+    @property
     def title(self) -> str:
         """As a message names it: `Disk write:`."""
-        owner = self.holder.name if self.holder else self.path.rpartition("/")[2]
-        return f"{owner} {self.method.selector}" if self.method else owner
+        return f"{self.owner} {self.method.selector}" if self.method else self.owner
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -89,7 +89,7 @@ def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
     manual = params.reason == types.TextDocumentSaveReason.Manual
     path = ls.documents.path(uri)
     ls.session.will_save(path, manual)
-    untold = ls.save_warnings.untold(path, ls.session.findings(path), manual)
+    untold = ls.save_warnings.untold(path, ls.session.findings_for_a_save(path), manual)
     if not untold or not ls.settings["saveWarning"]:
         return
     if ls.options.get("saveWarningNotification"):
@@ -106,7 +106,7 @@ def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
 
 
 def save_check(ls: Server, params: Any) -> dict[str, str | None]:
-    findings = lossy(ls.session.findings(ls.documents.path(params.textDocument.uri)))
+    findings = lossy(ls.session.findings_for_a_save(ls.documents.path(params.textDocument.uri)))
     return {"message": warning(findings) if findings else None}
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.held import EMBEDDED_CODE, HeldCheck, held_checks
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import inside, listed
 from btshape.chains.faults import BadResult
 from btshape.chains.pasts import Harm, Trouble, route
 from btshape.edits.text import Fix
@@ -13,7 +13,7 @@ from btshape.inference.kinds import classes_in
 from btshape.rules.findings import finding_on
 from btshape.rules.holder_fixes import holder_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
-from btshape.rules.value_wording import effect_on_old_ones, inside, what_changed, what_goes_wrong
+from btshape.rules.value_wording import effect_on_old_ones, what_changed, what_goes_wrong
 from btshape.shapes.naming import hook_selector
 
 EMBEDDED_VALUE = Rule(

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.stored import Failure
+from btshape.analysis.homes import storings
+from btshape.analysis.stored import Failure, unknown_readers, written_around
 from btshape.analysis.value_changes import value_change
 from btshape.chains.pasts import distances
 from btshape.edits.hooks import extend
 from btshape.edits.operations import Drafter
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
-from btshape.edits.text import Edit, Fix, replace
+from btshape.edits.text import Edit, Fix, deeper, replace
+from btshape.edits.wrapping import wrapped
 from btshape.inference.bodies import Site, locate
 from btshape.inference.kinds import UNKNOWN, join
 from btshape.inference.search import declarer, field_uses
@@ -36,6 +38,8 @@ def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]
         for found in distances(past, [value.found]):
             outdated.setdefault(value.project.of(found), past[found].shape)
     readers = [*dict.fromkeys(each.reader for each in failures if each.reader)]
+    is_guess = not readers
+    readers = readers or _likely_readers(value)
     paths = [*(each.found.path for each in outdated), *(each.site.body.path for each in readers)]
     if any(map(is_fetched, paths)):
         return
@@ -46,10 +50,18 @@ def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]
             if None in steps_of(chosen[0]).values():
                 yield from _under_new_names(chosen, rebuilder, calls)
             elif edits := _together(own_upgraders(chosen, rebuilder), calls):
-                is_certain = bool(readers) and all(each.is_certain for each in chosen)
+                is_certain = not is_guess and all(each.is_certain for each in chosen)
                 yield Fix(_title(value, reading, len(calls), bool(readers)), edits, is_certain)
     except CannotRebuild:
         return
+
+
+def _likely_readers(value: ClassAnalysis) -> list[Reader]:
+    """With none in sight, each call whose result is unknown may read what is written."""
+    written = written_around(value, [each.site for each in storings(value) if each.is_writer])
+    return [
+        Reader(Reading.UNTYPED, it, written, it, it) for it in unknown_readers(value) if written
+    ]
 
 
 def _together(upgraders: list[Edit] | None, calls: list[Edit]) -> list[Edit]:
@@ -90,7 +102,11 @@ def _call_at(rebuilder: Rebuilder, reader: Reader) -> list[Edit]:
     # Without an annotation, only a class's name at the call shows later what is read there.
     inner = rebuilder._replace(taken=names, asks_for_the_class=reader.reading is Reading.TAKEN)
     rebuilt = inner.rebuilt(operand, kinds)
-    return [replace(source, span, f"({rebuilt})" if _is_an_operand(site) else rebuilt)]
+    lines = wrapped(f"({rebuilt})" if _is_an_operand(site) else rebuilt)
+    # Further lines have to be indented more than the method's first.
+    indent = source.lines.indent_at(span.start)
+    below = indent if len(indent) > 2 else deeper(indent)
+    return [replace(source, span, f"\n{below}".join(lines))]
 
 
 def _innermost(reader: Reader) -> Site:

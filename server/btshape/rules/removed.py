@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from btshape.analysis.left_behind import home_left_behind
 from btshape.analysis.omissions import has_moved
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.renamed import renamed_to
@@ -13,7 +14,7 @@ from btshape.analysis.wording import listed
 from btshape.history.baseline import Baseline
 from btshape.history.lock import Lock
 from btshape.history.records import covers
-from btshape.rules.rule import Finding, Group, Rule, Severity
+from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, reachable_packages
@@ -32,6 +33,9 @@ CLASS_REMOVED = Rule(
     ```toml
     removed = ["Parcel"]
     ```
+
+    A Value that was [held or stored](values.md) is reported too, until its holders' hooks and its
+    readers are seen to make something else of the old ones.
 
     Any other Actor is reported only if it was evidently renamed and also loses or retypes a field,
     since no hook runs across a rename. That is evident when one new Actor has taken its file and
@@ -62,7 +66,10 @@ def check_removed(
     for former in _in_changed_files(project, baseline):
         name = former.shape.name
         is_versioned = former.in_base is not None and former.in_base.declares_version
-        if name in formers or (is_versioned and former.shape.has_instances):
+        if name not in accepted and (finding := _removed_value(project, baseline, former)):
+            formers.pop(name, None)
+            yield finding
+        elif name in formers or (is_versioned and former.shape.has_instances):
             formers[name] = former
         elif name not in accepted and (finding := _renamed_actor(project, baseline, former)):
             yield finding
@@ -107,14 +114,39 @@ def _in_changed_files(project: ProjectAnalysis, baseline: Baseline) -> Iterator[
                 yield _Former(base.classes.shape(then), then)
 
 
+def _is_nowhere(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> bool:
+    packages = reachable_packages(project.index, [baseline.package])
+    is_elsewhere = any(project.classes.in_package(former.shape.name, each) for each in packages)
+    return not is_elsewhere and not _may_be_hidden(project, baseline, former)
+
+
+def _removed_value(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> Finding | None:
+    shape, then = former
+    if then is None or not shape.is_value or not shape.has_instances:
+        return None
+    home = (
+        home_left_behind(project, baseline, then)
+        if _is_nowhere(project, baseline, former)
+        else None
+    )
+    if home is None:
+        return None
+    message = (
+        f"`{then.name}` is gone, and was {home.route}. The old ones still name that class, so "
+        f'they understand no message. Restore it, rebuild them, or add `removed = ["{then.name}"]` '
+        f"to {SETTINGS}."
+    )
+    related = tuple(Related(source, span, "It lives on here") for source, span in home.places)
+    source, span = _place(project, baseline, then.name, former)
+    severity = CLASS_REMOVED.severity
+    return Finding(CLASS_REMOVED, severity, source, span, message, then.name, related=related)
+
+
 def _renamed_actor(project: ProjectAnalysis, baseline: Baseline, former: _Former) -> Finding | None:
     shape, then = former
     if then is None or "Actor" not in shape.ancestors or not shape.has_instances:
         return None
-    packages = reachable_packages(project.index, [baseline.package])
-    if any(project.classes.in_package(then.name, package) for package in packages):
-        return None
-    if _was_transient(project, baseline, former) or _may_be_hidden(project, baseline, former):
+    if not _is_nowhere(project, baseline, former) or _was_transient(project, baseline, former):
         return None
     found = renamed_to(project, baseline, then)
     if found is None or not project.of(found).has_lasting_instances:

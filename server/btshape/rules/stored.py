@@ -4,18 +4,21 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.homes import StoredAs, storings
-from btshape.analysis.stored import STORED_CODE, Failure, readers_of, stored_checks
+from btshape.analysis.homes import storings
+from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.stored import STORED_CODE, Failure, readers_of, sites_of, stored_checks
 from btshape.analysis.wording import listed
 from btshape.chains.faults import BadResult
 from btshape.chains.pasts import Trouble, ValueChange
 from btshape.edits.text import Fix
-from btshape.inference.bodies import locate
+from btshape.inference.bodies import Site, locate
 from btshape.inference.serialising import UPGRADE
 from btshape.rules.findings import finding_on
 from btshape.rules.reader_fixes import reader_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
-from btshape.rules.value_wording import effect_on_old_ones, inside, what_changed, what_goes_wrong
+from btshape.rules.value_wording import effect_on_old_ones, what_changed, what_goes_wrong
+from btshape.shapes.tree import Package
+from btshape.syntax.source import Source
 
 STORED_VALUE = Rule(
     STORED_CODE,
@@ -51,22 +54,56 @@ _ABOUT_THE_CHANGE = (
 _ABOUT_A_MISSING_HOOK = ("bump-without-migration", "field-lost", "wrong-field-type")
 
 
-def _failures(value: ClassAnalysis) -> list[Failure]:
-    return [each for check in stored_checks(value) if check.is_certain for each in check.failures]
+def _failures(value: ClassAnalysis, user: Package | None = None) -> list[Failure]:
+    checks = (each for each in stored_checks(value) if each.is_certain and each.user == user)
+    return [each for check in checks for each in check.failures if _names(value, [each])]
 
 
 def check_stored(value: ClassAnalysis) -> Iterator[Finding]:
-    failures = [each for each in _failures(value) if _names(value, [each])]
+    failures = _failures(value)
     if not failures or _has_its_own_warning(value, failures):
         return
     names = _names(value, failures)
-    first = failures[0]
-    change = first.past[value.found].change
-    changed = what_changed(change, names) or what_changed(change, change.names)
-    message = f"`{value.name}` {changed}, and {_where(value, first)}. {_advice(value, failures)}"
+    message = _message(value, failures, names)
     place = value.place_of(next((name for name in names if name in value.shape.fields), ""))
     fixes = partial(_fixes, value, failures)
     yield finding_on(value, STORED_VALUE, message, place, names, fixes, _places(value))
+
+
+def check_stored_dependencies(project: ProjectAnalysis, source: Source) -> Iterator[Finding]:
+    """A dependency's own checks know nothing of the revision that this package had."""
+    package = project.index.package_of(source.path)
+    for path in project.candidates.files_of_values_in(source.path):
+        for value in project.classes_in(path):
+            failures = _failures(value, package)
+            site = _site_in(project, package, value) if failures else None
+            if site is None or site.body.path != source.path:
+                continue
+            user = project.of(site.body.holder) if site.body.holder else None
+            names = [
+                n for n in _names(value, failures) if not (user and user.accepts(STORED_CODE, n))
+            ]
+            if names and user:
+                message = _message(value, failures, names)
+                _, place = locate(project.classes, site)
+                yield finding_on(user, STORED_VALUE, message, place, names, related=_places(value))
+
+
+def _site_in(project: ProjectAnalysis, package: Package, value: ClassAnalysis) -> Site | None:
+    """A reader's if there is one, since that is what has to change."""
+    in_classes = (site for site in sites_of(value) if site.body.holder)
+    return next(
+        (it for it in in_classes if project.index.package_of(it.body.path) == package), None
+    )
+
+
+def _message(value: ClassAnalysis, failures: list[Failure], names: list[str]) -> str:
+    change = failures[0].past[value.found].change
+    if failures[0].harm.trouble is Trouble.STALE:
+        names = [*names, *change.added]  # they may be the other half of a rename
+    changed = what_changed(change, names) or what_changed(change, change.names)
+    home = max(storings(value), key=lambda each: each.is_writer)
+    return f"`{value.name}` {changed}, and is {home.route}. {_advice(value, failures)}"
 
 
 def _names(value: ClassAnalysis, failures: list[Failure]) -> list[str]:
@@ -89,18 +126,9 @@ def is_replaced(value: ClassAnalysis, finding: Finding) -> bool:
         return False
     checks = [check for check in stored_checks(value) if check.is_certain]
     # A version shows that it may travel in envelopes too, once its readers are seen to.
-    if value.found.declares_version or code == "field-added":
+    if value.found.declares_version and code != "field-added":
         checks = [check for check in checks if check.failures]
     return {name for check in checks for name in check.change.names}.issuperset(finding.fields)
-
-
-def _where(value: ClassAnalysis, failure: Failure) -> str:
-    homes = storings(value)
-    home = next((each for each in homes if each.is_writer), homes[0])
-    if home.form is StoredAs.DICTIONARY:
-        return f"is rebuilt from a stored Dictionary by `{home.site.body.title}`"
-    verb = "by" if home.is_writer else "and read by"
-    return f"is stored{inside(home.between)}{',' if home.between else ''} {verb} `{home.site.body.title}`"
 
 
 def _advice(value: ClassAnalysis, failures: list[Failure]) -> str:
@@ -116,19 +144,17 @@ def _advice(value: ClassAnalysis, failures: list[Failure]) -> str:
     remedy = f"Rebuild them in {listed(titles)}."
     if not titles:
         remedy = f"No reader is in sight: give what is read to `{value.name} {UPGRADE}`."
-    harm_done = f"No bump or hook reaches what is written, so old ones {_effect(value, change, harm.fields)}."
+    effect = _effect(change, harm.fields)
+    harm_done = f"No bump or hook reaches what is written, so old ones {effect}."
     if not change.added and not change.dropped:
         harm_done += " Their keys do not tell them from new ones."
     return f"{harm_done} {remedy}"
 
 
-def _effect(value: ClassAnalysis, change: ValueChange, names: tuple[str, ...]) -> str:
-    if any(each.form is StoredAs.INSTANCE for each in storings(value)):
-        return effect_on_old_ones(change, names)
-    if unset := [name for name in change.added if name in names]:
-        return f"get nil for {listed(unset)}"
-    if change.added and change.dropped:
-        return f"get the default for {listed(change.added)}, whatever {listed(change.dropped)} was"
+def _effect(change: ValueChange, names: tuple[str, ...]) -> str:
+    is_filled_in = change.added and set(change.added).isdisjoint(names)
+    if is_filled_in and (dropped := [name for name in change.dropped if name in names]):
+        return f"get the default for {listed(change.added)}, whatever {listed(dropped)} was"
     return effect_on_old_ones(change, names)
 
 
@@ -141,6 +167,6 @@ def _places(value: ClassAnalysis) -> Iterator[Related]:
 
 def _fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
     """An upgrader that is extended may also stop raising."""
-    mendable = (Trouble.STALE, Trouble.RAISES, Trouble.LOST)
+    mendable = (Trouble.STALE, Trouble.MISFIT, Trouble.RAISES, Trouble.LOST)
     if all(each.harm.trouble in mendable for each in failures):
         yield from reader_fixes(value, failures)

@@ -1,15 +1,9 @@
 """What the findings about held and stored Values have in common."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from btshape.analysis.wording import listed
 from btshape.chains.pasts import Harm, Trouble, ValueChange
-from btshape.shapes.classes import Class
-
-
-def inside(between: Sequence[Class]) -> str:
-    """The way to a Value, from the nearest container outwards."""
-    return "".join(f" inside `{each.name}`" for each in reversed(between))
 
 
 def what_changed(change: ValueChange, names: Collection[str]) -> str:
@@ -37,6 +31,8 @@ def what_goes_wrong(harm: Harm, code: str) -> str:
     name = harm.value.name
     if harm.trouble is Trouble.LOST:
         return f"{code} rebuilds an old `{name}` without its {listed(harm.fields)}"
+    if harm.trouble is Trouble.MISFIT:
+        return f"{code} leaves an old `{name}` with nil or another type in {listed(harm.fields)}"
     if harm.trouble is Trouble.RAISES:
         return f"{code} raises on an old `{name}` ({harm.reason})"
     if harm.trouble is Trouble.DAMAGED:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from btshape.history.checkout import Checkout
 from btshape.history.git import GitError
 from btshape.rules.rule import Finding
+from btshape.session.open_homes import OpenHomes
 from btshape.session.reporting import Publish, Reporting
 from btshape.session.saving import Saving
 from btshape.session.watching import changed_files
@@ -66,6 +67,7 @@ class Session:
         self._polling = _Task()
         self._scanning = _Task()
         self._settling = _Task()
+        self._homes = OpenHomes(workspace)
         self._next_poll = clock() + _POLL_INTERVAL
         self._is_scan_settled = False
         self.tree.set_provisional(True)
@@ -84,6 +86,7 @@ class Session:
             # They are then ready for the first edit that concerns them.
             self.selection.select_descendants(source.headers.classes)
             self._read_ahead(self.tree.package_of(path))
+            self._homes.ask_for(path)
 
     def change(self, path: str, text: str) -> None:
         before = self.tree.source(path)
@@ -135,6 +138,11 @@ class Session:
     def findings(self, path: str) -> list[Finding]:
         return self.reporting.findings(path)
 
+    def findings_for_a_save(self, path: str) -> list[Finding]:
+        """With what the file's Values do to their holders."""
+        elsewhere = self.workspace.findings_on_holders(path) if is_source(path) else []
+        return self.findings(path) + elsewhere
+
     # ---- Work ----
 
     def flush(self) -> None:
@@ -173,7 +181,7 @@ class Session:
         if self._settling.step() or self._watch_next():
             return True
         self._is_scan_settled = True
-        return self._polling.step()
+        return self._homes.step() or self._polling.step()
 
     def _watch_next(self) -> bool:
         if self.selection.newly_selected:

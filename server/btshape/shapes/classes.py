@@ -198,6 +198,10 @@ class Classes:
         path = self.path_of(name, near, package)
         return self.named_in(path, name) if path else None
 
+    def same_as(self, other: Class) -> Class | None:
+        """For a class of another state of the project."""
+        return self.named_in(other.path, other.name) or self.find(other.name, other.path)
+
     def path_of(self, name: str, near: str, package: str | None = None) -> str | None:
         """The file of the class or alias that the name means in the file `near`."""
         paths = self._visible(name, self.tree.package_of(near), package)

@@ -45,12 +45,7 @@ def check_paths(
 
     for path in files:
         tree.include(path)
-    for package in _users_of(workspace, packages):
-        tree.read_package(package.root)
-    for _ in selection.scan(packages):
-        pass
-    for _ in selection.settle():
-        pass
+    select(workspace, packages)
     sources = {path for package in packages for path in tree.paths_of(package) if is_wanted(path)}
     documents = (path for package in packages for path in workspace.documents_of(package))
     chosen = sources if workspace.all_bodies else sources & selection.paths
@@ -72,11 +67,25 @@ def check_paths(
     return report
 
 
+def select(workspace: Workspace, packages: list[Package]) -> None:
+    """Afterwards, every answer about the packages' classes is complete."""
+    for package in _users_of(workspace, packages):
+        workspace.tree.read_package(package.root)
+    for _ in workspace.selection.scan(packages):
+        pass
+    for _ in workspace.selection.settle():
+        pass
+
+
 def _users_of(workspace: Workspace, packages: list[Package]) -> list[Package]:
-    """The packages of the same repository that may hold descendants of these packages' classes."""
+    """The packages of the same repository that may extend, hold or store these packages' classes.
+
+    With their dependencies, where the code that does the storing may be.
+    """
     tree = workspace.tree
     used = set(packages)
     heads = {git.head for package in packages if (git := workspace.baseline(package).git)}
     roots = {os.path.dirname(path) for head in heads for path in head.manifests()}
     neighbours = map(tree.package_at, sorted(roots))
-    return [each for each in neighbours if not used.isdisjoint(reachable_packages(tree, [each]))]
+    users = [each for each in neighbours if not used.isdisjoint(reachable_packages(tree, [each]))]
+    return reachable_packages(tree, users)

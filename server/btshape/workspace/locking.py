@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.homes import storings
 from btshape.history.baseline import Baseline
 from btshape.history.failures import CannotCheck
 from btshape.history.lock import Entry, Lock, LockError, LockKey, extended, merged, parse_lock
@@ -21,7 +22,7 @@ def _lockable(workspace: Workspace, package: Package) -> Iterator[ClassAnalysis]
         if workspace.is_excluded(path) or workspace.is_ignored(path):
             continue
         for analysis in workspace.project.classes_in(path):
-            if analysis.is_transient:
+            if analysis.is_transient and not storings(analysis):
                 continue
             shape = analysis.shape
             is_of_storing_kind = not {"Actor", "Value"}.isdisjoint(shape.ancestors)

@@ -55,6 +55,8 @@ class Selection:
         self._new_names: deque[str] = deque()
         self._new_words: set[str] = set()
         self._changed_files: set[str] = set()  # deleted ones too
+        self._users: dict[str, set[str]] = {}  # by root
+        self._user_inputs: Inputs[str] = Inputs(tree.graph)
         self._holding_inputs: Inputs[str] = Inputs(tree.graph)
         self._field_inputs: Inputs[str] = Inputs(tree.graph)
         self._mention_inputs: Inputs[str] = Inputs(tree.graph)
@@ -72,6 +74,11 @@ class Selection:
         self._holding_inputs.read(path)
         if path in self._holder_failures:
             raise self._holder_failures[path]
+
+    def users_of(self, package: Package) -> list[Package]:
+        """Includes every checked package that depends on it."""
+        self._user_inputs.read(package.root)
+        return [*map(self._tree.package_at, sorted(self._users.get(package.root, ())))]
 
     def changed_files(self) -> list[str]:
         """Includes every source file that differs from the base, or is gone."""
@@ -97,6 +104,7 @@ class Selection:
         for package in reachable_packages(self._tree, packages):
             baseline = self._baseline_of(package)
             yield from self._scan_package(package, baseline, is_checked=package in packages)
+            self._note_dependencies(package)
             snapshots = [baseline.base, *baseline.git.merging] if baseline.git else []
             for snapshot in filter(None, snapshots):
                 for seen in reachable_packages(self._tree, [package]):
@@ -110,6 +118,12 @@ class Selection:
         self._new_names.extend(self._changed_names)
         self._unvisited = deque(sorted(self.paths))
         self._new_words |= self._changed_names | self._field_words
+
+    def _note_dependencies(self, user: Package) -> None:
+        for used in reachable_packages(self._tree, [user])[1:]:
+            if user.root not in self._users.setdefault(used.root, set()):
+                self._users[used.root].add(user.root)
+                self._user_inputs.changed(used.root)
 
     def _scan_package(
         self, package: Package, baseline: Baseline, is_checked: bool

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from btshape.analysis.held import holders_at_risk
 from btshape.analysis.omissions import class_omissions, package_omissions
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.stored import sites_of
+from btshape.analysis.value_changes import as_its_users_had_it, has_changed
 from btshape.history.baseline import Baseline
 from btshape.history.checkout import Checkouts
 from btshape.history.failures import CannotCheck, Omission
@@ -18,6 +20,7 @@ from btshape.rules.files import check_syntax, internal_error, unreadable
 from btshape.rules.references import check_fences, check_references, check_surface
 from btshape.rules.removed import check_removed
 from btshape.rules.rule import Finding
+from btshape.rules.stored import check_stored_dependencies
 from btshape.shapes.classes import Classes
 from btshape.shapes.tree import MANIFEST, Package, is_under
 from btshape.syntax.declarations import SyntaxFault
@@ -121,8 +124,12 @@ class Workspace:
         return names
 
     def _holders_to_watch(self, path: str) -> set[str]:
-        values = self.project.classes_in(path)
-        return {holder.path for value in values for holder in holders_at_risk(value)}
+        paths: set[str] = set()
+        for value in self.project.classes_in(path):
+            paths.update(holder.path for holder in holders_at_risk(value))
+            if has_changed(value) and any(as_its_users_had_it(value)):
+                paths.update(site.body.path for site in sites_of(value))
+        return paths
 
     def findings_on_holders(self, path: str) -> list[Finding]:
         """In other files, about the Values of this one."""
@@ -167,6 +174,7 @@ class Workspace:
             checked.findings.extend(check_class(analysis))
             checked.omissions.extend(class_omissions(analysis))
         checked.findings.extend(check_references(self.project, source))
+        checked.findings.extend(check_stored_dependencies(self.project, source))
         self.selection.require_holders_of(source.path)
 
     def _syntax_faults(self, source: Source, package: Package) -> list[SyntaxFault]:
