@@ -99,6 +99,12 @@ def test_silence_where_nothing_lasting_holds_it(holder):
     expect(MONEY + holder, TAXED + holder)
 
 
+def test_a_fix_tests_what_only_inference_has_typed():
+    holder = till(" :: List = #()", "put: coin :: Money => self.cash := self.cash add: coin")
+    text = fixed(MONEY + holder, TAXED + holder, title="Rebuild", show="Till")
+    assert "(each isKindOf: Money) ifTrue: [Money upgrade: each] ifFalse: [each]" in text
+
+
 def test_a_field_that_comes_with_the_change_holds_nothing_old():
     expect(MONEY + till(" = 0"), TAXED + till(" = 0", "state: tips :: List(Money) = #()"))
     expect(MONEY + till(" = nil"), TAXED + till(" = nil", "pay => self.cash := Money new"))

@@ -21,6 +21,7 @@ from btshape.inference.kinds import (
     instance_of,
     is_vague,
     join,
+    no_surer_than,
     of_meaning,
     refined,
     replacing_classes,
@@ -111,6 +112,12 @@ def contents_of(classes: Classes, era: Era, owner: Class, shape: Shape) -> dict[
             starts_as_nil = field.default == "nil" or (field.default is None and not shape.typed)
             contents[name] = join(kinds, NIL) if starts_as_nil else kinds
     return contents
+
+
+def to_rebuild(classes: Classes, owner: Class, field: Field, contents: Kinds) -> Kinds:
+    """Code that is out of sight may have put anything into a vague field, so a fix must test."""
+    kinds = no_surer_than(of_meaning(classes, field.meaning, owner.path), contents)
+    return join(kinds, tuple(kind for kind in contents if kind in NIL))
 
 
 def concrete(classes: Classes, era: Era, kinds: Kinds) -> Kinds:

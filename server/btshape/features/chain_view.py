@@ -62,10 +62,11 @@ def _notes(analysis: ClassAnalysis) -> list[str]:
     notes = home_notes(analysis)
     if shape.missing_ancestor:
         notes.append(f"`{shape.missing_ancestor}` cannot be found, so its fields are not known.")
-    if why := analysis.why_transient:
-        notes.append(f"It is transient, so its changes and its chain are not checked: {why}.")
-    else:
+    why = analysis.why_transient
+    if why is None:
         notes += omission_sentences(analysis.baseline.omissions(analysis.found))
+    elif shape.stores_state:
+        notes.append(f"It is transient, so its changes and its chain are not checked: {why}.")
     if shape.abstract and analysis.declaration.hooks:
         notes.append("It is abstract: its hooks run only where a descendant calls them.")
     if shape.is_value and analysis.version > 1:

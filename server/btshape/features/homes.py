@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.homes import holdings, storings, untyped_calls
+from btshape.analysis.homes import StoredAs, holdings, storings, untyped_calls
 from btshape.analysis.stored import stored_checks, unknown_readers
 from btshape.analysis.wording import listed
 from btshape.inference.bodies import Site, locate
@@ -61,11 +61,18 @@ def home_notes(analysis: ClassAnalysis) -> list[str]:
         return []
     if analysis.project.index.is_provisional:
         return ["Where it lives will be known once the workspace has been read."]
-    notes = [*_routes([each.route for each in storings(analysis)])]
+    notes = [*_routes([*_ways_to_storage(analysis)])]
     notes += _routes([each.route for each in holdings(analysis)])
     if not notes and not analysis.is_transient:
         notes.append("No holder or store of it is in sight.")
     return [*notes, *_doubts(analysis)]
+
+
+def _ways_to_storage(analysis: ClassAnalysis) -> Iterator[str]:
+    written = {each.between for each in storings(analysis) if each.is_writer}
+    for each in sorted(storings(analysis), key=lambda each: not each.is_writer):
+        is_told = not each.is_writer and each.form is StoredAs.INSTANCE and each.between in written
+        yield f"read by `{each.site.body.title}`" if is_told else each.route
 
 
 def _routes(routes: list[str]) -> Iterator[str]:

@@ -219,6 +219,22 @@ def refined(annotated: Kinds, inferred: Kinds) -> Kinds:
     return join(NOTHING, *parts)
 
 
+def no_surer_than(annotated: Kinds, inferred: Kinds) -> Kinds:
+    """Wherever only inference says what is there, it may also be something else."""
+    return refined(annotated, _opened(inferred)) if is_vague(annotated) else inferred
+
+
+def _opened(kinds: Kinds) -> Kinds:
+    opened = (
+        kind._replace(
+            arguments=tuple(map(_opened, kind.arguments)),
+            entries=tuple((key, _opened(each)) for key, each in kind.entries),
+        )
+        for kind in kinds
+    )
+    return join(tuple(opened), UNKNOWN)
+
+
 def _refined_collection(annotated: Kind, inferred: Kinds) -> Kinds:
     parts = []
     for kind in inferred:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.eras import to_rebuild
 from btshape.analysis.held import HeldCheck
 from btshape.analysis.wording import listed
 from btshape.chains.pasts import distances
@@ -93,10 +94,11 @@ def _hooks(
     typed = holder.needs_annotations
 
     def rebuilding(drafter: Drafter) -> list[Operation]:
-        fields = (check.stored.fields[name] for name in names)
-        return [
-            _rebuild(upgraders.rebuilder, drafter, it, check.contents[it.name]) for it in fields
-        ]
+        operations = []
+        for field in (check.stored.fields[name] for name in names):
+            kinds = to_rebuild(holder.classes, holder.found, field, check.contents[field.name])
+            operations.append(_rebuild(upgraders.rebuilder, drafter, field, kinds))
+        return operations
 
     has_hooks = any(step >= start for step in holder.found.hook_steps)
     if start < version and not all(name in holder.shape.fields for name in names):

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.eras import contents_of, with_one_shape
+from btshape.analysis.eras import contents_of, to_rebuild, with_one_shape
 from btshape.analysis.value_changes import as_first_written, as_last_written, value_change
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation
@@ -127,7 +127,10 @@ def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None
     today = with_one_shape(value.classes, value.found, shape)
     rebuilder = rebuilder._replace(taken=frozenset({"stored", "fields"}))
     nested: dict[str, Callable[[str], str]] = {
-        name: partial(rebuilder.rebuilt, kinds=kinds)
+        name: partial(
+            rebuilder.rebuilt,
+            kinds=to_rebuild(value.classes, value.found, shape.fields[name], kinds),
+        )
         for name, kinds in contents_of(value.classes, today, value.found, shape).items()
         if rebuilder.is_needed(kinds)
     }
