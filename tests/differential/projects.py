@@ -33,6 +33,7 @@ _HOOK_BODIES = [
     "{other} tidy: old",
     "self tidy: old",
     "old at: #{a} put: {other} new",
+    "old at: #{a} put: (Money upgrade: (old at: #{a}))",
     "#{{#{a} => 1}}",
 ]
 _METHODS = [
@@ -48,6 +49,15 @@ _METHODS = [
     "through => self give {a}",
     "copy: it :: {other} => it with{A}: 2",
     "look: it :: {other} => it fieldAt: #{a}",
+    "keep: it => self.{a} := it",
+    "hand => {other} new keep: Money new",
+    "hold => self.{a} := #(self give)",
+    "class write: it => Binary serialize: it",
+    "save => {other} write: self.{a}",
+    "dump: it :: {other} => Binary serialize: it",
+    "class load: bytes -> {other} => Binary deserialize: bytes",
+    "class load: bytes -> Money => Money upgrade: (Binary deserialize: bytes)",
+    "class upgrade: it => self new: (Erlang maps remove: #'$beamtalk_class' with: it)",
     "broken => (1 +",
     'text => "\nActor subclass: {other}\n"',
     "class migrateFROMV1: old => old",
@@ -131,6 +141,7 @@ class Generator:
             *[self._drop_field, self._add_field, self._bump, self._change_method] * 3,
             *[self._change_hook, self._set_alias, self._move_deprecation] * 2,
             *[self._narrow, self._narrow, self._toggle_initialized, self._set_transient],
+            *[self._change_a_value] * 3,
             *[self._add_file, self._remove_file, self._move_file, self._copy_file],
             *[self._reparent, self._rename_class, self._toggle_abstract, self._lower_version],
         ]
@@ -160,7 +171,7 @@ class Generator:
             declaration.slots[each] = Slot(self.random.choice([None, *_TYPES]))
         narrowable = Slot(self.random.choice(["Integer | Nil", "Object"]), is_initialized=True)
         declaration.slots[self.random.choice(FIELDS)] = narrowable
-        declaration.methods = [*map(self._filled, self.random.sample(_METHODS[:12], 3))]
+        declaration.methods = [*map(self._filled, self.random.sample(_METHODS[:21], 4))]
         self.files.setdefault(self._path(name), File()).classes.append(declaration)
 
     def _remove_file(self):
@@ -193,6 +204,11 @@ class Generator:
     def _add_field(self):
         slot = Slot(self.random.choice([None, *_TYPES]))
         self._some_class().slots[self.random.choice(FIELDS)] = slot
+
+    def _change_a_value(self):
+        values = (each for file in self.files.values() for each in file.classes)
+        if values := [each for each in values if each.parent == "Value"]:
+            self.random.choice(values).slots[self.random.choice(FIELDS)] = Slot("String")
 
     def _narrow(self):
         self._some_class().narrow()

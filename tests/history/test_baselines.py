@@ -192,6 +192,29 @@ def test_a_fetched_dependency_is_taken_at_its_old_pin(project, library, is_locke
     assert project.work(bumped + renames("owner", "user")).verdicts("Cart") == {1: "safe"}
 
 
+def test_a_value_from_a_dependency_changes_with_its_pin(project, library):
+    coin = "Value subclass: Coin\n  field: worth = 0\n"
+    library.commit(coin).git("tag", "v3")
+    library.commit(coin + "  field: year = 0\n").git("tag", "v4")
+    fetch(project, library, "v3", is_locked=False)
+    project.commit("""
+        Actor subclass: Till
+          state: coins :: List(Coin) = #()
+        Object subclass: Disk
+          class read: bytes -> Coin => Binary deserialize: bytes
+    """)
+    fetch(project, library, "v4", is_locked=False)
+    stored = "stored-value-changed Disk year"
+    assert project.check() == ["embedded-value-not-migrated Till coins", stored]
+    project.run("check", "--fix")
+    assert project.check() == [stored]
+    assert "upgrade" not in (project.root / "_build/deps/lib/src/Coin.bt").read_text()
+    project.write(
+        "src/Disk.bt", project.text("Disk").replace("Binary", "Coin new: (Binary")[:-1] + ")"
+    )
+    assert project.check() == []
+
+
 def test_an_old_pin_that_the_checkout_lacks(project, library):
     fetch(project, library, "v1", is_locked=False)
     fetch(project.commit(CHILD), library, "v2", is_locked=False)

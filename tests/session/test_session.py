@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from btshape.features.presave import lossy, warning
 from btshape.rules import catalog
 from btshape.session.saving import AUTOSAVE_STANDS_AFTER
 from btshape.session.session import Session
@@ -257,3 +258,33 @@ def test_the_buffer_of_a_moved_file_hides_no_drop(project, editor_on):
     project.path("Cart").unlink()
     project.write("src/deep/Cart.bt", CART)
     assert editor.wait() == DROP
+
+
+VALUE = "Value subclass: Cart\n  field: items = #()\n"
+LONGER = VALUE + "  field: tax = 0\n"
+TILL = "Actor subclass: Till\n  state: open = nil\n  take => self.open := Shop cart\n"
+SHOP = "Object subclass: Shop\n  class cart => Cart new\n"
+HELD = ["embedded-value-not-migrated Till open"]
+
+
+def test_a_holder_that_never_names_the_value_follows_its_edits(project, editor_on):
+    editor = editor_on(project.commit(VALUE + TILL + SHOP))
+    assert (editor.type(LONGER), editor.type(VALUE), editor.type(LONGER)) == (HELD, [], HELD)
+    project.write("src/Shop.bt", SHOP.replace("Cart new", "1"))
+    assert editor.wait() == []
+
+
+def test_saving_a_value_warns_of_its_holders_at_once(project, editor_on):
+    editor = editor_on(project.commit(VALUE + TILL + SHOP))
+    editor.session.change(editor.path, LONGER)
+    at_stake = lossy(editor.session.findings_for_a_save(editor.path))
+    assert warning(at_stake) == "btshape: Till holds Values in open that keep their old shape"
+
+
+def test_outside_git_a_holders_fix_holds_across_saves(tmp_path, editor_on):
+    project = Project(tmp_path, git=False).work(VALUE + TILL + SHOP)
+    editor = editor_on(project)
+    assert editor.save(LONGER) == HELD
+    (finding,) = editor.published[str(project.path("Till"))]
+    project.apply(next(iter(finding.fixes())).edits)
+    assert editor.save(project.text("Cart")) == []
