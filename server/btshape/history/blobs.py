@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import deque
 from collections.abc import Mapping
 from contextlib import closing
 from functools import lru_cache
@@ -14,6 +15,7 @@ from btshape.syntax.prefilter import Headers
 from btshape.syntax.source import Source, too_large
 
 _MOST_KEPT = 2048
+_MOST_KEPT_WITH_BODIES = 64
 _MOST_BYTES_READ_AHEAD = 32 << 20  # about half a second of git's time
 
 
@@ -34,6 +36,7 @@ class Blobs:
         self.repository = repository
         self.working = working
         self._read = lru_cache(maxsize=_MOST_KEPT)(self._read_afresh)
+        self._with_bodies: deque[Source] = deque()
         self._headers: dict[str, Headers] = {}
         self._declaring_parts: dict[str, str] = {}
         self._bytes_read_ahead = 0
@@ -57,7 +60,11 @@ class Blobs:
             return too_large(path)
         # Most members of an earlier version are still there, and need no second parse.
         current = self.working.peek(path) if path.endswith(".bt") else None
-        return current.edited(text) if current else Source(path, text)
+        source = current.edited(text) if current else Source(path, text)
+        self._with_bodies.append(source)
+        if len(self._with_bodies) > _MOST_KEPT_WITH_BODIES:
+            self._with_bodies.popleft().forget_bodies()
+        return source
 
     def names(self, path: str, blob_id: str) -> tuple[str, ...]:
         """Of the classes and aliases that it may declare."""
