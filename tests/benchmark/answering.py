@@ -75,7 +75,7 @@ def during_indexing(trial: Trial) -> Iterator[Row]:
     starts = takewhile(lambda _: time.monotonic() < deadline, range(RUNS))
     ours = _by_label(sample for _ in starts for sample in _until_indexed(trial))
     with bare_server(trial.project.root) as client:
-        theirs = _by_label(_ask(trial, client, range(2 * FEWEST_SAMPLES), False))
+        theirs = _by_label(_ask(trial, client, range(FEWEST_SAMPLES), False))
     if not ours:
         yield Row("Indexed before the first request", trial.size, "ms", None)
     for label, samples in ours.items():

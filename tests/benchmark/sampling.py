@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 RUNS = 3  # of a whole process, for a median
 MOST_SAMPLES = 100
-FEWEST_SAMPLES = 10
+FEWEST_SAMPLES = 20  # of fewer, the p95 is the slowest
 SERIES_SECONDS = 3
 # Lets the server return to its background work, so that the next request has to interrupt it.
 PAUSE = 0.002
