@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
-from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter
 from btshape.edits.text import Edit, replace
 from btshape.features.cursor import field_use_at, word_at
+from btshape.features.rename_hooks import migration
 from btshape.inference.search import declarer, field_uses
 from btshape.inference.uses import Use
 from btshape.shapes import stdlib
@@ -17,8 +16,6 @@ from btshape.shapes.classes import Class
 from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import is_fetched
 from btshape.syntax import prefilter
-from btshape.syntax.declarations import Method
-from btshape.syntax.nodes import Literal, symbol_name, walk
 from btshape.syntax.source import Source
 
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
@@ -71,7 +68,7 @@ def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> R
         edit
         for analysis in analyses
         if analysis.has_lasting_instances
-        for edit in _migration(analysis, old, new)
+        for edit in migration(analysis, old, new)
     ]
     return Rename([*edits.values(), *migrations], doubtful, unsearched)
 
@@ -136,28 +133,3 @@ def _refuse_selector_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
                 )
     if new in stdlib.OBJECT_SELECTORS:
         raise RenameRefused(f"Every object already understands `{new}`.")
-
-
-def _migration(analysis: ClassAnalysis, old: str, new: str) -> list[Edit]:
-    field = analysis.shape.fields[old]
-    version = analysis.version
-    typed = analysis.needs_annotations
-    renamed = field._replace(name=new)
-    for record in analysis.same_version_records:
-        if stored := record.shape.fields.get(old):
-            return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
-    keys = analysis.keys_before(version) if version > 1 else None
-    hook = analysis.declaration.hooks.get(version - 1)
-    arrives = old in (analysis.keys_before(version - 1) or {})
-    mentions = _symbols_named(hook, old) if hook else []
-    if hook and mentions and not arrives and not analysis.same_version_records:
-        return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
-    if old not in (keys or {}):
-        return []
-    carry = Drafter(analysis.shape, keys, analysis.lineage).carry(field, renamed)
-    return extend(analysis.found, version - 1, [carry], typed)
-
-
-def _symbols_named(hook: Method, name: str) -> list[Literal]:
-    nodes = walk(*hook.node.body or ())
-    return [node for node in nodes if isinstance(node, Literal) and symbol_name(node) == name]
