@@ -164,7 +164,7 @@ def storings_by_class(classes: Classes) -> dict[Class, list[Storing]]:
 
 @tracked
 def stored_by(classes: Classes, path: str) -> list[tuple[Class, Storing]]:
-    writers, _, readers = stores_in(classes, path)
+    writers, _, readers, _ = stores_in(classes, path)
     found = []
     for site, kinds in writers:
         for value, between in values_inside(classes, kinds).items():
@@ -215,7 +215,7 @@ def _untyped_by_file(classes: Classes) -> dict[str, Untyped]:
 
 @tracked
 def _untyped_in(classes: Classes, path: str) -> Untyped:
-    writers, reads, readers = stores_in(classes, path)
+    writers, reads, readers, _ = stores_in(classes, path)
     claimed = {reader.origin for reader in readers if reader.reading is not Reading.CONVERTED}
     untyped = Untyped([], [], [site for site in reads if site not in claimed])
     for site, kinds in writers:

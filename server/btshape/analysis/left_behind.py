@@ -63,7 +63,7 @@ class _Search(NamedTuple):
 
     def _sites_today(self) -> Iterator[Site]:
         for path in files_with_stores(self.project.classes):
-            writers, reads, _ = stores_in(self.project.classes, path)
+            writers, reads, *_ = stores_in(self.project.classes, path)
             yield from (*(writer.site for writer in writers), *reads)
 
     def _is_converted(self, before: Reader) -> bool:

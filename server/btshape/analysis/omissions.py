@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings, untyped_calls
 from btshape.analysis.project import ProjectAnalysis
-from btshape.analysis.stored import stored_checks, unknown_readers
+from btshape.analysis.stored import is_stored_in, stored_checks, unknown_readers
 from btshape.analysis.value_changes import has_changed
 from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.history.baseline import Baseline
@@ -14,11 +14,13 @@ from btshape.history.blobs import MissingBlob
 from btshape.history.failures import Omission
 from btshape.history.records import Origin, Record
 from btshape.history.snapshot import Snapshot
+from btshape.inference.holders import strays
 from btshape.inference.program import is_test_file
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package, is_fetched, reachable_packages
 
 _FETCH = "Run `beamtalk build` to fetch it."
+_SHOW_SAYS_WHY = " (`btshape show` says why)."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
@@ -29,7 +31,7 @@ def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
     shape = analysis.shape
     yield from baseline.omissions(analysis.found)
     if any(each.state is VerdictState.NOT_CHECKED for each in verdicts(analysis)):
-        yield Omission("Chains not checked in full: ", analysis.name, " (`btshape show` says why).")
+        yield Omission("Chains not checked in full: ", analysis.name, _SHOW_SAYS_WHY)
     for record in _latest(baseline.records(analysis.found)):
         if record.shape.has_instances and record.shape != shape:
             if reason := _why_not_compared(record.shape, shape):
@@ -39,15 +41,22 @@ def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
 def _untyped_stores(value: ClassAnalysis) -> Iterator[Omission]:
     if not has_changed(value) or is_test_file(value.classes, value.found.path):
         return
+    if not value.is_transient and strays(value.classes, value.found):
+        after = " is not known, as it is given to a receiver that could not be typed"
+        yield Omission("All that holds ", value.name, after + _SHOW_SAYS_WHY)
     if not storings(value):
-        writes, partly_known, _ = untyped_calls(value)
+        writes, partly_known, reads = untyped_calls(value)
+        base = value.baseline.base
+        then = base.classes.same_as(value.found) if base and reads else None
+        if base and then and is_stored_in(base, then, []):
+            yield Omission("Readers not checked in full: ", value.name, _SHOW_SAYS_WHY)
         if writes or partly_known:
             after = " is stored is not known: not every `serialize:` call could be typed"
             yield Omission("Whether ", value.name, f"{after} (`btshape show` says which).")
         return
     checks = [each for each in stored_checks(value) if each.is_certain and not each.failures]
     if checks and (unknown_readers(value) or any(each.gap for each in checks)):
-        yield Omission("Readers not checked in full: ", value.name, " (`btshape show` says why).")
+        yield Omission("Readers not checked in full: ", value.name, _SHOW_SAYS_WHY)
 
 
 def _latest(records: list[Record]) -> list[Record]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import CommitEra, Era, concrete, eras_of, past_of, with_one_shape
-from btshape.analysis.homes import stored_by, storings, untyped_calls
+from btshape.analysis.homes import Storing, stored_by, storings, untyped_calls
 from btshape.analysis.value_changes import (
     as_first_written,
     as_its_users_had_it,
@@ -15,11 +15,14 @@ from btshape.analysis.value_changes import (
 )
 from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, ValueChange
 from btshape.history.baseline import Baseline
+from btshape.history.snapshot import Snapshot
 from btshape.inference import program
 from btshape.inference.bodies import Site
+from btshape.inference.escapes import Escape
 from btshape.inference.kinds import NOTHING, Kinds, classes_in, instance_of, join
 from btshape.inference.serialising import UPGRADE
 from btshape.inference.stores import Reader, Reading, files_with_stores, stores_in
+from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import Package
 from btshape.tracking.answers import never_same, tracked, tracked_by
@@ -48,6 +51,11 @@ def stored_checks(value: ClassAnalysis) -> list[StoredCheck]:
     if not value.shape.is_value or not value.has_instances:
         return []
     shapes = [each for each in _earlier_shapes(value) if each.change.names]
+    ancestors = map(value.project.of, value.classes.ancestry(value.found)[1:])
+    if not shapes and any(map(has_upgrader, ancestors)):
+        # A reader that calls that upgrader makes an instance of the ancestor of this one too.
+        today = with_one_shape(value.classes, value.found, value.shape)
+        shapes = [_Earlier(value.shape, ValueChange(), today, None)]
     if not shapes or not storings(value):
         return []
     return [
@@ -101,13 +109,16 @@ def _was_stored_in_the_base(value: ClassAnalysis, baseline: Baseline) -> bool:
     """A writer that comes with the change has written nothing old."""
     base = baseline.base
     then = base.classes.same_as(value.found) if base else None
-    if base is None or then is None:
-        return True
+    return base is None or then is None or is_stored_in(base, then, storings(value))
+
+
+def is_stored_in(base: Snapshot, then: Class, today: list[Storing]) -> bool:
+    """The files that store it today are asked first, which seldom leaves the others to read."""
 
     def is_stored_by(path: str) -> bool:
         return any(found is then for found, _ in stored_by(base.classes, path))
 
-    if any(is_stored_by(each.path) for each in storings(value)):
+    if any(is_stored_by(each.path) for each in today):
         return True
     return any(map(is_stored_by, files_with_stores(base.classes)))
 
@@ -121,7 +132,7 @@ def readers_of(value: ClassAnalysis) -> list[Reader]:
     paths = dict.fromkeys(each.path for each in homes)
     found = []
     for path in paths:
-        _, reads, readers = stores_in(classes, path)
+        _, reads, readers, escapes = stores_in(classes, path)
         own = [each for each in readers if each.site in sites]
         found += own
         for read in reads:
@@ -129,7 +140,17 @@ def readers_of(value: ClassAnalysis) -> list[Reader]:
             written = written_around(value, beside)
             if written and all(each.origin != read for each in own):
                 found += _untyped_readers(read, written, readers)
+        found += [reader for escape in escapes for reader in _as_reader(value, escape, own)]
     return found
+
+
+def _as_reader(value: ClassAnalysis, escape: Escape, known: list[Reader]) -> list[Reader]:
+    """Data that one reader takes for the Value may also go past that reader."""
+    site, entry, origin, message, is_result = escape
+    if message and any(each.origin == origin for each in known):
+        return [Reader(Reading.UNTYPED, site, instance_of(value.found), entry, origin, message)]
+    alike = (each.kinds for each in known if each.entry == entry and is_result)
+    return [Reader(Reading.UNTYPED, site, kinds, entry, origin) for kinds in [*alike][:1]]
 
 
 def written_around(value: ClassAnalysis, sites: list[Site]) -> Kinds:
@@ -158,7 +179,12 @@ def sites_of(value: ClassAnalysis) -> list[Site]:
 def unknown_readers(value: ClassAnalysis) -> list[Site]:
     """The calls that may read it, for all that is known."""
     known = {reader.origin for reader in readers_of(value)}
-    return [site for site in untyped_calls(value).reads if site not in known]
+    paths = dict.fromkeys(origin.body.path for origin in known)
+    escapes = (each for path in paths for each in stores_in(value.classes, path).escapes)
+    entries = {reader.entry for reader in readers_of(value) if reader.site != reader.entry}
+    given_away = (it for it in escapes if it.entry in entries and not (it.message or it.is_result))
+    untyped = [site for site in untyped_calls(value).reads if site not in known]
+    return [*dict.fromkeys([*untyped, *(each.site for each in given_away)])]
 
 
 def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
@@ -166,7 +192,7 @@ def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
     user = baseline.package if baseline and baseline is not value.baseline else None
     failures = []
     gap = None
-    readers = readers_of(value)
+    readers = [each for each in readers_of(value) if each.message in ("", *change.names)]
     for reader in readers:
         kinds = concrete(value.classes, era, reader.kinds)
         past = past_of(value.project, era, [kinds])
@@ -174,7 +200,7 @@ def _check(value: ClassAnalysis, earlier: _Earlier) -> StoredCheck:
             rebuilding = _through(value, reader._replace(kinds=kinds), past)
             failures += [Failure(reader, past, harm) for harm in rebuilding.harms]
             gap = gap or rebuilding.gap
-    if not readers:
+    if not readers and change.names:
         past = past_of(value.project, era, [instance_of(value.found)])
         failures.append(Failure(None, past, _stale(value, change.names)))
     return StoredCheck(shape, change, is_certain, failures, gap, user)
@@ -185,14 +211,16 @@ def _stale(value: ClassAnalysis, names: list[str]) -> Harm:
 
 
 def _through(value: ClassAnalysis, reader: Reader, past: Past) -> Rebuilding:
-    if reader.site == reader.entry:
+    if reader.site == reader.entry and past[value.found].change.names:
         return Rebuilding([_stale(value, past[value.found].change.names)])
     # The evaluator is slow to import, and most readers do nothing.
     from btshape.chains.reader_runs import damage_by_reader, through_reader
 
     classes = value.classes
     as_dictionary = reader.reading is Reading.REBUILT and not _is_written_whole(value, reader)
-    rebuilding = through_reader(classes, reader, past, value.found, as_dictionary)
+    rebuilding = Rebuilding([])
+    if past[value.found].change.names:
+        rebuilding = through_reader(classes, reader, past, value.found, as_dictionary)
     if rebuilding.harms:
         return rebuilding
     today = with_one_shape(classes, value.found, value.shape)

@@ -59,7 +59,13 @@ def damage_by_reader(
     current = {**present, value: present[value]._replace(change=kept)}
     harms = through_reader(classes, reader, current, value, as_dictionary).harms
     certain = (each for each in harms if each.trouble is not Trouble.NOT_FOLLOWED)
-    return [each._replace(trouble=Trouble.DAMAGED) for each in certain]
+    return [_as_damage(each) for each in certain]
+
+
+def _as_damage(harm: Harm) -> Harm:
+    if harm.trouble is Trouble.RAISES:
+        harm = harm._replace(reason=f"raises ({harm.reason})")
+    return harm._replace(trouble=Trouble.DAMAGED)
 
 
 def _read(

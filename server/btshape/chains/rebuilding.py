@@ -166,7 +166,7 @@ class Judge:
         for leaf in leaves.values():
             is_above = found is not leaf.value and found in self._classes.ancestry(leaf.value)
             if is_above and leaf.value in self._targets and key == leaf.field:
-                reason = f"it makes a `{instance.class_name}` of it"
+                reason = f"makes a `{instance.class_name}` of it"
                 self._spoil(Trouble.LOST, leaf.value, leaf.root, [key], reason)
 
     def _stale_fields(self, run: Run, found: Class, instance: Instance) -> list[str]:

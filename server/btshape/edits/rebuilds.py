@@ -16,7 +16,7 @@ _MAPPED_BY = {
 
 
 class CannotRebuild(Exception):
-    """They sit in a kind of collection that cannot be mapped."""
+    """As in a kind of collection that cannot be mapped."""
 
 
 def own_upgrader(found: Class, operand: str) -> str:

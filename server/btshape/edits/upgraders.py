@@ -61,7 +61,7 @@ def new_upgrader(host: Class, selector: str, upgrade: Upgrade, typed: bool) -> E
     body += [_removal("fields", each) for each in upgrade.retired]
     for field, rebuild in upgrade.nested.items():
         body += _nested("fields", field, rebuild)
-    shapes = "its earlier shape" if None in upgrade.steps.values() else "any shape"
+    shapes = "the earlier shape" if None in upgrade.steps.values() else "any shape"
     heading = [
         f"/// Answers a current `{name}` for one of {shapes}.",
         f"class {selector} {'stored :: Dynamic' if typed else 'stored'} -> {name} =>",

@@ -9,6 +9,7 @@ from btshape.analysis.homes import StoredAs, holdings, storings, untyped_calls
 from btshape.analysis.stored import stored_checks, unknown_readers
 from btshape.analysis.wording import listed
 from btshape.inference.bodies import Site, locate
+from btshape.inference.holders import strays
 
 _MOST_ROUTES = 6
 _MOST_IN_A_LENS = 2
@@ -94,7 +95,11 @@ def _doubts(analysis: ClassAnalysis) -> Iterator[str]:
             "result is unknown",
         ),
     )
-    for sites, selector, lack in calls:
+    astray = [] if analysis.is_transient else strays(analysis.classes, analysis.found)
+    for sites, selector, lack in (
+        *calls,
+        (astray, "other", "argument it is, and whose receiver is unknown"),
+    ):
         if sites:
             noun = "call" if len(sites) == 1 else "calls"
             places = listed(_place(analysis, site) for site in sites[:_MOST_ROUTES])

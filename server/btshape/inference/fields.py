@@ -10,10 +10,19 @@ from btshape.inference import program
 from btshape.inference.bodies import Body, Frame
 from btshape.inference.kinds import NOTHING, UNKNOWN, Form, Kinds, is_vague, join, refined, standard
 from btshape.inference.parts import elements
-from btshape.shapes.classes import Class
+from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import wither
 from btshape.syntax.members import parse_expression
-from btshape.syntax.nodes import Assign, FieldAccess, Node, ParseError, Send, ungrouped
+from btshape.syntax.nodes import (
+    Assign,
+    FieldAccess,
+    Name,
+    Node,
+    ParseError,
+    Send,
+    is_named,
+    ungrouped,
+)
 
 if TYPE_CHECKING:
     from btshape.inference.expressions import Inference
@@ -59,23 +68,38 @@ def _anywhere(inference: Inference, body: Body, node: Node) -> Kinds:
     return inference.in_frame(Frame.of(body), node)
 
 
-def field_written(node: Node) -> str | None:
+def field_written(classes: Classes, body: Body, node: Node) -> str | None:
     """The field of `self` that the node assigns to or, as an Ets table, puts something into."""
-    target = None
-    if isinstance(node, Assign):
-        target = node.target
-    elif isinstance(node, Send) and node.selector == "at:put:":
-        target = ungrouped(node.receiver)
-    return target.name if isinstance(target, FieldAccess) else None
+    if isinstance(node, Assign) and isinstance(node.target, FieldAccess):
+        return node.target.name
+    if isinstance(node, Send) and node.selector == "at:put:":
+        return _field_behind(classes, body, node.receiver)
+    return None
+
+
+def _field_behind(classes: Classes, body: Body, node: Node) -> str | None:
+    """The field that it reads: directly, through a variable, or through a method that answers it."""
+    node = ungrouped(node)
+    if isinstance(node, Name):
+        binders = (each.binder for each in body.variables.reaching(node.name, node.start))
+        node = next((ungrouped(it.value) for it in binders if isinstance(it, Assign)), node)
+    if (
+        isinstance(node, Send)
+        and not node.arguments
+        and body.holder
+        and is_named(node.receiver, "self")
+    ):
+        getter = program.method_of(classes, body.holder, node.selector, body.class_side)
+        node = ungrouped(getter.results[-1]) if getter and getter.results else node
+    return node.name if isinstance(node, FieldAccess) else None
 
 
 def _from_own_methods(inference: Inference, owner: Class, name: str) -> Iterator[Kinds]:
     classes = inference.classes
     for holder in classes.ancestry(owner):
-        for body in program.bodies_naming(classes, holder.path, name):
-            if body.holder is not holder:
-                continue
-            for node in (node for node in body.nodes if field_written(node) == name):
+        named = (program.bodies_naming(classes, holder.path, word) for word in (name, "put"))
+        for body in dict.fromkeys(it for each in named for it in each if it.holder is holder):
+            for node in (node for node in body.nodes if field_written(classes, body, node) == name):
                 if isinstance(node, Assign):
                     yield _anywhere(inference, body, node.value)
                 elif isinstance(node, Send) and _is_table(inference, body, node.receiver):

@@ -28,7 +28,7 @@ class Handover(NamedTuple):
 
 def handovers(inference: Inference, body: Body) -> Iterator[Handover]:
     for node in body.nodes:
-        name = field_written(node)
+        name = field_written(inference.classes, body, node)
         if name and body.holder and isinstance(node, Assign | Send):
             value = node.value if isinstance(node, Assign) else node.arguments[-1]
             yield from _to_field(inference.classes, body.holder, name, value, node)
@@ -71,21 +71,25 @@ def _fields_given(send: Send, receiver: Form) -> Iterable[tuple[str, Node]]:
     return [(name[:1].lower() + name[1:], send.arguments[0])] if name != keywords[0] else []
 
 
-class _Outflow(NamedTuple):
+class Outflow(NamedTuple):
     result: Kinds
     # Only where no annotation tells what arrives.
     handed: list[tuple[Body | FieldOf, Kinds]]
+    astray: list[tuple[Send, Kinds]]  # given to a receiver that is not known
 
 
 @tracked
-def _outflow(classes: Classes, body: Body) -> _Outflow:
+def outflow(classes: Classes, body: Body) -> Outflow:
     inference = Inference(classes)
     vague = (each for each in handovers(inference, body) if needs_a_look(each.annotated))
     handed = [(each.to, inference.of(body, each.value)) for each in vague]
-    for node in body.nodes:
-        if isinstance(node, Send) and node.selector in KEYED_CREATORS:
-            handed += _by_keys(inference, body, node)
-    return _Outflow(inference.of_result(body), handed)
+    astray = []
+    for send in (node for node in body.nodes if isinstance(node, Send)):
+        if send.selector in KEYED_CREATORS:
+            handed += _by_keys(inference, body, send)
+        elif send.selector.endswith(":") and None in sends.callees(inference, Frame.of(body), send):
+            astray += [(send, inference.of(body, each)) for each in send.arguments]
+    return Outflow(inference.of_result(body), handed, astray)
 
 
 def _by_keys(inference: Inference, body: Body, send: Send) -> Iterator[tuple[FieldOf, Kinds]]:
@@ -124,13 +128,13 @@ def _next_after(
     if isinstance(place, FieldOf):
         yield from _readers_of(classes, place)
         return
-    result, handed = _outflow(classes, place)
+    result, handed, _ = outflow(classes, place)
     yield from (to for to, kinds in handed if is_carried(kinds))
     if place.holder and place.method and is_carried(result):
-        yield from _senders(classes, place.holder, place.method.selector)
+        yield from senders_of(classes, place.holder, place.method.selector)
 
 
-def _senders(classes: Classes, owner: Class, selector: str) -> Iterator[Body]:
+def senders_of(classes: Classes, owner: Class, selector: str) -> Iterator[Body]:
     for path in program.files_using(classes, owner, program.first_word(selector)).paths:
         yield from (site.body for site in program.sends_in(classes, path, selector))
 
@@ -139,4 +143,4 @@ def _readers_of(classes: Classes, field: FieldOf) -> Iterator[Body]:
     for member in program.family(classes, field.owner):
         yield from program.bodies_naming(classes, member.path, field.name)
     if program.is_value(classes, field.owner):
-        yield from _senders(classes, field.owner, field.name)
+        yield from senders_of(classes, field.owner, field.name)

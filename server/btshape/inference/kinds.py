@@ -184,9 +184,10 @@ def _of_member(classes: Classes, member: Type, near: str) -> Kinds:
     if says_nothing(member) or member.name in ("Value", "Actor", "Class"):
         return UNKNOWN
     form = Form.CLASS if member.kind == "class" else Form.INSTANCE
+    if found := classes.find(member.name, near):
+        return (Kind(form, member.name, found),)
     if member.name not in stdlib.SUPERCLASS:
-        found = classes.find(member.name, near)
-        return (Kind(form, member.name, found),) if found else UNKNOWN
+        return UNKNOWN
     if form is Form.CLASS:
         return (Kind(form, member.name),)
     arguments = [of_meaning(classes, each, near) for each in member.arguments]

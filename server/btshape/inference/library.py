@@ -15,7 +15,7 @@ from btshape.inference.kinds import (
     type_parameters,
 )
 from btshape.shapes import stdlib
-from btshape.shapes.types import members, named
+from btshape.shapes.types import members, named, names_in
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import Type
 
@@ -34,6 +34,7 @@ _SHARPER = {
     "peek": ("E",),
     "fromList:": ("List(E)", "Self"),
 }
+_NEW_TABLES = ("new:type:", "newOrExisting:type:")
 
 
 class Arguments(Protocol):
@@ -52,6 +53,8 @@ def _signature(name: str, selector: str, class_side: bool) -> _Signature | None:
     texts: tuple[str | None, ...]
     if not class_side and selector in _SHARPER and type_parameters(name):
         texts = _SHARPER[selector]
+    elif class_side and selector in ("withAll:", "new:") and len(type_parameters(name)) == 1:
+        texts = ("List(E)", "Self")
     elif found := stdlib.method(name, selector, class_side):
         texts = (*found[1].arguments, found[1].result)
     else:
@@ -78,7 +81,7 @@ class LibraryCall:
             return self._own()
         if self._signature is None:
             return UNKNOWN
-        wanted = set(_names_in(self._signature.result))
+        wanted = set(names_in(self._signature.result))
         if "Self" in wanted:
             wanted.update(self._parameters)
         self._learn_from_arguments(wanted)
@@ -91,7 +94,7 @@ class LibraryCall:
         if position >= len(parameters):
             return UNKNOWN
         # Only an accumulator takes its type from the arguments.
-        self._learn_from_arguments(set(_names_in(parameters[position])) - self._bound.keys())
+        self._learn_from_arguments(set(names_in(parameters[position])) - self._bound.keys())
         return self._substituted(parameters[position])
 
     def _learn_from_arguments(self, wanted: set[str]) -> None:
@@ -99,7 +102,7 @@ class LibraryCall:
         for position, declared in enumerate(self._signature.arguments):
             is_block = declared.name == "Block" and bool(declared.arguments)
             given = declared.arguments[-1] if is_block else declared
-            if not any(len(name) == 1 and name in wanted for name in _names_in(given)):
+            if not any(len(name) == 1 and name in wanted for name in names_in(given)):
                 continue
             if is_block:
                 self._learn(given, self._arguments.block_result(position))
@@ -110,6 +113,8 @@ class LibraryCall:
         if len(declared.name) == 1:
             self._bound[declared.name] = join(self._bound.get(declared.name, NOTHING), given)
             return
+        for name in names_in(declared):
+            self._bound.setdefault(name, NOTHING)
         for kind in given:
             is_alike = len(kind.arguments) == len(declared.arguments)
             for position, inner in enumerate(declared.arguments):
@@ -130,11 +135,11 @@ class LibraryCall:
         if declared.kind == "symbol":
             return standard("Symbol")
         if len(name) == 1:
-            return self._bound.get(name, NOTHING)
+            is_never_given = self._selector in ("ok:", "error:")
+            return self._bound.get(name, NOTHING if is_never_given else UNKNOWN)
         if name == "Own":
             return self._own(*arguments)
-        is_made_empty = self._receiver.form is Form.CLASS and not arguments
-        if name == "Self" or (name == self._receiver.name and is_made_empty):
+        if name == "Self" or self._selector in _NEW_TABLES:
             return self._own()
         if name in ("nil", "Nil"):
             return NIL
@@ -142,7 +147,3 @@ class LibraryCall:
             return NOTHING if name == "Never" else UNKNOWN
         count = len(type_parameters(name))
         return standard(name, *(arguments if len(arguments) == count else [UNKNOWN] * count))
-
-
-def _names_in(declared: Type) -> list[str]:
-    return [declared.name, *(name for each in declared.arguments for name in _names_in(each))]

@@ -24,9 +24,9 @@ from btshape.inference.kinds import (
 )
 from btshape.inference.library import LibraryCall
 from btshape.inference.parts import key_of, part_of
-from btshape.inference.serialising import UPGRADE, answers_a_pair, is_read
+from btshape.inference.serialising import UPGRADE, answers_a_pair, is_erlang_call, is_read
 from btshape.shapes.classes import Class
-from btshape.syntax.nodes import Block, Name, Send, symbol_name, ungrouped
+from btshape.syntax.nodes import Block, Name, Send, is_named, symbol_name, ungrouped
 
 if TYPE_CHECKING:
     from btshape.inference.expressions import Inference
@@ -79,7 +79,7 @@ def result_of(inference: Inference, frame: Frame, send: Send) -> Kinds:
         return with_entries("Tuple", NOTHING, pair) if answers_a_pair(send) else data
     if selector in _BRANCHES or selector in _NIL_TESTS:
         return _conditional(message)
-    if selector == "error:" and _is_to(send, "self"):
+    if selector == "error:" and is_named(send.receiver, "self"):
         return NOTHING
     if selector == UPGRADE and _is_to_a_class_of(send):
         return message.value(0)
@@ -91,17 +91,12 @@ def result_of(inference: Inference, frame: Frame, send: Send) -> Kinds:
     return join(NOTHING, *results)
 
 
-def _is_to(send: Send, name: str) -> bool:
-    receiver = ungrouped(send.receiver)
-    return isinstance(receiver, Name) and receiver.name == name
-
-
 def _is_to_a_class_of(send: Send) -> bool:
     """As in `each class upgrade: each`."""
     receiver = ungrouped(send.receiver)
     if not isinstance(receiver, Send):
         return False
-    return receiver.selector == "class" and not _is_to(receiver, "self")
+    return receiver.selector == "class" and not is_named(receiver.receiver, "self")
 
 
 def _conditional(message: _Message) -> Kinds:
@@ -188,7 +183,7 @@ def _callees_on(message: _Message, receiver: Kind, found: Class) -> list[Frame]:
     selector = message.send.selector
     class_side = receiver.form is Form.CLASS
     holder = message.frame.body.holder
-    if holder and _is_to(message.send, "super"):
+    if holder and is_named(message.send.receiver, "super"):
         parent = classes.parent(holder)
         inherited = program.method_of(classes, parent, selector, class_side) if parent else None
         return [Frame(inherited, found)] if inherited else []
@@ -203,7 +198,7 @@ def _callees_on(message: _Message, receiver: Kind, found: Class) -> list[Frame]:
 
 def _only_callee(message: _Message) -> Frame | None:
     receiver = ungrouped(message.send.receiver)
-    is_module = isinstance(receiver, Send) and _is_to(receiver, "Erlang")
+    is_module = is_erlang_call(message.send)
     is_class = isinstance(receiver, Name) and receiver.name[0].isupper()
     if is_module or is_class or not program.first_word(message.send.selector).isidentifier():
         return None

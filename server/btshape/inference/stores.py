@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from btshape.inference import program
 from btshape.inference.bodies import Body, Site
+from btshape.inference.escapes import Escape, escapes_in
 from btshape.inference.expressions import Inference
 from btshape.inference.flow import handovers, spread
 from btshape.inference.kinds import (
@@ -18,7 +19,7 @@ from btshape.inference.kinds import (
     instance_of,
     sole_class,
 )
-from btshape.inference.serialising import UPGRADE, WORDS, is_read, is_write
+from btshape.inference.serialising import UPGRADE, WORDS, is_read, is_write, used_up_by
 from btshape.shapes.classes import Classes
 from btshape.syntax.nodes import Assign, Block, Node, Send, walk
 from btshape.tracking.answers import tracked
@@ -45,12 +46,14 @@ class Reader(NamedTuple):
     kinds: Kinds  # what it is meant to be
     entry: Site  # where the stored data comes into that method
     origin: Site  # the call that deserialised it
+    message: str = ""  # if only this message to the data shows what it is
 
 
 class Stores(NamedTuple):
     writers: list[Writer]
     reads: list[Site]
     readers: list[Reader]  # of those reads, in any file
+    escapes: list[Escape]
 
 
 @tracked
@@ -64,7 +67,7 @@ def files_with_stores(classes: Classes) -> list[str]:
 def stores_in(classes: Classes, path: str) -> Stores:
     inference = Inference(classes)
     named = (body for word in WORDS for body in program.bodies_naming(classes, path, word))
-    sites = [Site(body, node) for body in dict.fromkeys(named) for node in body.nodes]
+    sites = [site for body in dict.fromkeys(named) for site in _calls_in(body)]
     writers = [
         Writer(site, inference.of(site.body, site.node.arguments[0]))
         for site in sites
@@ -76,9 +79,16 @@ def stores_in(classes: Classes, path: str) -> Stores:
         return any(kind.origin in reads for kind in everything_in(kinds))
 
     reached = spread(classes, (site.body for site in reads), is_carried)
-    bodies = (place for place in reached if isinstance(place, Body))
-    readers = (reader for body in bodies for reader in _readers_in(classes, body))
-    return Stores(writers, reads, [reader for reader in readers if reader.origin in reads])
+    bodies = [place for place in reached if isinstance(place, Body)]
+    readers = [it for body in bodies for it in _readers_in(classes, body) if it.origin in reads]
+    escapes = [it for body in bodies for it in escapes_in(classes, body) if it.origin in reads]
+    return Stores(writers, reads, readers, escapes)
+
+
+def _calls_in(body: Body) -> list[Site]:
+    calls = [node for node in body.nodes if isinstance(node, Send)]
+    fleeting = [each for call in calls for each in used_up_by(call)]
+    return [Site(body, call) for call in calls if call not in fleeting]
 
 
 @tracked
@@ -152,7 +162,10 @@ def _made(inference: Inference, site: Site, send: Send) -> Iterator[Reader]:
         return
     reading = {"new:": Reading.REBUILT, UPGRADE: Reading.UPGRADED}.get(send.selector)
     direct = [kind for kind in inference.of(body, send.arguments[0]) if kind.form is Form.READ]
-    if reading and direct:
+    is_its_own = reading is Reading.REBUILT and program.method_of(
+        inference.classes, made, "new:", True
+    )
+    if reading and direct and not is_its_own:
         read = direct
     else:
         reading = Reading.CONVERTED

@@ -7,14 +7,15 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings
 from btshape.analysis.stored import Failure, unknown_readers, written_around
 from btshape.analysis.value_changes import value_change
-from btshape.chains.pasts import distances
+from btshape.chains.pasts import changed_in, distances
 from btshape.edits.hooks import extend
 from btshape.edits.operations import Drafter
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
 from btshape.edits.text import Edit, Fix, deeper, replace
 from btshape.edits.wrapping import wrapped
 from btshape.inference.bodies import Site, locate
-from btshape.inference.kinds import UNKNOWN, join
+from btshape.inference.holders import values_in
+from btshape.inference.kinds import NIL, UNKNOWN, Kinds, classes_in, join
 from btshape.inference.search import declarer, field_uses
 from btshape.inference.serialising import UPGRADE, answers_a_pair
 from btshape.inference.stores import Reader, Reading
@@ -35,7 +36,7 @@ from btshape.syntax.nodes import Compound, Match, Name, Parameter, Pattern, Send
 def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
     outdated: dict[ClassAnalysis, Shape] = {}
     for _, past, _ in sorted(failures, key=lambda each: each.past[value.found].shape.version or 1):
-        for found in distances(past, [value.found]):
+        for found in distances(past, dict.fromkeys([value.found, *changed_in(past)])):
             outdated.setdefault(value.project.of(found), past[found].shape)
     readers = [*dict.fromkeys(each.reader for each in failures if each.reader)]
     is_guess = not readers
@@ -81,8 +82,16 @@ def _title(value: ClassAnalysis, reading: str, calls: int, has_readers: bool) ->
 def _call_at(rebuilder: Rebuilder, reader: Reader) -> list[Edit]:
     source, span = locate(rebuilder.classes, reader.site)
     node = reader.site.node
-    if reader.reading in (Reading.UPGRADED, Reading.CONVERTED) or UPGRADE in source.excerpt(span):
+    if reader.reading is Reading.CONVERTED or _upgrades_all(
+        rebuilder, reader, source.excerpt(span)
+    ):
         return []
+    if reader.reading is Reading.UPGRADED and isinstance(node, Send):
+        # It would make an instance of its own class of a subclass's.
+        family = rebuilder._replace(outdated=[*rebuilder.outdated, *classes_in(reader.kinds)])
+        return _wrapped(
+            family, reader, reader.site, Site(reader.site.body, node.arguments[0]), reader.kinds
+        )
     if reader.reading is Reading.REBUILT and isinstance(node, Send):
         keyword = node.parts[0]
         start = span.start + keyword.start - node.start
@@ -93,10 +102,29 @@ def _call_at(rebuilder: Rebuilder, reader: Reader) -> list[Edit]:
             raise CannotRebuild
         kinds = join(kinds, UNKNOWN)  # what else it reads is left alone
     site = _innermost(reader)
+    if site != reader.site:
+        kinds = join(kinds, NIL)  # the rest of the expression may be there to replace a nil
+    return _wrapped(rebuilder, reader, site, site, kinds)
+
+
+def _upgrades_all(rebuilder: Rebuilder, reader: Reader, code: str) -> bool:
+    """Whether the code already calls the upgrader of each outdated class that it may read."""
+    if f"class {UPGRADE}" in code:
+        return True
+    outdated = [it for it in values_in(rebuilder.classes, reader.kinds) if it in rebuilder.outdated]
+    called = set(re.findall(rf"(\w+)\s+{UPGRADE}", code))
+    holder = reader.site.body.holder
+    return all(it.name in called or ("self" in called and it is holder) for it in outdated)
+
+
+def _wrapped(
+    rebuilder: Rebuilder, reader: Reader, site: Site, data: Site, kinds: Kinds
+) -> list[Edit]:
+    """Puts what rebuilds the data in the site's place."""
     source, span = locate(rebuilder.classes, site)
-    operand = source.excerpt(span)
-    is_grouped = isinstance(site.node, Compound) and site.node.kind == "group"
-    if not is_grouped and not isinstance(site.node, Name):
+    operand = source.excerpt(locate(rebuilder.classes, data)[1])
+    is_grouped = isinstance(data.node, Compound) and data.node.kind == "group"
+    if not is_grouped and not isinstance(data.node, Name):
         operand = f"({operand})"
     names = frozenset(re.findall(r"\w+", source.piece_at(span.start).text))
     # Without an annotation, only a class's name at the call shows later what is read there.
@@ -141,9 +169,8 @@ def _under_new_names(
         return
     old = value.shape.fields[name]
     new = old._replace(name=f"{name}V{last + 1}")
-    fields = {
-        each.name: each for each in (new if it is old else it for it in value.shape.fields.values())
-    }
+    renamed = (new if each.name == name else each for each in value.shape.fields.values())
+    fields = {each.name: each for each in renamed}
     move = Drafter(value.shape, value.drafter(last).keys, value.lineage).carry(old, new)
     if draft.pending:
         edits = hook_edits(draft._replace(operations=[*draft.operations, move]))

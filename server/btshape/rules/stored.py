@@ -103,7 +103,8 @@ def _message(value: ClassAnalysis, failures: list[Failure], names: list[str]) ->
         names = [*names, *change.added]  # they may be the other half of a rename
     changed = what_changed(change, names) or what_changed(change, change.names)
     home = max(storings(value), key=lambda each: each.is_writer)
-    return f"`{value.name}` {changed}, and is {home.route}. {_advice(value, failures)}"
+    subject = f"`{value.name}` {changed}, and" if changed else f"`{value.name}`"
+    return f"{subject} is {home.route}. {_advice(value, failures)}"
 
 
 def _names(value: ClassAnalysis, failures: list[Failure]) -> list[str]:
@@ -166,7 +167,6 @@ def _places(value: ClassAnalysis) -> Iterator[Related]:
 
 
 def _fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
-    """An upgrader that is extended may also stop raising."""
-    mendable = (Trouble.STALE, Trouble.MISFIT, Trouble.RAISES, Trouble.LOST)
-    if all(each.harm.trouble in mendable for each in failures):
+    """What cannot be followed may be right already."""
+    if all(each.harm.trouble is not Trouble.NOT_FOLLOWED for each in failures):
         yield from reader_fixes(value, failures)

@@ -9,10 +9,11 @@ from btshape.analysis.eras import contents_of, to_rebuild, with_one_shape
 from btshape.analysis.value_changes import as_first_written, as_last_written, value_change
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation
-from btshape.edits.rebuilds import Rebuilder
+from btshape.edits.rebuilds import CannotRebuild, Rebuilder
 from btshape.edits.recognition import Sign, sign_of
 from btshape.edits.text import Edit
 from btshape.edits.upgraders import Upgrade, extend_upgrader, new_upgrader
+from btshape.inference.program import method_of
 from btshape.inference.serialising import UPGRADE
 from btshape.rules.migration_fixes import Renames, is_no_guess, readings
 from btshape.rules.unbumped import harm
@@ -134,6 +135,8 @@ def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None
         for name, kinds in contents_of(value.classes, today, value.found, shape).items()
         if rebuilder.is_needed(kinds)
     }
+    if method_of(value.classes, value.found, "new:", class_side=True):
+        raise CannotRebuild  # an upgrader ends with the `new:` that the compiler generates
     names = (name for record in value.records for name in record.shape.fields)
     retired = [name for name in dict.fromkeys(names) if name not in shape.fields]
     steps = steps_of(draft, shape)

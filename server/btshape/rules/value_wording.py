@@ -29,6 +29,8 @@ def effect_on_old_ones(change: ValueChange, names: Collection[str]) -> str:
 def what_goes_wrong(harm: Harm, code: str) -> str:
     """For code that tries to rebuild it."""
     name = harm.value.name
+    if harm.trouble is Trouble.LOST and harm.reason:
+        return f"given an old `{name}`, {code} {harm.reason}"
     if harm.trouble is Trouble.LOST:
         return f"{code} rebuilds an old `{name}` without its {listed(harm.fields)}"
     if harm.trouble is Trouble.MISFIT:
@@ -36,6 +38,6 @@ def what_goes_wrong(harm: Harm, code: str) -> str:
     if harm.trouble is Trouble.RAISES:
         return f"{code} raises on an old `{name}` ({harm.reason})"
     if harm.trouble is Trouble.DAMAGED:
-        how = f"raises ({harm.reason})" if harm.reason else f"changes {listed(harm.fields)}"
+        how = harm.reason or f"changes {listed(harm.fields)}"
         return f"given a current `{name}`, {code} {how}"
     return f"{code} is not seen to rebuild it, as {harm.reason}"

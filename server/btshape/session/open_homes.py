@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import holdings, stored_by, storings, untyped_calls
+from btshape.inference.holders import strays
 from btshape.inference.program import is_value
 from btshape.inference.stores import files_with_stores
 from btshape.workspace.workspace import Workspace
@@ -52,3 +53,4 @@ class OpenHomes:
                 holdings(value)
                 storings(value)
                 untyped_calls(value)
+                strays(value.classes, value.found)

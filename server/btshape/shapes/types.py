@@ -31,12 +31,16 @@ def union(types: Sequence[Type]) -> Type:
     return distinct[0] if len(distinct) == 1 else Type("union", "", distinct)
 
 
-def own_names(annotation: Type) -> Iterator[str]:
-    """The names in a type that are not classes of the standard library."""
-    if annotation.kind == "name" and annotation.name not in stdlib.SUPERCLASS:
+def names_in(annotation: Type) -> Iterator[str]:
+    if annotation.kind == "name":
         yield annotation.name
     for argument in annotation.arguments:
-        yield from own_names(argument)
+        yield from names_in(argument)
+
+
+def own_names(annotation: Type) -> Iterator[str]:
+    """The names in a type that are not classes of the standard library."""
+    return (name for name in names_in(annotation) if name not in stdlib.SUPERCLASS)
 
 
 def class_name(annotation: Type) -> str | None:

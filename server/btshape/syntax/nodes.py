@@ -255,6 +255,11 @@ def ungrouped(node: Node) -> Node:
     return node
 
 
+def is_named(node: Node, name: str) -> bool:
+    node = ungrouped(node)
+    return isinstance(node, Name) and node.name == name
+
+
 def symbol_name(node: Node) -> str | None:
     node = ungrouped(node)
     return str(node.value) if isinstance(node, Literal) and node.kind == "symbol" else None
