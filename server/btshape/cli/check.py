@@ -6,27 +6,23 @@ from argparse import Namespace
 from collections import Counter
 from contextlib import closing
 
+from btshape.analysis.wording import listed
 from btshape.cli.pre_commit import Plan, plan_for_pre_commit
 from btshape.cli.reports import REPORTS
-from btshape.cli.terminal import counted, printable, with_progress
+from btshape.cli.terminal import counted, printable, shown_path, with_progress
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
 from btshape.history.git import top_of_repository
 from btshape.rules.rule import SEVERITIES, Severity
 from btshape.workspace.batch import Report, check_paths
 from btshape.workspace.files import real_path
-from btshape.workspace.fixing import fix_paths
+from btshape.workspace.fixing import Fixed, fix_paths
 from btshape.workspace.workspace import Workspace
 
 
 def run(options: Namespace) -> int:
-    if options.against == "":
-        raise CannotCheck("--against is empty. Is a variable unset?")
-    for path in options.paths:
-        if not os.path.exists(path):
-            raise CannotCheck(f"{path} does not exist.")
-    paths = [*map(real_path, options.paths)]
-    folders = [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
+    paths = given_paths(options)
+    folders = folders_of(paths)
     top = top_of_repository(folders[0])
     plan = _plan(top, options)
     workspace = Workspace(
@@ -41,7 +37,7 @@ def run(options: Namespace) -> int:
         if plan.default_base and not options.against:
             sentences.append(f"The base is `{plan.default_base}`, unless the settings name one.")
         if options.fix:
-            sentences.append(f"Applied {counted(fix_paths(workspace, paths), 'fix')}.")
+            sentences += _about_fixes(fix_paths(workspace, paths))
         report = check_paths(workspace, paths, with_progress)
         shown = report.findings
         if options.format == "text" and not options.hints:
@@ -56,6 +52,28 @@ def run(options: Namespace) -> int:
         for message in (*(each.message for each in report.failed_files), *failures):
             print(printable(f"btshape: {message}"), file=sys.stderr)
     return report.status
+
+
+def given_paths(options: Namespace) -> list[str]:
+    """Raises CannotCheck if they, or the base to compare them with, are evidently mistyped."""
+    if options.against == "":
+        raise CannotCheck("--against is empty. Is a variable unset?")
+    for path in options.paths:
+        if not os.path.exists(path):
+            raise CannotCheck(f"{path} does not exist.")
+    return [*map(real_path, options.paths)]
+
+
+def folders_of(paths: list[str]) -> list[str]:
+    return [path if os.path.isdir(path) else os.path.dirname(path) for path in paths]
+
+
+def _about_fixes(fixed: Fixed) -> list[str]:
+    sentences = [f"Applied {counted(fixed.fix_count, 'fix')}."]
+    if fixed.obstacles:
+        causes = (f"`{shown_path(path)}` {why}" for path, why in fixed.obstacles.items())
+        sentences.append(f"Held back others, because {listed(causes, mark='')}.")
+    return sentences
 
 
 def _plan(top: str | None, options: Namespace) -> Plan:

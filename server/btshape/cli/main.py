@@ -45,6 +45,14 @@ def _parser() -> ArgumentParser:
         "--pre-commit", action="store_true", help="judge what the pre-commit framework asks about"
     )
 
+    accept = command("accept", "write ignore comments for the standing warnings")
+    accept.add_argument("paths", nargs="*", metavar="PATH", default=["."])
+    accept.add_argument(
+        "--code", dest="codes", action="append", default=[], metavar="CODE", help="only this rule"
+    )
+    accept.add_argument("--reason", required=True, metavar="TEXT", help="goes into each comment")
+    accept.add_argument("--against", metavar="REF|FILE", help=_AGAINST)
+
     show = command("show", "print shapes, chains and verdicts", "json", "mermaid")
     show.add_argument("classes", nargs="*", metavar="CLASS")
 

@@ -4,11 +4,14 @@ import json
 import os
 import unicodedata
 from collections.abc import Callable
+from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import quote
 
 from btshape import __version__
+from btshape.cli.listed_fixes import ListedFixes, list_fixes
 from btshape.cli.terminal import printable, shown_path, styled
+from btshape.edits.text import Edit, Fix
 from btshape.history.git import top_of_repository
 from btshape.rules.catalog import RULES
 from btshape.rules.rule import Finding, Rule
@@ -31,8 +34,8 @@ class _Extent(NamedTuple):
     end_column: int
 
 
-def _extent(finding: Finding) -> _Extent:
-    (line, column), (end_line, end_column) = map(finding.source.lines.position, finding.span)
+def _extent(part: Finding | Edit) -> _Extent:
+    (line, column), (end_line, end_column) = map(part.source.lines.position, part.span)
     return _Extent(line + 1, column + 1, end_line + 1, end_column + 1)
 
 
@@ -65,6 +68,19 @@ def as_text(findings: list[Finding], summary: str) -> str:
     return "\n\n".join([*blocks, summary])
 
 
+def _json_fix(fix: Fix) -> dict[str, object]:
+    edits = [
+        {"path": shown_path(edit.source.path), **_extent(edit)._asdict(), "text": edit.text}
+        for edit in fix.edits
+    ]
+    return {"title": fix.title, "guess": not fix.certain, "edits": edits}
+
+
+def _notes_on_fixes(listed: ListedFixes) -> dict[str, object]:
+    notes = {"fixed_with": listed.fixed_with, "fixes_failed": listed.failure}
+    return {key: note for key, note in notes.items() if note is not None}
+
+
 def as_json(findings: list[Finding], summary: str) -> str:
     entries = [
         {
@@ -75,15 +91,16 @@ def as_json(findings: list[Finding], summary: str) -> str:
             "class": finding.class_name,
             "fields": finding.fields,
             "message": finding.message,
+            "fixes": [_json_fix(fix) for fix in listed.fixes],
+            **_notes_on_fixes(listed),
         }
-        for finding in findings
+        for finding, listed in zip(findings, list_fixes(findings), strict=True)
     ]
     return json.dumps({"findings": entries, "summary": summary}, indent=2)
 
 
-def _path_in_repository(finding: Finding) -> str:
+def _path_in_repository(path: str) -> str:
     """Code hosts place a finding by that. A submodule's files are part of the repository here."""
-    path = finding.source.path
     top = top_of_repository(os.path.realpath("."))
     if top is None or not is_under(path, top):
         top = top_of_repository(os.path.dirname(path))
@@ -94,7 +111,7 @@ def as_github(findings: list[Finding], summary: str) -> str:
     lines = []
     for finding in findings:
         line, column, end_line, end_column = _extent(finding)
-        path = _path_in_repository(finding).translate(_GITHUB_PROPERTY)
+        path = _path_in_repository(finding.source.path).translate(_GITHUB_PROPERTY)
         properties = f"file={path},line={line},endLine={end_line}"
         if line == end_line:
             properties += f",col={column},endColumn={end_column}"
@@ -108,26 +125,46 @@ def _sarif_level(severity: str) -> str:
     return severity if severity in ("error", "warning") else "note"
 
 
-def _sarif_result(finding: Finding) -> dict[str, object]:
-    extent = _extent(finding)
-    location = {
-        "artifactLocation": {
-            "uri": quote(os.fsencode(_path_in_repository(finding))),
-            "uriBaseId": "%SRCROOT%",
-        },
-        "region": {
-            "startLine": extent.line,
-            "startColumn": extent.column,
-            "endLine": extent.end_line,
-            "endColumn": extent.end_column,
-        },
-    }
+def _sarif_file(path: str) -> dict[str, str]:
+    return {"uri": quote(os.fsencode(_path_in_repository(path))), "uriBaseId": "%SRCROOT%"}
+
+
+def _sarif_region(part: Finding | Edit) -> dict[str, int]:
+    line, column, end_line, end_column = _extent(part)
+    return {"startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column}
+
+
+def _sarif_fix(fix: Fix) -> dict[str, object]:
+    changes = []
+    for path, edits in groupby(fix.edits, key=lambda edit: edit.source.path):
+        replacements = [
+            {"deletedRegion": _sarif_region(edit), "insertedContent": {"text": edit.text}}
+            for edit in edits
+        ]
+        changes.append({"artifactLocation": _sarif_file(path), "replacements": replacements})
     return {
+        "description": {"text": fix.title.translate(_SARIF_MESSAGE)},
+        "artifactChanges": changes,
+        "properties": {"guess": not fix.certain},
+    }
+
+
+def _sarif_result(finding: Finding, listed: ListedFixes) -> dict[str, object]:
+    location = {
+        "artifactLocation": _sarif_file(finding.source.path),
+        "region": _sarif_region(finding),
+    }
+    result: dict[str, object] = {
         "ruleId": finding.rule.code,
         "level": _sarif_level(finding.severity),
         "message": {"text": finding.message.translate(_SARIF_MESSAGE)},
         "locations": [{"physicalLocation": location}],
     }
+    if listed.fixes:
+        result["fixes"] = [_sarif_fix(fix) for fix in listed.fixes]
+    if notes := _notes_on_fixes(listed):
+        result["properties"] = notes
+    return result
 
 
 def _sarif_rule(rule: Rule) -> dict[str, object]:
@@ -145,11 +182,12 @@ def _sarif_rule(rule: Rule) -> dict[str, object]:
 
 def as_sarif(findings: list[Finding], summary: str) -> str:
     rules = [_sarif_rule(rule) for rule in RULES.values()]
-    results = [_sarif_result(finding) for finding in findings]
+    results = [*map(_sarif_result, findings, list_fixes(findings))]
     driver = {"name": "btshape", "version": __version__, "rules": rules}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],
         "results": results,
         "properties": {"summary": summary},
     }

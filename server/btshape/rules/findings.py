@@ -1,13 +1,16 @@
 """Makes a finding about a class."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.edits.text import Fix, add_to_header
+from btshape.edits.text import Edit, Fix, add_to_header
 from btshape.rules.rule import Finding, Related, Rule, Severity
+from btshape.shapes.classes import Class
 from btshape.syntax.nodes import Span
 
 _TRANSIENT_COMMENT = "// btshape: transient"
+_SEPARATOR = re.compile(r"[\s,]|--")
 
 
 def finding_on(
@@ -25,8 +28,8 @@ def finding_on(
     def with_acceptance() -> Iterable[Fix]:
         yield from fixes()
         if rule.severity == Severity.WARNING:
-            words = " ".join([rule.code, *(f"#{name}" for name in names if " " not in name)])
-            comment = add_to_header(analysis.found, f"// btshape: ignore {words} -- intended")
+            words = _ignored_words(rule, names)
+            comment = ignore_comment(analysis.found, rule, names, "intended")
             yield Fix(f"Accept with an ignore comment ({words})", [comment], accepts=True)
             # The mark is not inherited, so it would say nothing of an abstract class.
             if rule.spares_transient and analysis.has_instances:
@@ -44,6 +47,23 @@ def finding_on(
         with_acceptance,
         tuple(related),
     )
+
+
+def ignore_comment(found: Class, rule: Rule, fields: Sequence[str], reason: str) -> Edit:
+    words = _ignored_words(rule, fields)
+    return add_to_header(found, f"// btshape: ignore {words} -- {one_line(reason)}")
+
+
+def one_line(text: str) -> str:
+    """Without anything that could end a comment or hide what follows."""
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def _ignored_words(rule: Rule, fields: Sequence[str]) -> str:
+    """A key that a comment cannot spell is covered only by naming none."""
+    if any(_SEPARATOR.search(name) or not name.isprintable() for name in fields):
+        return rule.code
+    return " ".join([rule.code, *(f"#{name}" for name in fields)])
 
 
 def marks_transient(fix: Fix) -> bool:
