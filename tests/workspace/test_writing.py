@@ -1,6 +1,7 @@
 """Several files are replaced together or not at all, and no draft outlives the process."""
 
 import errno
+import itertools
 import os
 import signal
 import subprocess
@@ -18,16 +19,15 @@ OLD = dict.fromkeys(NAMES, b"old")
 NEW = dict.fromkeys(NAMES, b"new")
 # Sends itself a signal on the second call of one of the system's functions.
 SIGNALLED = """
-import os, resource, sys
+import itertools, os, resource, sys
 from btshape.workspace.writing import sole_writer, write_atomically
 
 function, number, claimed, *paths = sys.argv[1:]
-real, calls = getattr(os, function), []
+real, calls = getattr(os, function), itertools.count(1)
 resource.setrlimit(resource.RLIMIT_NOFILE, (100, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
 
 def signalling(*arguments):
-    calls.append(arguments)
-    if len(calls) == 2:
+    if next(calls) == 2:
         os.kill(os.getpid(), int(number))
     return real(*arguments)
 
@@ -61,11 +61,10 @@ def write(folder, names=NAMES):
 
 
 def fail(monkeypatch, function, on_calls):
-    real, calls = getattr(os, function), []
+    real, calls = getattr(os, function), itertools.count(1)
 
     def failing(*arguments, **options):
-        calls.append(arguments)
-        if len(calls) in on_calls:
+        if next(calls) in on_calls:
             raise OSError(errno.ENOSPC, "No space left on device")
         return real(*arguments, **options)
 

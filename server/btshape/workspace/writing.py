@@ -11,6 +11,8 @@ from btshape.workspace.drafts import Draft, allow_many_drafts
 from btshape.workspace.signals import uninterrupted
 from btshape.workspace.tree import WorkingTree
 
+_SYNCING_THREADS = 16
+
 
 def write_sources(tree: WorkingTree, sources: Iterable[Source]) -> None:
     """Writes edited versions of the tree's files. Raises CannotCheck, having changed nothing."""
@@ -34,11 +36,20 @@ def write_atomically(contents: Mapping[str, bytes]) -> None:
             with _refusing(path):
                 drafts.append(cleanup.enter_context(closing(Draft(path, data))))
                 drafts[-1].write()
-        # Syncing them in a row lets the file system commit many at once.
-        for draft in drafts:
-            with _refusing(draft.path):
-                draft.sync()
+        _sync_all(drafts)
         _replace_all(drafts)
+
+
+def _sync_all(drafts: list[Draft]) -> None:
+    """The file system commits together the syncs that wait together."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and most runs never write
+
+    def sync(draft: Draft) -> None:
+        with _refusing(draft.path):
+            draft.sync()
+
+    with ThreadPoolExecutor(_SYNCING_THREADS) as pool:
+        list(pool.map(sync, drafts))
 
 
 def _replace_all(drafts: list[Draft]) -> None:
