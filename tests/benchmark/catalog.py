@@ -3,7 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from tests.benchmark import answering, checking, editing, limits, memory, replay, starting, values
+from tests.benchmark import (
+    answering,
+    checking,
+    editing,
+    fixing,
+    limits,
+    memory,
+    replay,
+    starting,
+    values,
+)
 from tests.benchmark.sampling import RUNS
 from tests.benchmark.tables import Row
 
@@ -72,6 +82,12 @@ MEASUREMENTS = {
     ),
     "corpus": Measurement(
         checking.whole_corpus, "The corpus", f"A new process, median of {RUNS}.", "corpus"
+    ),
+    "fix": Measurement(
+        fixing.dropped_from_a_superclass,
+        "`btshape check --fix`",
+        f"A superclass drops a field, and every class gets a bump and a hook. Median of {RUNS}.",
+        "nothing",
     ),
     "limits": Measurement(
         limits.past_the_limits,
