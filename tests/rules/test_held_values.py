@@ -1,8 +1,10 @@
 """Values in a holder's state: the warning, what clears it, the fix, and the verdict."""
 
+from itertools import count, product
+
 import pytest
 
-from tests.support import expect, fixed, history, source
+from tests.support import MANIFEST, expect, fixed, history, source
 
 CODE = "embedded-value-not-migrated"
 MONEY = "Value subclass: Money\n  field: cents :: Integer = 0\n"
@@ -51,8 +53,10 @@ PLACES = [
 OTHERS = LINE + "type Purse = List(Money)\n"
 
 
-@pytest.mark.parametrize("field", PLACES)
-@pytest.mark.parametrize("changed", [TAXED, RENAMED, IN_EUROS], ids=["added", "renamed", "unit"])
+CHANGES = [*product(PLACES, [TAXED, RENAMED]), *product(PLACES[:8], [IN_EUROS])]
+
+
+@pytest.mark.parametrize(("field", "changed"), CHANGES, ids=count())
 def test_a_value_is_rebuilt_wherever_it_sits(field, changed):
     with history(MONEY + OTHERS + till(field), changed + OTHERS + till(field)) as project:
         assert project.check() == [f"{CODE} Till cash"]
@@ -70,6 +74,11 @@ def test_a_value_is_rebuilt_wherever_it_sits(field, changed):
         ["pay: coins :: List(Money) => coins do: [:each | self.cash := each]"],
         ["put: any => self.cash := (self.cash ifNil: [#()]) add: any"],
         ["initialize => self.cash := Ets new: #t type: #set", "put: it => self.cash at: 1 put: it"],
+        [
+            "initialize => self.cash := Ets new: #t type: #set",
+            "table => self.cash",
+            "put: it => self table at: 1 put: it",
+        ],
         ["class open => self spawnWith: #{#cash => Mint coin}"],
     ],
 )
@@ -108,6 +117,38 @@ def test_a_fix_tests_what_only_inference_has_typed():
 def test_a_field_that_comes_with_the_change_holds_nothing_old():
     expect(MONEY + till(" = 0"), TAXED + till(" = 0", "state: tips :: List(Money) = #()"))
     expect(MONEY + till(" = nil"), TAXED + till(" = nil", "pay => self.cash := Money new"))
+
+
+def test_what_the_old_code_put_there_is_still_there():
+    filled = till(" = nil", "pay => self.cash := Money new")
+    expect(MONEY + filled, TAXED + till(" = nil"), findings=[f"{CODE} Till cash"])
+    expect(MONEY + till(PLACES[3]), TAXED + till(" :: List = #()"), findings=[f"{CODE} Till cash"])
+
+
+def test_a_table_that_may_be_shared_is_never_converted_blindly():
+    holder = till(" :: Ets(String, Money)")
+    text = fixed(MONEY + holder, IN_EUROS + holder, title="Bump", show="Till")
+    assert "TODO" in text
+
+
+def test_a_generic_value_holds_its_argument():
+    rest = "Value subclass: Box(T)\n  field: it :: T | Nil = nil\n" + till(" :: Box(Money)")
+    expect(MONEY + rest, TAXED + rest, findings=[f"{CODE} Till cash"])
+
+
+def test_a_value_given_to_an_unknown_receiver_is_named():
+    rest = till(" = nil", "add: it => self.cash := it", "class pay: to => to add: Money new")
+    with history(MONEY + rest, TAXED + rest) as project:
+        assert "All that holds `Money` is not known" in project.run("check").out
+
+
+def test_a_library_is_never_given_a_hook_that_names_its_users_class(project):
+    project.write("beamtalk.toml", MANIFEST + '[dependencies]\nlib = { path = "lib" }\n')
+    project.write("lib/beamtalk.toml", '[package]\nname = "lib"\n')
+    project.write("lib/src/Till.bt", till(" = nil", "keep: it => self.cash := it"))
+    shop = "Object subclass: Shop\n  class run => Till spawn keep: Money new\n"
+    assert project.commit(MONEY + shop).work(TAXED + shop).check() == [f"{CODE} Money tax"]
+    assert project.run("check", "--fix").out.count("Applied 0 fixes") == 1
 
 
 def test_a_transient_value_is_not_held():

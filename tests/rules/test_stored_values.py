@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import expect, fixed, history, source
+from tests.support import MANIFEST, expect, fixed, history, source
 
 CODE = "stored-value-changed"
 SAVE = "Value subclass: Save\n  field: level :: Integer = 0\n"
@@ -30,6 +30,7 @@ def disk(*methods):
         ["class put: any => Binary serialize: any", "class write => self put: (Save level: 1)"],
         ["class last -> Save | Nil => nil", "class write => Binary serialize: self last"],
         ['class write: t :: Ets(String, Save) => Binary serialize: (t at: "a")'],
+        ["class write: it :: Save => Binary serialize: (Tuple withAll: #(1, it))"],
         [READ],
         ["class read: bytes =>\n    save :: Save := Binary deserialize: bytes\n    save"],
     ],
@@ -43,6 +44,8 @@ def test_what_shows_that_it_is_stored(methods):
     [
         ["class write: save :: Save => Binary serialize: save level"],
         ["class write: any => Binary serialize: any"],
+        ["class size: save :: Save => (Binary serialize: save) byteSize"],
+        ["class copy: save :: Save -> Save => Binary deserialize: (Binary serialize: save)"],
         ["class write =>\n    it := Save new\n    it := 1\n    Binary serialize: it"],
         ["class write: save :: Save => Json serialize: save"],
         ["class read: bytes => Save new: (Binary deserialize: bytes)"],
@@ -81,6 +84,7 @@ READERS = [
     ],
     ["class read: bytes => Binary deserialize: bytes"],
     ["class read: bytes => (Binary deserialize: bytes) printString"],
+    ["class read: bytes -> Save => (Binary deserialize: bytes) ifNil: [Save new]"],
     [READ, READ.replace("read", "load")],
 ]
 
@@ -218,6 +222,75 @@ def test_a_step_known_by_a_new_key_survives_that_keys_rename(project):
     project.apply(finding.fixes()[0].edits)
     assert project.check() == []
     assert project.verdicts("Save") == {1: "safe", 2: "safe"}
+
+
+def test_defaults_that_are_merged_in_hide_nothing():
+    rest = disk("class read: bytes => Save new: (#{} merge: (Binary deserialize: bytes))")
+    expect(SAVE + rest, RENAMED + rest, findings=[f"{CODE} Save level"])
+
+
+@pytest.mark.parametrize("classes", [SAVE, "abstract " + SAVE], ids=["concrete", "abstract"])
+def test_one_fix_serves_a_whole_family(classes):
+    rest = "Save subclass: Quick\nSave subclass: Auto\n" + disk(WRITE, READ)
+    with history(classes + rest, classes + "  field: lives = 3\n" + rest) as project:
+        assert project.run("check", "--fix").status == 0
+        assert "value class upgrade: value" in project.text("Disk")
+
+
+def test_an_upgrader_must_not_flatten_a_later_subclass(project):
+    project.commit(SAVE + disk(WRITE, READ)).work(WITH_LIVES + disk(WRITE, READ))
+    project.run("check", "--fix")
+    project.commit().write("src/Quick.bt", "Save subclass: Quick\n")
+    (finding,) = project.findings()
+    assert "Given a current `Quick`, `Disk read:` makes a `Save` of it." in finding.message
+    assert project.run("check", "--fix").status == 0
+
+
+def test_with_an_upgrader_it_outlasts_a_commit(project):
+    project.commit(SAVE + disk(WRITE, READ)).work(WITH_LIVES + disk(WRITE, READ))
+    project.run("check", "--fix")
+    project.commit().write("src/Disk.bt", disk(WRITE, READ))
+    assert project.check() == [f"{CODE} Save lives"]
+
+
+UPGRADED = WITH_LIVES + (
+    "  class upgrade: it => self new: (Erlang maps remove: #'$beamtalk_class' with: it)\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        ("Save upgrade: it\n    it", f"warning[{CODE}]"),
+        ("Console show: it lives\n    Save upgrade: it", f"warning[{CODE}]"),
+        ("sink add: it\n    Save upgrade: it", "Readers not checked in full"),
+        ("Console show: it level\n    Save upgrade: it", "no findings.\n"),
+    ],
+)
+def test_data_that_goes_past_the_upgrader(rest, said):
+    reader = f"class read: bytes to: sink =>\n    it := Binary deserialize: bytes\n    {rest}"
+    with history(SAVE + disk(WRITE, READ), UPGRADED + disk(WRITE, reader)) as project:
+        assert said in project.run("check").out
+
+
+def test_a_class_with_its_own_new_gets_no_upgrader():
+    rest = "  class new: level => self new withLevel: level\n" + disk(WRITE, READ)
+    (finding,) = expect(SAVE + rest, WITH_LIVES + rest, findings=[f"{CODE} Save lives"])
+    assert all(fix.accepts for fix in finding.fixes())
+
+
+def test_a_librarys_store_is_mended_where_it_is_called(project):
+    project.write("beamtalk.toml", MANIFEST + '[dependencies]\nlib = { path = "lib" }\n')
+    project.write("lib/beamtalk.toml", '[package]\nname = "lib"\n')
+    store = disk("class put: it => Binary serialize: it", "class get: b => Binary deserialize: b")
+    project.write("lib/src/Disk.bt", store)
+    game = (
+        "Object subclass: Game\n  class save => Disk put: Save new\n  class load => Disk get: 1\n"
+    )
+    project.commit(SAVE + game).work(WITH_LIVES + game)
+    assert project.run("check", "--fix").status == 0
+    assert "Save upgrade: value" in project.text("Game")
+    assert (project.root / "lib/src/Disk.bt").read_text() == store
 
 
 def test_with_a_lock_it_outlasts_a_commit(project):

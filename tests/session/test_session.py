@@ -270,7 +270,7 @@ HELD = ["embedded-value-not-migrated Till open"]
 def test_a_holder_that_never_names_the_value_follows_its_edits(project, editor_on):
     editor = editor_on(project.commit(VALUE + TILL + SHOP))
     assert (editor.type(LONGER), editor.type(VALUE), editor.type(LONGER)) == (HELD, [], HELD)
-    project.write("src/Shop.bt", SHOP.replace("Cart new", "1"))
+    project.write("src/Till.bt", TILL + "  // btshape: transient\n")
     assert editor.wait() == []
 
 

@@ -10,7 +10,7 @@ from btshape.chains.pasts import OldValue, Past, ValueChange
 from btshape.history.records import Origin
 from btshape.history.snapshot import Snapshot
 from btshape.inference.flow import held_in
-from btshape.inference.holders import values_it_may_be
+from btshape.inference.holders import values_held_by, values_in, values_it_may_be
 from btshape.inference.kinds import (
     NIL,
     NOTHING,
@@ -123,11 +123,20 @@ def to_rebuild(classes: Classes, owner: Class, field: Field, contents: Kinds) ->
 def concrete(classes: Classes, era: Era, kinds: Kinds) -> Kinds:
     """With each Value class replaced by those of its family that had instances then."""
 
+    def unplaced(kind: Kind, generic: Class) -> Kinds:
+        """A `Box(Item)` holds Items, although nothing may show in which field."""
+        given = join(NOTHING, *kind.arguments)
+        if not given or set(values_held_by(classes, generic)).issuperset(values_in(classes, given)):
+            return NOTHING
+        return (Kind(Form.INSTANCE, kind.name, None, (concrete(classes, era, given),)),)
+
     def of_one(kind: Kind) -> Kinds:
         if kind.found and kind.form is Form.INSTANCE:
             family = values_it_may_be(classes, kind.found)
             existing = (each for each in family if (it := era.shape(each)) and it.has_instances)
-            return join(NOTHING, *map(instance_of, existing)) if family else (kind,)
+            if not family:
+                return instance_of(kind.found)
+            return join(NOTHING, *map(instance_of, existing), unplaced(kind, kind.found))
         arguments = tuple(concrete(classes, era, each) for each in kind.arguments)
         entries = tuple((key, concrete(classes, era, each)) for key, each in kind.entries)
         return (kind._replace(arguments=arguments, entries=entries),)

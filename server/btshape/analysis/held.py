@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import CommitEra, Era, contents_of, eras_of, past_of, with_one_shape
-from btshape.analysis.homes import holdings, is_migrated_by_itself, is_outermost
+from btshape.analysis.homes import (
+    Holding,
+    enclosing_fields,
+    holdings,
+    is_migrated_by_itself,
+    is_outermost,
+)
 from btshape.analysis.value_changes import has_changed, recent_records
 from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, changed_in, route
 from btshape.history.records import Origin
@@ -33,7 +39,30 @@ class HeldCheck(NamedTuple):
 
 @tracked
 def holders_at_risk(value: ClassAnalysis) -> list[Class]:
-    return [*dict.fromkeys(each.holder for each in holdings(value))] if has_changed(value) else []
+    """By today's code or by the base's, which is what filled the existing instances."""
+    if not has_changed(value):
+        return []
+    holders = [*(each.holder for each in holdings(value)), *_holders_in_the_base(value)]
+    return [it for it in dict.fromkeys(holders) if value.classes.can_name(value.found, it.path)]
+
+
+@tracked
+def _holders_in_the_base(value: ClassAnalysis) -> list[Class]:
+    base = value.baseline.base
+    then = base.classes.same_as(value.found) if base else None
+    if base is None or then is None or value.is_transient:
+        return []
+    shape_of = base.classes.shape
+    around = enclosing_fields(base.classes, then, lambda owner: shape_of(owner).has_instances)
+    actors = (each.holder for each in around if "Actor" in shape_of(each.holder).ancestors)
+    return [*filter(None, map(value.classes.same_as, actors))]
+
+
+def held_out_of_reach(value: ClassAnalysis) -> list[Holding]:
+    """By a library's classes, whose hooks cannot name the Value."""
+    if not value.baseline.package.dependencies or not has_changed(value):
+        return []
+    return [it for it in holdings(value) if not value.classes.can_name(value.found, it.holder.path)]
 
 
 @tracked_by(never_same)
@@ -132,6 +161,7 @@ def _targets(
             name for name, kinds in contents.items() if route(lasting, kinds, found) is not None
         ]
         for found in changed_in(lasting)
+        if holder.classes.can_name(found, holder.found.path)
     }
     return {found: roots for found, roots in targets.items() if roots}
 

@@ -6,7 +6,13 @@ from collections.abc import Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings, untyped_calls
 from btshape.analysis.project import ProjectAnalysis
-from btshape.analysis.stored import is_stored_in, stored_checks, unknown_readers
+from btshape.analysis.stored import (
+    is_harmed_in_storage,
+    is_stored_in,
+    sites_of,
+    stored_checks,
+    unknown_readers,
+)
 from btshape.analysis.value_changes import has_changed
 from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.history.baseline import Baseline
@@ -57,6 +63,18 @@ def _untyped_stores(value: ClassAnalysis) -> Iterator[Omission]:
     checks = [each for each in stored_checks(value) if each.is_certain and not each.failures]
     if checks and (unknown_readers(value) or any(each.gap for each in checks)):
         yield Omission("Readers not checked in full: ", value.name, _SHOW_SAYS_WHY)
+
+
+def stored_from_dependencies(project: ProjectAnalysis, path: str) -> Iterator[Omission]:
+    """The warning is in the Value's own package, which a check of this one leaves out."""
+    package = project.index.package_of(path)
+    for other in project.candidates.files_of_values_in(path):
+        for value in project.classes_in(other):
+            if value.baseline.package == package or not is_harmed_in_storage(value):
+                continue
+            if any(site.body.path == path for site in sites_of(value)):
+                after = " is stored here and has changed: see its package for the warning."
+                yield Omission("The dependency's ", value.name, after)
 
 
 def _latest(records: list[Record]) -> list[Record]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import CommitEra, Era, concrete, eras_of, past_of, with_one_shape
 from btshape.analysis.homes import Storing, stored_by, storings, untyped_calls
+from btshape.analysis.starts import leaner_shapes
 from btshape.analysis.value_changes import (
     as_first_written,
     as_its_users_had_it,
@@ -65,6 +66,12 @@ def stored_checks(value: ClassAnalysis) -> list[StoredCheck]:
     ]
 
 
+def is_harmed_in_storage(value: ClassAnalysis) -> bool:
+    """By a change that its own records show, and that is not accepted."""
+    checks = (it for it in stored_checks(value) if it.is_certain and it.failures and not it.user)
+    return any(not value.accepts(STORED_CODE, n) for each in checks for n in each.change.names)
+
+
 class _Earlier(NamedTuple):
     shape: Shape
     change: ValueChange
@@ -90,14 +97,21 @@ def _earlier_shapes(value: ClassAnalysis) -> Iterator[_Earlier]:
         yield _Earlier(shape, value_change(value, shape), era, user)
     # Nothing says that it was stored so long ago, unless someone wrote an upgrader for it.
     is_certain = has_upgrader(value)
-    for record in value.records:
-        for shape in (as_first_written(record.shape), as_last_written(record.shape)):
+    recorded = [record.shape for record in value.records]
+    if is_certain:
+        recorded += [it for each in (*recorded, value.shape) for it in _leaner(value, each)]
+    for each in recorded:
+        for shape in (as_first_written(each), as_last_written(each)):
             if shape not in seen:
                 seen.append(shape)
                 era = with_one_shape(value.classes, value.found, shape)
                 change = value_change(value, shape)
                 shows_in_keys = not change.retyped and not change.converted
                 yield _Earlier(shape, change, era, value.baseline, is_certain and shows_in_keys)
+
+
+def _leaner(value: ClassAnalysis, shape: Shape) -> list[Shape]:
+    return leaner_shapes(value.baseline, value.found, shape)
 
 
 def has_upgrader(value: ClassAnalysis) -> bool:
@@ -138,8 +152,14 @@ def readers_of(value: ClassAnalysis) -> list[Reader]:
         for read in reads:
             beside = [site for site in sites if site.body.holder is read.body.holder]
             written = written_around(value, beside)
-            if written and all(each.origin != read for each in own):
+            if not written or any(each.origin == read for each in own):
+                continue
+            if classes.can_name(value.found, read.body.path):
                 found += _untyped_readers(read, written, readers)
+            else:
+                # A library's store cannot rebuild its users' Values, so its callers have to.
+                ends = (each for each in escapes if each.origin == read and each.is_result)
+                found += [Reader(Reading.UNTYPED, it.site, written, it.entry, read) for it in ends]
         found += [reader for escape in escapes for reader in _as_reader(value, escape, own)]
     return found
 

@@ -16,7 +16,7 @@ _MAPPED_BY = {
 
 
 class CannotRebuild(Exception):
-    """As in a kind of collection that cannot be mapped."""
+    """As in a kind of collection that cannot be mapped, or a package that cannot see the class."""
 
 
 def own_upgrader(found: Class, operand: str) -> str:
@@ -26,9 +26,11 @@ def own_upgrader(found: Class, operand: str) -> str:
 class Rebuilder(NamedTuple):
     classes: Classes
     outdated: Collection[Class]  # those that have changed, and those that hold one
+    near: str = ""  # the file that the source is for
     call: Callable[[Class, str], str] = own_upgrader
     taken: frozenset[str] = frozenset()  # names that a block's parameter must not have
     asks_for_the_class: bool = True  # whether `each class upgrade: each` will do
+    can_run_twice: bool = True  # a table may be shared, and then each holder goes through it
 
     def is_needed(self, kinds: Kinds) -> bool:
         return any(each in self.outdated for each in values_in(self.classes, kinds))
@@ -88,11 +90,13 @@ class Rebuilder(NamedTuple):
         return any(other.found in line for other in others)
 
     def _one(self, operand: str, kind: Kind) -> str:
+        if kind.found and not self.classes.can_name(kind.found, self.near):
+            raise CannotRebuild
         if kind.found:
             return self.call(kind.found, operand)
         if kind.name == "Dictionary" and kind.entries:
             return self._by_entries(operand, kind)
-        if kind.name == "Ets" and not self.is_needed(kind.arguments[0]):
+        if kind.name == "Ets" and self.can_run_twice and not self.is_needed(kind.arguments[0]):
             key, inner = self._variable("key")
             entry = inner.rebuilt(f"({operand} at: {key})", kind.arguments[1])
             return f"{operand} keys do: [:{key} | {operand} at: {key} put: ({entry})]. {operand}"

@@ -78,7 +78,7 @@ def field_written(classes: Classes, body: Body, node: Node) -> str | None:
 
 
 def _field_behind(classes: Classes, body: Body, node: Node) -> str | None:
-    """The field that it reads: directly, through a variable, or through a method that answers it."""
+    """The field that it reads: directly, or through a variable or an accessor."""
     node = ungrouped(node)
     if isinstance(node, Name):
         binders = (each.binder for each in body.variables.reaching(node.name, node.start))

@@ -185,7 +185,10 @@ def _of_member(classes: Classes, member: Type, near: str) -> Kinds:
         return UNKNOWN
     form = Form.CLASS if member.kind == "class" else Form.INSTANCE
     if found := classes.find(member.name, near):
-        return (Kind(form, member.name, found),)
+        given = (of_meaning(classes, each, near) for each in member.arguments)
+        named = (instance_of(each) for kinds in given for each in classes_in(kinds))
+        held = join(NOTHING, *named)
+        return (Kind(form, member.name, found, (held,) if held else ()),)
     if member.name not in stdlib.SUPERCLASS:
         return UNKNOWN
     if form is Form.CLASS:

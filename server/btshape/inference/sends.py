@@ -126,6 +126,8 @@ def _answer(message: _Message, receiver: Kind) -> Kinds:
         return entering_at(message.site, (receiver,))
     if receiver.form is Form.READ and selector in _UPDATES:
         return (receiver,)
+    if selector == "merge:" and (read := [kind for kind in message.value(0) if kind.origin]):
+        return tuple(read)
     if receiver.form is Form.UNKNOWN and (callee := _only_callee(message)):
         return _called(message, callee)
     if receiver.entries and selector == "at:" and (key := key_of(message.send.arguments[0])):

@@ -58,6 +58,7 @@ _CLASS_CHECKS = (
     bumps.check_bump,
     conflicts.check_conflict,
     embedded.check_embedded,
+    embedded.check_held_by_libraries,
     stored.check_stored,
     keys.check_keys,
     results.check_results,

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.held import EMBEDDED_CODE, HeldCheck, held_checks
+from btshape.analysis.held import EMBEDDED_CODE, HeldCheck, held_checks, held_out_of_reach
+from btshape.analysis.value_changes import recent_records, value_change
 from btshape.analysis.wording import inside, listed
 from btshape.chains.faults import BadResult
 from btshape.chains.pasts import Harm, Trouble, route
@@ -55,6 +56,25 @@ def check_embedded(holder: ClassAnalysis) -> Iterator[Finding]:
     yield finding_on(
         holder, EMBEDDED_VALUE, message, holder.place_of(names[0]), names, fixes, related
     )
+
+
+def check_held_by_libraries(value: ClassAnalysis) -> Iterator[Finding]:
+    """No hook there can rebuild it, so the warning is on the Value."""
+    homes = held_out_of_reach(value)
+    changes = (value_change(value, record.shape) for record in recent_records(value))
+    change = next((each for each in changes if each.names), None) if homes else None
+    if change is None:
+        return
+    names = change.names
+    message = (
+        f"`{value.name}` {what_changed(change, names)}, and is {homes[0].route}, whose package "
+        f"cannot rebuild it. Existing ones {effect_on_old_ones(change, names)}. "
+        "Restart those holders with this change, and accept it."
+    )
+    holders = ((value.project.of(each.holder), each.field) for each in homes)
+    related = [Related(it.source, it.place_of(field), "Held here") for it, field in holders]
+    place = value.place_of(next((name for name in names if name in value.shape.fields), ""))
+    yield finding_on(value, EMBEDDED_VALUE, message, place, names, related=related)
 
 
 def _standing(holder: ClassAnalysis, check: HeldCheck) -> list[Harm]:

@@ -22,6 +22,7 @@ from btshape.rules.upgrader_fixes import (
     drafts,
     hook_edits,
     own_upgraders,
+    steps_of,
     upgrade_of,
 )
 from btshape.shapes.classes import Class
@@ -60,7 +61,9 @@ def holder_fixes(holder: ClassAnalysis, check: HeldCheck, names: list[str]) -> I
 def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]) -> _Upgraders:
     """On the Values if that can be. Else on the holder, whose version tells what keys do not."""
     package = holder.baseline.package
-    rebuilder = Rebuilder(holder.classes, [each.analysis.found for each in chosen])
+    rebuilder = Rebuilder(
+        holder.classes, [each.analysis.found for each in chosen], holder.found.path
+    )
     if all(each.analysis.baseline.package == package for each in chosen):
         if (shared := own_upgraders(chosen, rebuilder)) is not None:
             return _Upgraders(rebuilder, shared, can_run_twice=True)
@@ -69,7 +72,9 @@ def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]
         return f"upgrade{found.name}InV{check.stored.version}:"
 
     rebuilder = rebuilder._replace(
-        call=lambda found, operand: f"self {selector(found)} {operand}", asks_for_the_class=False
+        call=lambda found, operand: f"self {selector(found)} {operand}",
+        asks_for_the_class=False,
+        can_run_twice=not any(None in steps_of(each).values() for each in chosen),
     )
     edits = []
     for draft in chosen:

@@ -128,7 +128,9 @@ def _wrapped(
         operand = f"({operand})"
     names = frozenset(re.findall(r"\w+", source.piece_at(span.start).text))
     # Without an annotation, only a class's name at the call shows later what is read there.
-    inner = rebuilder._replace(taken=names, asks_for_the_class=reader.reading is Reading.TAKEN)
+    inner = rebuilder._replace(
+        near=source.path, taken=names, asks_for_the_class=reader.reading is Reading.TAKEN
+    )
     rebuilt = inner.rebuilt(operand, kinds)
     lines = wrapped(f"({rebuilt})" if _is_an_operand(site) else rebuilt)
     # Further lines have to be indented more than the method's first.

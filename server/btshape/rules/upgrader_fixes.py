@@ -9,7 +9,7 @@ from btshape.analysis.eras import contents_of, to_rebuild, with_one_shape
 from btshape.analysis.value_changes import as_first_written, as_last_written, value_change
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation
-from btshape.edits.rebuilds import CannotRebuild, Rebuilder
+from btshape.edits.rebuilds import CannotRebuild, Rebuilder, own_upgrader
 from btshape.edits.recognition import Sign, sign_of
 from btshape.edits.text import Edit
 from btshape.edits.upgraders import Upgrade, extend_upgrader, new_upgrader
@@ -127,6 +127,8 @@ def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None
     shape = now or value.shape
     today = with_one_shape(value.classes, value.found, shape)
     rebuilder = rebuilder._replace(taken=frozenset({"stored", "fields"}))
+    if rebuilder.call is own_upgrader:
+        rebuilder = rebuilder._replace(near=value.found.path)
     nested: dict[str, Callable[[str], str]] = {
         name: partial(
             rebuilder.rebuilt,

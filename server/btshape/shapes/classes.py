@@ -198,6 +198,10 @@ class Classes:
         path = self.path_of(name, near, package)
         return self.named_in(path, name) if path else None
 
+    def can_name(self, found: Class, near: str) -> bool:
+        """Whether code in the file `near` can refer to the class."""
+        return self.find(found.name, near) is found
+
     def same_as(self, other: Class) -> Class | None:
         """For a class of another state of the project."""
         return self.named_in(other.path, other.name) or self.find(other.name, other.path)

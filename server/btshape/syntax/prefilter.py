@@ -96,7 +96,9 @@ def declaring_part(text: str) -> str:
 
 
 def may_have_a_past(text: str) -> bool:
-    """False if no class in it has a version, anything like a hook, or a deprecated field."""
+    """False if no class in it has a version, a hook or its like, an upgrader or a deprecation."""
+    if "upgrade:" in text:
+        return True
     return "shapeVersion" in text or "Deprecated" in text or "migratefrom" in text.lower()
 
 

@@ -6,10 +6,10 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from btshape.analysis.held import holders_at_risk
-from btshape.analysis.omissions import class_omissions, package_omissions
+from btshape.analysis.omissions import class_omissions, package_omissions, stored_from_dependencies
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.stored import sites_of
-from btshape.analysis.value_changes import as_its_users_had_it, has_changed
+from btshape.analysis.value_changes import has_changed
 from btshape.history.baseline import Baseline
 from btshape.history.checkout import Checkouts
 from btshape.history.failures import CannotCheck, Omission
@@ -127,7 +127,7 @@ class Workspace:
         paths: set[str] = set()
         for value in self.project.classes_in(path):
             paths.update(holder.path for holder in holders_at_risk(value))
-            if has_changed(value) and any(as_its_users_had_it(value)):
+            if self.selection.users_of(value.baseline.package) and has_changed(value):
                 paths.update(site.body.path for site in sites_of(value))
         return paths
 
@@ -175,6 +175,7 @@ class Workspace:
             checked.omissions.extend(class_omissions(analysis))
         checked.findings.extend(check_references(self.project, source))
         checked.findings.extend(check_stored_dependencies(self.project, source))
+        checked.omissions.extend(stored_from_dependencies(self.project, source.path))
         self.selection.require_holders_of(source.path)
 
     def _syntax_faults(self, source: Source, package: Package) -> list[SyntaxFault]:
