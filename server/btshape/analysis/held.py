@@ -1,6 +1,6 @@
 """Whether a holder's hooks rebuild the old Values in its data, for each record of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
@@ -19,7 +19,6 @@ from btshape.inference.holders import values_in
 from btshape.inference.kinds import Kinds, of_meaning
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
-from btshape.shapes.types import own_names
 from btshape.syntax.nodes import Type
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
@@ -114,15 +113,61 @@ def _since_saves(holder: ClassAnalysis, value: ClassAnalysis) -> Iterator[HeldCh
             yield holding[-1]
 
 
-def _from_the_log(holder: ClassAnalysis) -> Iterator[HeldCheck]:
+def _from_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
+    logged = _logged_with_values(holder)
+    if not logged:
+        return []
+    if _have_never_changed(holder) and not _has_gap_about(holder, 1, _fields_with_values(holder)):
+        return [HeldCheck(shape, {}, {}, None) for shape in logged]
+    return [_judged(holder, each) for each in _held_in_the_log(holder)]
+
+
+@tracked
+def _logged_with_values(holder: ClassAnalysis) -> list[Shape]:
+    logged = (each.shape for each in holder.records if each.origin is Origin.LOG)
+    return [shape for shape in logged if annotated_values(holder, shape)]
+
+
+@tracked
+def _fields_with_values(holder: ClassAnalysis) -> set[str]:
+    fields = (field for shape in _logged_with_values(holder) for field in shape.fields.values())
+    return {
+        field.name for field in fields if field.meaning and _values_named(holder, field.meaning)
+    }
+
+
+@tracked
+def _have_never_changed(holder: ClassAnalysis) -> bool:
+    """Whether each earlier version held the same Values as today's, which spares parsing them."""
+    classes = holder.classes
     git = holder.baseline.git
-    logged = [each.shape for each in holder.records if each.origin is Origin.LOG]
-    if git is None or not any(annotated_values(holder, shape) for shape in logged):
-        return
+    named = (
+        each for shape in _logged_with_values(holder) for each in annotated_values(holder, shape)
+    )
+    values = [*dict.fromkeys(named)]
+    for value in values:
+        shape = classes.shape(value)
+        if any(field.type != field.meaning for field in shape.fields.values()):
+            return False  # an alias may have changed in any file
+        values += [
+            each for each in annotated_values(holder.project.of(value), shape) if each not in values
+        ]
+    paths = dict.fromkeys(each.path for value in values for each in classes.ancestry(value))
+    return git is not None and git.declared_the_same(holder.found, classes, [*paths])
+
+
+@tracked_by(never_same)
+def _held_in_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
+    """It reads no hook, so typing in one leaves it standing."""
+    git = holder.baseline.git
+    assert git
+    logged = _logged_with_values(holder)
+    held = []
     for snapshot in git.last_snapshots(holder.found, holder.classes):
         era = CommitEra(snapshot, holder.classes, infers=False)
         if (shape := era.shape(holder.found)) and shape in logged:
-            yield _check(holder, shape, era)
+            held.append(_held_in(holder, shape, era))
+    return held
 
 
 def annotated_values(holder: ClassAnalysis, shape: Shape) -> list[Class]:
@@ -132,19 +177,19 @@ def annotated_values(holder: ClassAnalysis, shape: Shape) -> list[Class]:
 
 @tracked
 def _values_named(holder: ClassAnalysis, meaning: Type) -> list[Class]:
-    if not any(own_names(meaning)):
-        return []
     return values_in(holder.classes, of_meaning(holder.classes, meaning, holder.found.path))
 
 
 def _check(holder: ClassAnalysis, stored: Shape, era: Era) -> HeldCheck:
+    return _judged(holder, _held_in(holder, stored, era))
+
+
+def _held_in(holder: ClassAnalysis, stored: Shape, era: Era) -> HeldCheck:
     contents = contents_of(holder.classes, era, holder.found, stored)
     for name, field in stored.fields.items():
         if is_migrated_by_itself(holder, field):
             contents.pop(name, None)
-    past = past_of(holder.project, era, contents.values())
-    targets = _targets(holder, contents, past)
-    return HeldCheck(stored, contents, past, _rebuilding(holder, stored, contents, past, targets))
+    return HeldCheck(stored, contents, past_of(holder.project, era, contents.values()), None)
 
 
 def _targets(
@@ -166,13 +211,9 @@ def _targets(
     return {found: roots for found, roots in targets.items() if roots}
 
 
-def _rebuilding(
-    holder: ClassAnalysis,
-    stored: Shape,
-    contents: Mapping[str, Kinds],
-    past: Past,
-    targets: dict[Class, list[str]],
-) -> Rebuilding | None:
+def _judged(holder: ClassAnalysis, check: HeldCheck) -> HeldCheck:
+    stored, contents, past, _ = check
+    targets = _targets(holder, contents, past)
     start = stored.version or 1
     if not any(start <= step < holder.version for step in holder.found.hook_steps):
         harms = [
@@ -181,12 +222,22 @@ def _rebuilding(
             for root in roots
             if root in holder.shape.fields
         ]
-        return Rebuilding(harms)
-    has_gap = any(trace.gap for trace in holder.chain.traces if trace.start == start)
-    if not targets and not (has_gap and contents):
-        return None
+        return check._replace(rebuilding=Rebuilding(harms))
+    if not targets and not _has_gap_about(holder, start, contents.keys()):
+        return check
     # The evaluator is slow to import, and a holder seldom has a hook yet.
     from btshape.chains.holder_runs import through_hooks
 
     blocked = holder.chain.blocked
-    return through_hooks(holder.classes, holder.found, stored, contents, past, targets, blocked)
+    result = through_hooks(holder.classes, holder.found, stored, contents, past, targets, blocked)
+    return check._replace(rebuilding=result)
+
+
+def _has_gap_about(holder: ClassAnalysis, start: int, fields: Collection[str]) -> bool:
+    """Whether the chain was not followed in full, and reads one of the fields."""
+    traces = [each for each in holder.chain.traces if each.start >= start]
+    if not any(each.gap for each in traces):
+        return False
+    return any(
+        str(key) in fields for each in traces for it in each.followed for key in it.keys_read
+    )

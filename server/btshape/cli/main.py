@@ -94,7 +94,7 @@ def main(arguments: list[str] | None = None) -> int:
     options: Namespace = _parser().parse_args(arguments)
     # Syntax trees are many small objects that live long; collecting them often finds nothing.
     # Replay makes real garbage, and its memory has to stay bounded.
-    gc.set_threshold(20_000 if options.command == "replay" else 500_000, 50, 50)
+    gc.set_threshold(20_000 if options.command == "replay" else 5_000_000, 50, 50)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -11,10 +11,11 @@ from btshape.history.checkout import Checkout
 from btshape.history.class_log import ClassLog, Place
 from btshape.history.failures import CannotCheck
 from btshape.history.git import GitError
-from btshape.history.log import Listing, Log, list_history
+from btshape.history.log import Listing, Log, LoggedCommit, list_history
 from btshape.history.snapshot import Snapshot, Snapshots
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
+from btshape.syntax import prefilter
 from btshape.syntax.source import Source
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
@@ -182,12 +183,28 @@ class GitHistory:
 
     def last_snapshots(self, found: Class, now: Classes) -> list[Snapshot]:
         """The commits of `Committed.last`. Each has its own graph, so it must not be kept."""
+        places = self._last_places(found, now)
+        return [self._class_log(found, now).snapshot_at(place) for place in places]
+
+    def declared_the_same(self, found: Class, now: Classes, paths: list[str]) -> bool:
+        """Whether, in each of those commits, these files surely had today's headers and fields."""
+        sources = filter(None, map(now.tree.source, paths))
+        today = {source.path: prefilter.declaring_part(source.text) for source in sources}
+        for place in self._last_places(found, now):
+            for path in paths:
+                blob_id = LoggedCommit(self.log, place.commit).object_at(path)
+                if blob_id is None or self.log.blobs.declaring_part(path, blob_id) != today[path]:
+                    return False
+        return True
+
+    @tracked
+    def _last_places(self, found: Class, now: Classes) -> list[Place]:
         try:
             log = self._class_log(found, now)
         except GitError:
             return []  # `committed` names the cause
         by_version = log.last_places(self._places(found, now, self.head, *self.merging))
-        return [log.snapshot_at(place) for places in by_version.values() for place in places]
+        return [place for places in by_version.values() for place in places]
 
     def _is_merged(self, commit: str) -> bool:
         heads = (self.head, *self.merging)

@@ -88,7 +88,7 @@ class Selection:
     def watched_fields_in(self, source: Source) -> set[str]:
         """Includes every retired or deprecated field that the text names."""
         self._mention_inputs.read(source.path if is_source(source.path) else _ALL_DOCUMENTS)
-        words = prefilter.words_in(source.text, self._field_words)
+        words = prefilter.words_in(source.vocabulary, self._field_words)
         return {field for word in words for field in self._field_by_word[word]}
 
     def files_watching(self, field: str) -> list[str]:
@@ -266,7 +266,7 @@ class Selection:
         self._new_words = set()
         for path in [*self._scanned]:
             source = self._tree.source(path)
-            if source and (found := prefilter.words_in(source.text, words)):
+            if source and (found := prefilter.words_in(source.vocabulary, words)):
                 self._note_mention(source, found)
             yield
 
