@@ -3,6 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 
 from btshape.history.failures import CannotCheck
@@ -42,7 +43,6 @@ def write_atomically(contents: Mapping[str, bytes]) -> None:
 
 def _sync_all(drafts: list[Draft]) -> None:
     """The file system commits together the syncs that wait together."""
-    from concurrent.futures import ThreadPoolExecutor  # slow to import, and most runs never write
 
     def sync(draft: Draft) -> None:
         with _refusing(draft.path):
