@@ -310,6 +310,47 @@ def test_change_after_change(project):
         assert project.commit().verdicts("Till") == dict.fromkeys(range(1, version), "safe")
 
 
+def test_a_step_that_a_default_hides_is_still_run(project):
+    project.commit(MONEY + till(PLACES[3])).work(IN_EUROS + till(PLACES[3]))
+    assert project.run("check", "--fix").status == 0
+    later = project.commit().text("Money").replace("shapeVersion: 2", "shapeVersion: 3")
+    hook = "  class migrateFromV2: old => old at: #cents put: (old at: #cents) * 10\n"
+    project.write("src/Money.bt", f"{later}  field: note = nil\n{hook}")
+    assert project.run("check", "--fix").status == 0
+    old = "#{#cash => #(Erlang maps remove: #note with: (Money new withCents: 1))}"
+    assert "1000" in project.run("migrate", "Till", "--from", "1", old).out
+    without_the_step = project.text("Till").replace("Money migrateFromV2: fields", "fields")
+    project.write("src/Till.bt", without_the_step)
+    assert project.check() == [f"{CODE} Till cash"]
+
+
+def test_a_hook_that_leaves_out_the_values_own_step():
+    doubled = RENAMED.replace("put: (old at: #cents))", "put: (old at: #cents) * 2)")
+    body = "old at: #cash put: (Money amount: ((old at: #cash) fieldAt: #cents))"
+    after = doubled + with_hook(PLACES[0], body)
+    (finding,) = expect(MONEY + till(PLACES[0]), after, findings=[f"{CODE} Till cash"])
+    assert "leaves out what the hooks of `Money` do to `amount`" in finding.message
+
+
+def test_two_branches_that_each_rebuilt_it_for_the_same_version(project):
+    spaced = MONEY + "  field: a = 0\n  field: b = 0\n\n  one => 1\n\n  two => 2\n"
+    project.commit(spaced + till(PLACES[3])).git("branch", "other")
+    for branch, line in (("main", "  field: cents"), ("other", "\n  one")):
+        project.git("switch", branch)
+        project.write("src/Money.bt", spaced.replace(line, f"  field: {branch} = 0\n{line}"))
+        assert project.run("check", "--fix").status == 0
+        project.commit()
+    project.git("merge", "main")
+    assert project.check() == [f"{CODE} Till cash"]
+
+
+def test_values_that_nest_deeply_are_followed():
+    level = "Value subclass: L{0}\n  field: some :: List(L{1}) = #()\n  field: one :: L{1} | Nil\n"
+    rest = "".join(level.format(n + 1, n) for n in range(7)) + till(" :: List(L7) = #()")
+    with history(*(each.replace("Money", "L0") + rest for each in (MONEY, TAXED))) as project:
+        assert project.run("check", "--fix").status == 0
+
+
 def test_acceptance_is_no_reassurance():
     accepted = with_hook(PLACES[0], "old") + f"  // btshape: ignore {CODE} #cash\n"
     with history(MONEY + till(PLACES[0]), TAXED + accepted) as project:

@@ -293,6 +293,25 @@ def test_a_librarys_store_is_mended_where_it_is_called(project):
     assert (project.root / "lib/src/Disk.bt").read_text() == store
 
 
+def test_the_other_side_of_a_merge_may_have_stored_it(project):
+    project.commit(SAVE).git("branch", "other")
+    project.commit(SAVE + disk(WRITE, READ)).git("switch", "other")
+    project.commit(WITH_LIVES).git("merge", "--no-commit", "main")
+    assert project.check() == [f"{CODE} Save lives"]
+
+
+def test_a_writer_that_does_not_parse_is_named():
+    with history(SAVE + disk(WRITE + " @@"), WITH_LIVES + disk(WRITE + " @@")) as project:
+        assert "Whether `Save` is stored is not known" in project.run("check").out
+
+
+def test_an_excluded_reader_is_not_edited(project):
+    project.settings('exclude = ["src/Disk.bt"]')
+    project.commit(SAVE + disk(WRITE, READ)).work(WITH_LIVES + disk(WRITE, READ))
+    assert "excluded in the settings" in project.run("check", "--fix").out
+    assert project.text("Disk") == disk(WRITE, READ)
+
+
 def test_with_a_lock_it_outlasts_a_commit(project):
     rest = disk(WRITE, READ)
     project.commit(SAVE + rest).run("lock")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.conflicts import merged_rivals
 from btshape.analysis.eras import CommitEra, Era, contents_of, eras_of, past_of, with_one_shape
 from btshape.analysis.homes import (
     Holding,
@@ -125,7 +126,7 @@ def _from_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
 @tracked
 def _logged_with_values(holder: ClassAnalysis) -> list[Shape]:
     logged = (each.shape for each in holder.records if each.origin is Origin.LOG)
-    return [shape for shape in logged if annotated_values(holder, shape)]
+    return [shape for shape in (*logged, *merged_rivals(holder)) if annotated_values(holder, shape)]
 
 
 @tracked

@@ -123,7 +123,11 @@ def _was_stored_in_the_base(value: ClassAnalysis, baseline: Baseline) -> bool:
     """A writer that comes with the change has written nothing old."""
     base = baseline.base
     then = base.classes.same_as(value.found) if base else None
-    return base is None or then is None or is_stored_in(base, then, storings(value))
+    if base is None or then is None or is_stored_in(base, then, storings(value)):
+        return True
+    assert baseline.git
+    sides = ((each, each.classes.same_as(value.found)) for each in baseline.git.merging)
+    return any(then and is_stored_in(side, then, storings(value)) for side, then in sides)
 
 
 def is_stored_in(base: Snapshot, then: Class, today: list[Storing]) -> bool:

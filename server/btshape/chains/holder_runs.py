@@ -34,7 +34,7 @@ def through_hooks(
         judge.spoil_all(Trouble.NOT_FOLLOWED, reasons[0])
         return judge.verdict()
     others = stored_state(tuple(stored.fields.values()), stored.complete).data
-    options = {name: judge.data.samples(name, kinds) for name, kinds in contents.items()}
+    options = {name: judge.samples(name, kinds) for name, kinds in contents.items()}
     for row in rows_of(options):
         judge.run(partial(_migrated, holder, start, others.with_items(others.items | row)))
     return judge.verdict()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from btshape.chains.pasts import Past, distances
 from btshape.chains.states import stored_identity, stored_value
+from btshape.evaluator.errors import OutOfBounds
 from btshape.evaluator.messages.results import error, ok
 from btshape.evaluator.messages.tables import table
 from btshape.evaluator.origins import from_field
@@ -20,6 +21,7 @@ from btshape.syntax.members import parse_expression
 from btshape.syntax.nodes import Literal
 
 _FAR = 1 << 30
+_MOST_PARTS = 5000
 
 
 class Leaf(NamedTuple):
@@ -41,6 +43,7 @@ class OldData:
         self._numbers = count()
         self._root = ""
         self._filled: set[Class] = set()
+        self._being_made: set[Class] = set()
         self._made: dict[str, Leaf] = {}
         self.leaves: dict[str, Leaf] = {}  # by the name that its origins go by
         self.unseen: str | None = None  # a kind of data that no sample can stand for
@@ -50,9 +53,15 @@ class OldData:
         self._root = root
         self._filled = set()
         samples = self._variants(kinds)
-        used = origins_of(tuple(samples)).fields
+        used = {label for sample in samples for label in origins_of(sample).fields}
         self.leaves |= {label: leaf for label, leaf in self._made.items() if label in used}
         return samples
+
+    def fields_of(self, leaf: Leaf) -> Dict:
+        """The plain ones of the instance that the leaf belongs to."""
+        labels = (f"{name} {leaf.instance}" for name in self._past[leaf.value].shape.fields)
+        own = filter(None, map(self._made.get, labels))
+        return Dict({symbol(each.field): each.unknown for each in own})
 
     def _variants(self, kinds: Kinds) -> list[Value]:
         return [value for kind in kinds for value in self._of_kind(kind)]
@@ -71,17 +80,15 @@ class OldData:
             return [self._with_entries(kind, row) for row in _rows(options, self._plain(kind))]
         if kind.name == "Result":
             return [*map(ok, self._variants(kind.arguments[0])), error(NIL)]
-        elements = self._twice(kind.arguments[-1])
         empty = self._collection(kind, [], [])
+        elements = self._variants(kind.arguments[-1]) or [self._unknown(None)]
         if len(kind.arguments) == 1 or not classes_in(kind.arguments[0]):
-            return [self._collection(kind, [], elements), empty]
+            # Code that mends only the first element must not pass.
+            second = self._least(kind.arguments[-1], _FAR)
+            return [*(self._collection(kind, [], [each, second]) for each in elements), empty]
         # Two keys that are partly unknown might be the same, so each has a Dictionary of its own.
         entries = _rows({"key": self._variants(kind.arguments[0]), "value": elements}, NIL)
         return [*(self._collection(kind, [it["key"]], [it["value"]]) for it in entries), empty]
-
-    def _twice(self, kinds: Kinds) -> list[Value]:
-        """Code that mends only the first element must not pass."""
-        return self._variants(kinds) + self._variants(kinds)[:1] or [self._unknown(None)]
 
     def _collection(self, kind: Kind, keys: list[Value], elements: list[Value]) -> Value:
         if kind.name in ("List", "Collection"):
@@ -124,33 +131,46 @@ class OldData:
     def _spare_instance(self, found: Class) -> Value:
         """It holds only what lies on the shortest way to a target."""
         below = self._distance.get(found, 0)
-        contents = self._past[found].contents
-        held = {name: self._least(kinds, below) for name, kinds in contents.items()}
+        held = {}
+        for name, kinds in self._past[found].contents.items():
+            held[name] = self._least(kinds, below)
+            if self._leads_nearer(kinds, below):
+                below = 0
         return _instance(found, self._leaves_of(found) | held)
+
+    def _leads_nearer(self, kinds: Kinds, below: int) -> bool:
+        return any(self._distance.get(each, _FAR) < below for each in classes_in(kinds))
 
     def _least(self, kinds: Kinds, below: int) -> Value:
         for kind in kinds:
-            if not any(self._distance.get(each, _FAR) < below for each in classes_in((kind,))):
+            if not self._leads_nearer((kind,), below):
                 continue
             if kind.found:
                 return self._spare_instance(kind.found)
             if not kind.entries and len(kind.arguments) == 1 and kind.name != "Result":
                 return self._collection(kind, [], [self._least(kind.arguments[0], below)])
             return self._of_kind(kind)[0]
-        if any(kind in inferred.NIL for kind in kinds):
+        if not kinds or any(kind in inferred.NIL for kind in kinds):
             return NIL
         is_collection = kinds[0].arguments and not kinds[0].entries and kinds[0].name != "Result"
         return self._collection(kinds[0], [], []) if is_collection else self._any_one(kinds[0])
 
     def _any_one(self, kind: Kind) -> Value:
-        """A Value that holds others might hold itself, and is left unknown."""
-        if kind.found and kind.found in self._past and not self._past[kind.found].contents:
-            return self._spare_instance(kind.found)
-        return self._unknown(kind.name or None)
+        """A Value that surely holds its own kind is left unknown."""
+        found = kind.found
+        if found is None or found not in self._past or found in self._being_made:
+            return self._unknown(kind.name or None)
+        self._being_made.add(found)
+        contents = self._past[found].contents.items()
+        held = {name: self._least(kinds, 0) for name, kinds in contents}
+        self._being_made.remove(found)
+        return _instance(found, self._leaves_of(found) | held)
 
     def _leaves_of(self, found: Class) -> dict[str, Value]:
         old = self._past[found]
         number = next(self._numbers)
+        if number > _MOST_PARTS:
+            raise OutOfBounds("the Values that it holds are too many to follow")
         plain = (field for name, field in old.shape.fields.items() if name not in old.contents)
         return {field.name: self._leaf(found, field, number) for field in plain}
 

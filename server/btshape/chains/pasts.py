@@ -67,6 +67,7 @@ class Trouble(Enum):
     STALE = auto()  # it keeps its old shape
     MISFIT = auto()  # it has the new keys, with values of the wrong type
     LOST = auto()  # it is rebuilt without some of its data
+    SKIPPED = auto()  # it is rebuilt without a step of its own chain
     RAISES = auto()
     DAMAGED = auto()  # a current one does not come out as it went in
     NOT_FOLLOWED = auto()

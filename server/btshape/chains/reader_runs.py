@@ -44,7 +44,7 @@ def through_reader(
     """With `as_dictionary`, the outermost Value was stored as a Dictionary of its fields."""
     judge = Judge(classes, reader.site.body.path, past, {value: [""]})
     method = _slice(reader)
-    for sample in judge.data.samples("", reader.kinds):
+    for sample in judge.samples("", reader.kinds):
         data = sample.fields if as_dictionary and type(sample) is Instance else sample
         judge.run(partial(_read, reader, value, method, data))
     return judge.verdict()

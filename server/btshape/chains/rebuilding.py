@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from btshape.chains.old_data import Leaf, OldData
+from btshape.chains.own_chain import skipped_fields
 from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.messages.tables import entries_now
@@ -18,6 +19,7 @@ from btshape.evaluator.values import (
     is_project_instance,
     symbol,
 )
+from btshape.inference.kinds import Kinds
 from btshape.shapes import types
 from btshape.shapes.classes import Class, Classes
 from btshape.syntax.nodes import Type
@@ -33,7 +35,7 @@ class Judge:
     def __init__(
         self, classes: Classes, near: str, past: Past, targets: dict[Class, list[str]]
     ) -> None:
-        self.data = OldData(past, [*targets])
+        self._data = OldData(past, [*targets])
         self.gap: str | None = None
         self._classes = classes
         self._near = near
@@ -44,6 +46,13 @@ class Judge:
         self._arrived: set[str] = set()  # the leaves that are where they belong
         self._rebuilt: set[int] = set()  # the old instances of which anything has arrived
         self._still_held: set[tuple[Class, str]] = set()
+
+    def samples(self, root: str, kinds: Kinds) -> list[Value]:
+        try:
+            return self._data.samples(root, kinds)
+        except NotFollowed as error:
+            self.spoil_all(Trouble.NOT_FOLLOWED, str(error))
+            return []
 
     def run(self, code: Callable[[Run], Results | None]) -> None:
         """The code answers None on a path that the data does not take."""
@@ -82,19 +91,19 @@ class Judge:
 
     def verdict(self) -> Rebuilding:
         lost: dict[tuple[Class, str], dict[str, None]] = {}
-        for label, leaf in self.data.leaves.items():
+        for label, leaf in self._data.leaves.items():
             is_wanted = self._past[leaf.value].change.destinations.get(leaf.field)
             is_kept = leaf.instance in self._rebuilt or (leaf.value, leaf.root) in self._still_held
             if leaf.value in self._targets and is_wanted and is_kept and label not in self._arrived:
                 lost.setdefault((leaf.value, leaf.root), {})[leaf.field] = None
         for (found, root), fields in lost.items():
             self._spoil(Trouble.LOST, found, root, [*fields])
-        return Rebuilding([*self._harms.values()], self.gap or self.data.unseen)
+        return Rebuilding([*self._harms.values()], self.gap or self._data.unseen)
 
     # ---- One result ----
 
     def _leaves_in(self, value: Value) -> dict[str, Leaf]:
-        leaves = self.data.leaves
+        leaves = self._data.leaves
         return {label: leaves[label] for label in origins_of(value).fields if label in leaves}
 
     def _inspect(self, run: Run, root: str, value: Value) -> None:
@@ -119,10 +128,18 @@ class Judge:
         if is_one_field or _is_plain(unknown.type):
             return
         reason = run.gap.reason if run.gap else f"a `{unknown.type}` cannot be looked into"
-        for leaf in leaves.values():
-            if leaf.value in self._targets:
-                names = self._past[leaf.value].change.names
-                self._spoil(Trouble.NOT_FOLLOWED, leaf.value, leaf.root, names, reason)
+        places = [(leaf.value, leaf.root) for leaf in leaves.values()]
+        if unknown.origins.is_opaque:
+            places += self._untraceable()
+        for found, root in places:
+            if found in self._targets:
+                names = self._past[found].change.names
+                self._spoil(Trouble.NOT_FOLLOWED, found, root, names, reason)
+
+    def _untraceable(self) -> list[tuple[Class, str]]:
+        """The targets that have no plain field, by whose origin they could be found."""
+        bare = (it for it, old in self._past.items() if len(old.contents) == len(old.shape.fields))
+        return [(found, root) for found in bare for root in self._targets.get(found, ())]
 
     def _in_instance(self, run: Run, root: str, instance: Instance) -> Iterator[Value]:
         """Yields what it holds besides its own old fields."""
@@ -144,6 +161,18 @@ class Judge:
             roots = [leaf.root for leaf in self._leaves_in(instance).values()]
             for each in roots or {root} & {*self._targets[found]} or self._targets[found]:
                 self._spoil(self._trouble(found, instance, stale), found, each, stale)
+        elif not run.choices_made and self._past[found].change.names:
+            self._require_every_step(found, instance)
+
+    def _require_every_step(self, found: Class, instance: Instance) -> None:
+        plain = (each for each in instance.fields.items.values() if type(each) is Unknown)
+        own = [it for each in plain for it in self._leaves_in(each).values() if it.value is found]
+        if len({leaf.instance for leaf in own}) != 1:
+            return
+        start = self._past[found].shape.version or 1
+        old = self._data.fields_of(own[0])
+        if names := skipped_fields(self._classes, found, start, old, instance.fields):
+            self._spoil(Trouble.SKIPPED, found, own[0].root, names)
 
     def _trouble(self, found: Class, instance: Instance, stale: list[str]) -> Trouble:
         added = self._past[found].change.added

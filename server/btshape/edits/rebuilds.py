@@ -13,6 +13,7 @@ _MAPPED_BY = {
     **dict.fromkeys(("List", "Array", "Set", "Collection", "Dictionary"), "collect:"),
     "Result": "map:",
 }
+_LONGEST = 3000  # as for a field that is put into itself, where nobody could read the result
 
 
 class CannotRebuild(Exception):
@@ -37,6 +38,12 @@ class Rebuilder(NamedTuple):
 
     def rebuilt(self, operand: str, kinds: Kinds) -> str:
         """The operand is a name, or in parentheses. The result is a keyword message."""
+        source = self._rebuilt(operand, kinds)
+        if len(source) - len(operand) > _LONGEST:
+            raise CannotRebuild
+        return source
+
+    def _rebuilt(self, operand: str, kinds: Kinds) -> str:
         alternatives = self._with_subclasses(without_nil(kinds))
         first = alternatives[0]
         is_simple = len(alternatives) == 1 and not self._needs_a_variable(first)

@@ -182,7 +182,7 @@ class GitHistory:
         )
 
     def last_snapshots(self, found: Class, now: Classes) -> list[Snapshot]:
-        """The commits of `Committed.last`. Each has its own graph, so it must not be kept."""
+        """Of its earlier versions and its rivals. Each has its own graph, and must not be kept."""
         places = self._last_places(found, now)
         return [self._class_log(found, now).snapshot_at(place) for place in places]
 
@@ -203,8 +203,10 @@ class GitHistory:
             log = self._class_log(found, now)
         except GitError:
             return []  # `committed` names the cause
-        by_version = log.last_places(self._places(found, now, self.head, *self.merging))
-        return [place for places in by_version.values() for place in places]
+        heads = self._places(found, now, self.head, *self.merging)
+        last = [at for v, at in log.last_places(heads).items() if v < (found.version or 1)]
+        rivals = log.rival_places(heads).values()
+        return [*dict.fromkeys(place for places in (*last, *rivals) for place in places)]
 
     def _is_merged(self, commit: str) -> bool:
         heads = (self.head, *self.merging)

@@ -10,6 +10,7 @@ from btshape.inference.escapes import Escape, escapes_in
 from btshape.inference.expressions import Inference
 from btshape.inference.flow import handovers, spread
 from btshape.inference.kinds import (
+    UNKNOWN,
     Form,
     Kind,
     Kinds,
@@ -21,7 +22,7 @@ from btshape.inference.kinds import (
 )
 from btshape.inference.serialising import UPGRADE, WORDS, is_read, is_write, used_up_by
 from btshape.shapes.classes import Classes
-from btshape.syntax.nodes import Assign, Block, Node, Send, walk
+from btshape.syntax.nodes import Assign, Block, Name, Node, Send, walk
 from btshape.tracking.answers import tracked
 
 
@@ -73,6 +74,7 @@ def stores_in(classes: Classes, path: str) -> Stores:
         for site in sites
         if isinstance(site.node, Send) and is_write(site.node)
     ]
+    writers += [Writer(site, UNKNOWN) for site in _unparsed_in(classes, path)]
     reads = [site for site in sites if isinstance(site.node, Send) and is_read(site.node)]
 
     def is_carried(kinds: Kinds) -> bool:
@@ -83,6 +85,19 @@ def stores_in(classes: Classes, path: str) -> Stores:
     readers = [it for body in bodies for it in _readers_in(classes, body) if it.origin in reads]
     escapes = [it for body in bodies for it in escapes_in(classes, body) if it.origin in reads]
     return Stores(writers, reads, readers, escapes)
+
+
+def _unparsed_in(classes: Classes, path: str) -> Iterator[Site]:
+    """The methods that do not parse, and may write anything."""
+    source = classes.tree.source(path)
+    if source is None:
+        return
+    declarations = source.outline_mentioning(*WORDS).classes
+    for declaration, holder in zip(declarations, classes.declared_in(path), strict=True):
+        for method in declaration.methods:
+            if method.node.body is None and any(it in source.excerpt(method.span) for it in WORDS):
+                selector = Name(*method.node.selector_span, method.node.selector)
+                yield Site(Body(path, holder, method.node, ()), selector)
 
 
 def _calls_in(body: Body) -> list[Site]:

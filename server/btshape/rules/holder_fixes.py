@@ -13,7 +13,7 @@ from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, guarded, likely_renames, to_do
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
 from btshape.edits.text import Edit, Fix
-from btshape.edits.upgraders import new_upgrader
+from btshape.edits.upgraders import Upgrade, new_upgrader
 from btshape.inference.kinds import Kinds
 from btshape.rules.migration_fixes import is_uncommitted
 from btshape.rules.unbumped import harm
@@ -64,7 +64,9 @@ def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]
     rebuilder = Rebuilder(
         holder.classes, [each.analysis.found for each in chosen], holder.found.path
     )
-    if all(each.analysis.baseline.package == package for each in chosen):
+    # Its own upgraders end in `new:`, whose defaults then pass for the keys of a later shape.
+    has_its_own = any(f"upgrade{each.analysis.name}InV" in holder.source.text for each in chosen)
+    if not has_its_own and all(each.analysis.baseline.package == package for each in chosen):
         if (shared := own_upgraders(chosen, rebuilder)) is not None:
             return _Upgraders(rebuilder, shared, can_run_twice=True)
 
@@ -74,7 +76,8 @@ def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]
     rebuilder = rebuilder._replace(
         call=lambda found, operand: f"self {selector(found)} {operand}",
         asks_for_the_class=False,
-        can_run_twice=not any(None in steps_of(each).values() for each in chosen),
+        can_run_twice=not has_its_own
+        and not any(None in steps_of(each).values() for each in chosen),
     )
     edits = []
     for draft in chosen:
@@ -85,10 +88,22 @@ def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]
         else:
             upgrade = upgrade_of(draft._replace(pending=None), rebuilder)
             upgrade = upgrade._replace(operations=draft.operations)
+        if has_its_own:
+            upgrade = _by_version(upgrade, draft.oldest.version or 1)
         if holder.found.method(selector(value.found), True) is None:
             typed = holder.needs_annotations
             edits.append(new_upgrader(holder.found, selector(value.found), upgrade, typed))
     return _Upgraders(rebuilder, edits, can_run_twice=False)
+
+
+def _by_version(upgrade: Upgrade, start: int) -> Upgrade:
+    """A step that only a missing key would tell runs for all of the holder's data."""
+    steps = {
+        step: sign if sign and sign.means_old else None
+        for step, sign in upgrade.steps.items()
+        if step >= start
+    }
+    return upgrade._replace(steps=steps)
 
 
 def _hooks(

@@ -35,6 +35,8 @@ def what_goes_wrong(harm: Harm, code: str) -> str:
         return f"{code} rebuilds an old `{name}` without its {listed(harm.fields)}"
     if harm.trouble is Trouble.MISFIT:
         return f"{code} leaves an old `{name}` with nil or another type in {listed(harm.fields)}"
+    if harm.trouble is Trouble.SKIPPED:
+        return f"{code} leaves out what the hooks of `{name}` do to {listed(harm.fields)}"
     if harm.trouble is Trouble.RAISES:
         return f"{code} raises on an old `{name}` ({harm.reason})"
     if harm.trouble is Trouble.DAMAGED:

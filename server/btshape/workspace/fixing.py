@@ -2,6 +2,7 @@
 
 import sys
 from bisect import bisect_left, insort
+from collections.abc import Callable
 from typing import NamedTuple
 
 from btshape.edits.text import Edit, Fix
@@ -32,7 +33,7 @@ def fix_paths(workspace: Workspace, paths: list[str]) -> Fixed:
     rounds_without_progress = 0
     while True:
         findings = check_paths(workspace, paths).findings
-        this_round = _Round(findings)
+        this_round = _Round(findings, workspace.is_excluded)
         if not this_round.mended:
             write_sources(tree, tree.buffers.values())
             return Fixed(fix_count, this_round.obstacles)
@@ -58,7 +59,8 @@ class _Round:
     a class, as those of a Value's holders do. A respelling needs only its own span to be free.
     """
 
-    def __init__(self, findings: list[Finding]) -> None:
+    def __init__(self, findings: list[Finding], is_excluded: Callable[[str], bool]) -> None:
+        self._is_excluded = is_excluded
         self.mended: list[Finding] = []
         self.edits: list[Edit] = []
         self.obstacles: dict[str, str] = {}
@@ -79,9 +81,14 @@ class _Round:
 
     def _can_be_written(self, fix: Fix) -> bool:
         sources = dict.fromkeys(edit.source for edit in fix.edits)
-        obstacles = {source.path: why for source in sources if (why := _obstacle_in(source))}
+        obstacles = {source.path: why for source in sources if (why := self._obstacle_in(source))}
         self.obstacles.update(obstacles)
         return not obstacles
+
+    def _obstacle_in(self, source: Source) -> str | None:
+        if self._is_excluded(source.path):
+            return "is excluded in the settings"
+        return "has a syntax error" if source.faults else why_not_editable(source)
 
     def _take(self, finding: Finding, fix: Fix) -> None:
         """Unless it clashes with one that is taken; the next round then asks again."""
@@ -106,7 +113,3 @@ class _Round:
 
 def _is_respelling(finding: Finding) -> bool:
     return finding.rule.group == Group.REFERENCES
-
-
-def _obstacle_in(source: Source) -> str | None:
-    return "has a syntax error" if source.faults else why_not_editable(source)
