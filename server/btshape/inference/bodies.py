@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.syntax.declarations import Method
-from btshape.syntax.nodes import MethodNode, Node, Parameter, Return, Span, walk
+from btshape.syntax.nodes import (
+    MethodNode,
+    Name,
+    Node,
+    Parameter,
+    Return,
+    Send,
+    Span,
+    ungrouped,
+    walk,
+)
 from btshape.syntax.source import Source
 
 if TYPE_CHECKING:
@@ -71,6 +81,26 @@ class Body:
         returned = [node.value for node in self.nodes if isinstance(node, Return)]
         last = [node for node in self.statements[-1:] if not isinstance(node, Return)]
         return returned + last
+
+    @cached_property
+    def class_tests(self) -> dict[str, list[tuple[Name, Name]]]:
+        """By variable."""
+        tests: dict[str, list[tuple[Name, Name]]] = {}
+        for node in self.nodes:
+            if isinstance(node, Send) and (test := class_test(node)):
+                tests.setdefault(test[0].name, []).append(test)
+        return tests
+
+
+def class_test(send: Send) -> tuple[Name, Name] | None:
+    """The variable and the class of `x isKindOf: Cart` or `x class =:= Cart`."""
+    subject = ungrouped(send.receiver)
+    if send.selector in ("=:=", "==") and isinstance(subject, Send) and subject.selector == "class":
+        subject = ungrouped(subject.receiver)
+    elif send.selector != "isKindOf:":
+        return None
+    tested = ungrouped(send.arguments[0])
+    return (subject, tested) if isinstance(subject, Name) and isinstance(tested, Name) else None
 
 
 class Frame(NamedTuple):

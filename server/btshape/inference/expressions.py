@@ -6,6 +6,7 @@ from functools import partial
 
 from btshape.inference import fields, program, sends
 from btshape.inference.bodies import Body, Frame, Site
+from btshape.inference.guards import narrowed
 from btshape.inference.kinds import (
     NIL,
     NOTHING,
@@ -50,12 +51,16 @@ _SEQUENCES = {"list": "List", "cons": "List", "array": "Array"}
 class Inference:
     """It remembers without the graph, so it must not outlive the answer that it serves."""
 
-    def __init__(self, classes: Classes) -> None:
+    def __init__(self, classes: Classes, counts_tests: bool = False) -> None:
         self.classes = classes
+        # What tests pass in says nothing of real data, but an edit must not break them.
+        self.counts_tests = counts_tests
         self.solver = Solver()
 
-    def of(self, body: Body, node: Node) -> Kinds:
-        return self.solver.solve(partial(self.in_frame, Frame.of(body), node))
+    def of(self, body: Body, node: Node, receiver: Class | None = None) -> Kinds:
+        """`receiver` is the class that runs the body, if that is a descendant of its holder."""
+        frame = Frame(body, receiver or body.holder)
+        return self.solver.solve(partial(self.in_frame, frame, node))
 
     def of_field(self, owner: Class, name: str) -> Kinds:
         """In instances of exactly that class."""
@@ -134,7 +139,7 @@ class Inference:
             self.solver.answer((frame, name, each.start), partial(self._bound, frame, name, each))
             for each in bindings
         )
-        return join(*values)
+        return narrowed(self.classes, body, node, join(*values))
 
     def _own_field(self, frame: Frame, node: Node, name: str) -> Kinds:
         if frame.receiver is None or frame.body.class_side:
@@ -175,7 +180,8 @@ class Inference:
         if body.holder is None or body.method is None:
             return UNKNOWN
         selector = body.method.selector
-        search = program.files_using(self.classes, body.holder, program.first_word(selector))
+        word = program.first_word(selector)
+        search = program.files_using(self.classes, body.holder, word, self.counts_tests)
         given = [] if search.is_complete else [UNKNOWN]
         for path in search.paths:
             for caller, send in program.sends_in(self.classes, path, selector):

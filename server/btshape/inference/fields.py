@@ -118,7 +118,7 @@ def _from_outside(inference: Inference, owner: Class, name: str) -> Iterator[Kin
     if program.is_value(classes, owner):
         words.append(program.first_word(wither(name)))
     for word in words:
-        for path in program.files_using(classes, owner, word).paths:
+        for path in program.files_using(classes, owner, word, inference.counts_tests).paths:
             for body in program.bodies_naming(classes, path, word):
                 for node in body.nodes:
                     if isinstance(node, Send):

@@ -105,7 +105,7 @@ class Search(NamedTuple):
 
 
 @tracked
-def files_using(classes: Classes, owner: Class, word: str) -> Search:
+def files_using(classes: Classes, owner: Class, word: str, with_tests: bool = False) -> Search:
     """Where a member of the class may be used under that word. Tests say nothing of real data."""
     paths = classes.tree.naming(word)
     is_complete = len(paths) <= MOST_FILES_FOR_A_WORD
@@ -113,7 +113,7 @@ def files_using(classes: Classes, owner: Class, word: str) -> Search:
         names = (each.name for each in family(classes, owner))
         acquainted = {path for name in names for path in classes.tree.naming(name)}
         paths = [path for path in paths if path in acquainted]
-    if not is_test_file(classes, owner.path):
+    if not with_tests and not is_test_file(classes, owner.path):
         paths = [path for path in paths if not is_test_file(classes, path)]
     return Search([*paths], is_complete)
 

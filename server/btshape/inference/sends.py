@@ -237,6 +237,10 @@ def takes_a_look(inference: Inference, body: Body) -> bool:
     return needs_a_look(declared(inference.classes, returns, body.path))
 
 
+def _instances_of(kind: Kind) -> Kinds:
+    return (kind._replace(form=Form.INSTANCE),) if kind.form is Form.CLASS else UNKNOWN
+
+
 def given_to_block(inference: Inference, frame: Frame, block: Block, position: int) -> Kinds:
     send = frame.body.variables.send_taking(block)
     if send is None:
@@ -245,6 +249,8 @@ def given_to_block(inference: Inference, frame: Frame, block: Block, position: i
     if ungrouped(send.receiver) == block:
         is_called = send.selector.startswith("value:") and position < len(send.arguments)
         return message.value(position) if is_called else UNKNOWN
+    if send.selector == "on:do:" and position == 0:
+        return join(NOTHING, *map(_instances_of, message.value(0)))
     receivers = without_nil(message.receivers())
     if send.selector in _NIL_TESTS:
         return receivers
