@@ -71,6 +71,24 @@ def test_renaming_a_field_reaches_its_subclass_and_migrates_both(nvim, project):
     assert "shapeVersion: 2" in project.read("gift_cart.bt")
 
 
+def test_what_a_rename_leaves_stays_in_the_quickfix_list(nvim, project):
+    project.write("sum.bt", "Value subclass: Sum\n  field: total = 0\n")
+    project.write("till.bt", "Object subclass: Till\n  f: a => a total\n  g: b => b total\n")
+    project.commit()
+    nvim.edit_with_server(project.path("sum.bt"))
+    nvim.lua("rawset(vim.ui, 'input', function(_, answer) answer('amount') end) and nil")
+    nvim.type("2G0fogrn")
+
+    def listed_lines():
+        return [item["lnum"] for item in nvim.lua("vim.fn.getqflist()")]
+
+    eventually(listed_lines, lambda lines: lines == [2, 3])
+    nvim.run("cfirst")
+    nvim.type("cwamount<Esc>")
+    eventually_contains(nvim.text, "a amount")
+    eventually(listed_lines, lambda lines: lines == [3])
+
+
 def test_the_lens_opens_the_history(account):
     eventually_contains(lambda: lenses(account), "v2", "1 migration")
     account.run("lua vim.lsp.codelens.run()")

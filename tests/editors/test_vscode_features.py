@@ -190,6 +190,28 @@ def test_renaming_a_field_reaches_its_subclass_and_migrates_both(vscode, project
     eventually_contains(cart.file.read_text, "state: sum", "self.sum + price", "migrateFromV1:")
 
 
+def test_what_a_rename_leaves_stays_in_the_problems_panel(vscode, project):
+    project.write("fare.bt", "Value subclass: Fare\n  field: pence = 0\n")
+    project.write("meter.bt", "Object subclass: Meter\n  read: thing => thing pence\n")
+    project.commit()
+    vscode.open("fare.bt")
+    vscode.wait_for_server()
+    vscode.go_to(2, 11)
+    vscode.press("F2")
+    vscode.page.locator(".rename-box input:focus").fill("cents")
+    vscode.press("Enter")
+    eventually_contains(vscode.toasts, "left 1 possible use")
+    vscode.click_toast_button("Show Problems")
+    panel = vscode.page.locator(".markers-panel")
+    eventually_contains(lambda: visible_text(panel), "meter.bt", "may name `pence` of `Fare`")
+    vscode.page.screenshot(path="/scratch/rn/shot.png")
+    vscode.open("meter.bt")
+    vscode.go_to(2, 25)
+    vscode.choose_action("Change to")
+    eventually_lacks(lambda: visible_text(panel), "may name `pence`")
+    vscode.run("View: Toggle Panel Visibility")
+
+
 def test_the_lens_opens_the_history(vscode):
     vscode.open("account.bt")
     vscode.lenses.filter(has_text="1 migration").click()

@@ -8,6 +8,10 @@ from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 
+def edits_by_uri(edit):
+    return edit.changes or {each.text_document.uri: each.edits for each in edit.document_changes}
+
+
 class Editor:
     def __init__(self, client, project, encoding):
         self.client, self.project, self.encoding = client, project, encoding

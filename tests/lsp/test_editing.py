@@ -4,6 +4,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
+from tests.lsp.conftest import edits_by_uri
 from tests.support import source
 
 CART = source("""
@@ -102,7 +103,7 @@ async def test_quick_fixes_edit_the_whole_family(editor, client):
     )
     actions = await client.text_document_code_action_async(params)
     assert [action.title.split()[0] for action in actions] == ["Renamed", "Drop", "Accept", "Mark"]
-    assert actions[0].edit.changes.keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
+    assert edits_by_uri(actions[0].edit).keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
 
 
 async def test_a_drop_can_be_fixed_from_where_the_field_was(editor, client):
@@ -122,7 +123,7 @@ async def test_rename_and_navigation(editor, client):
     prepared = await client.text_document_prepare_rename_async(types.PrepareRenameParams(**place))
     assert prepared.placeholder == "items"
     edit = await client.text_document_rename_async(types.RenameParams(**place, new_name="lines"))
-    assert edit.changes.keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
+    assert edits_by_uri(edit).keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
     with pytest.raises(JsonRpcException, match="already has a field `paper`"):
         await client.text_document_rename_async(types.RenameParams(**place, new_name="paper"))
     found = await client.text_document_definition_async(types.DefinitionParams(**place))

@@ -9,9 +9,16 @@ return {
   filetypes = { 'beamtalk' },
   root_dir = server.find_root,
   before_init = function(params)
-    params.initializationOptions = { saveWarningNotification = true, settings = options.for_server() }
+    params.initializationOptions = {
+      leftoversNotification = true,
+      saveWarningNotification = true,
+      settings = options.for_server(),
+    }
   end,
   handlers = {
+    ['btshape/leftovers'] = function(_, rename)
+      require('btshape.leftovers').receive(rename)
+    end,
     ['btshape/saveWarning'] = function(_, warning)
       save_warning.receive(warning)
     end,

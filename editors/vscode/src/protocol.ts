@@ -23,6 +23,7 @@ interface Page {
   markdown: string | null;
 }
 
+export const leftoversNotification = new NotificationType<{ message: string }>("btshape/leftovers");
 export const saveWarningNotification = new NotificationType<SaveWarning>("btshape/saveWarning");
 export const statusNotification = new NotificationType<IndexStatus>("btshape/status");
 export const explainRequest = new RequestType<{ code: string }, Page, void>("btshape/explain");

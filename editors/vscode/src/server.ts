@@ -6,7 +6,8 @@ import {
   State,
 } from "vscode-languageclient/node";
 import { linkToExplanation } from "./findings";
-import { saveWarningNotification, statusNotification } from "./protocol";
+import { showLeftovers } from "./leftovers";
+import { leftoversNotification, saveWarningNotification, statusNotification } from "./protocol";
 import { findPython, ISOLATED, NoPythonError } from "./python";
 import { showSaveWarning } from "./saveWarning";
 import { configuredPython, serverSettings } from "./settings";
@@ -69,6 +70,7 @@ export class Server {
         // Not `git:` and its like: the old side of a diff is not the working tree.
         documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "beamtalk" })),
         initializationOptions: () => ({
+          leftoversNotification: true,
           saveWarningNotification: true,
           settings: serverSettings(),
         }),
@@ -82,6 +84,7 @@ export class Server {
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },
     );
+    client.onNotification(leftoversNotification, showLeftovers);
     client.onNotification(saveWarningNotification, showSaveWarning);
     client.onNotification(statusNotification, (status) => this.status.running(status));
     client.onDidChangeState(({ newState }) => {

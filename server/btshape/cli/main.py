@@ -61,6 +61,11 @@ def _parser() -> ArgumentParser:
     either.add_argument("--check", action="store_true", help="fail if the lock is out of date")
     either.add_argument("--retire", action="append", metavar="CLASS@N", help="forget a version")
 
+    rename = command("rename", "rename a field and its uses, and write the migration", "json")
+    rename.add_argument("field", metavar="CLASS.FIELD")
+    rename.add_argument("name", metavar="NAME")
+    rename.add_argument("--dry-run", action="store_true", help="print the diff and write nothing")
+
     migrate = command("migrate", "dry-run a chain, step by step", "json")
     migrate.add_argument("class_name", metavar="CLASS")
     migrate.add_argument("--from", dest="start", type=int, required=True, metavar="N")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from btshape.analysis.project import ProjectAnalysis
 from btshape.features.cursor import class_at, field_use_at, word_at
-from btshape.inference.search import declarer, field_uses, is_live
+from btshape.inference.receivers import declarer
+from btshape.inference.search import field_uses, is_live
 from btshape.inference.uses import UseForm, uses_in
 from btshape.shapes.classes import Class
 from btshape.syntax.nodes import Span
@@ -58,7 +59,7 @@ def references(
         uses = [
             each
             for each in nearby
-            if each.owner and top in classes.ancestry(each.owner) and is_live(each)
+            if each.owner and top in classes.ancestry(each.owner) and is_live(classes, each)
         ]
     else:
         uses = field_uses(classes, project.index, top, use.name).certain

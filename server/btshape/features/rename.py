@@ -1,7 +1,7 @@
 """Renames a field everywhere, and migrates the data that is stored under the old name."""
 
-import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
@@ -9,7 +9,9 @@ from btshape.analysis.project import ProjectAnalysis
 from btshape.edits.text import Edit, replace
 from btshape.features.cursor import field_use_at, word_at
 from btshape.features.rename_hooks import migration
-from btshape.inference.search import declarer, field_uses
+from btshape.inference.documents import keys_in, uses_in_examples
+from btshape.inference.receivers import declarer
+from btshape.inference.search import field_uses
 from btshape.inference.uses import Use
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
@@ -17,6 +19,7 @@ from btshape.shapes.naming import constructor_selector, wither
 from btshape.shapes.tree import is_fetched
 from btshape.syntax import prefilter
 from btshape.syntax.source import Source
+from btshape.workspace.workspace import Workspace
 
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
 _RESERVED = ("self", "super", "nil", "true", "false", "_")
@@ -28,8 +31,7 @@ class RenameRefused(Exception):
 
 class Rename(NamedTuple):
     edits: list[Edit]
-    left: list[Use]  # uses whose receiver is not known
-    unsearched: int = 0
+    left: list[Use]  # they may mean something else, or are outside source files
 
 
 def renamable(project: ProjectAnalysis, source: Source, offset: int) -> tuple[Use, Class] | None:
@@ -38,26 +40,59 @@ def renamable(project: ProjectAnalysis, source: Source, offset: int) -> tuple[Us
     use = field_use_at(project.classes, source, word) if word else None
     if use is None or use.owner is None:
         return None
-    top = declarer(project.classes, use.owner, use.name)
+    return use, _declarer_in_project(project, use.owner, use.name)
+
+
+def _declarer_in_project(project: ProjectAnalysis, owner: Class, name: str) -> Class:
+    top = declarer(project.classes, owner, name)
     if top is None or is_fetched(top.path):
-        owner = project.classes.shape(use.owner).fields[use.name].owner
-        raise RenameRefused(f"`{use.name}` belongs to `{owner}`, which is outside this project.")
-    return use, top
+        outsider = project.classes.shape(owner).fields[name].owner
+        raise RenameRefused(f"`{name}` belongs to `{outsider}`, which is outside this project.")
+    return top
 
 
 def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> Rename | None:
     target = renamable(project, source, offset)
     if target is None:
         return None
-    renamed_use, top = target
-    old = renamed_use.name
+    use, top = target
+    return _in_source(project, top, use.name, new)
+
+
+def rename_field(workspace: Workspace, owner: Class, old: str, new: str) -> Rename:
+    """Documents are only searched: an editor may have unsaved text in them that it never sends."""
+    top = _declarer_in_project(workspace.project, owner, old)
+    result = _in_source(workspace.project, top, old, new)
+    if not result.edits:
+        return result
+    left = {(use.source.path, use.span): use for use in result.left}
+    left |= {(use.source.path, use.span): use for use in _in_documents(workspace, top, old)}
+    return result._replace(left=[left[place] for place in sorted(left)])
+
+
+def _in_documents(workspace: Workspace, top: Class, name: str) -> Iterator[Use]:
+    classes, tree = workspace.classes, workspace.tree
+    package = tree.package_of(top.path)
+    settings = workspace.setup(package).settings
+    for document in filter(None, map(tree.source, workspace.documents_of(package))):
+        if workspace.is_excluded(document.path):
+            continue
+        if settings.is_surface(document.path, package.root):
+            yield from keys_in(document, {name})
+        if document.path.endswith(".md"):
+            for use in uses_in_examples(classes, document, {name}):
+                if use.owner and top in classes.ancestry(use.owner):
+                    yield use
+
+
+def _in_source(project: ProjectAnalysis, top: Class, old: str, new: str) -> Rename:
     if new == old:
         return Rename([], [])
     if not _FIELD_NAME.fullmatch(new) or new in _RESERVED:
         raise RenameRefused(
             f"`{new}` is no field name: use letters, digits and `_`, starting in lower case."
         )
-    family, certain, doubtful, unsearched = field_uses(project.classes, project.index, top, old)
+    family, certain, doubtful = field_uses(project.classes, project.index, top, old)
     analyses = [*map(project.of, family)]
     for analysis in analyses:
         _refuse_clash(analysis, old, new)
@@ -70,27 +105,7 @@ def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> R
         if analysis.has_lasting_instances
         for edit in migration(analysis, old, new)
     ]
-    return Rename([*edits.values(), *migrations], doubtful, unsearched)
-
-
-def leftovers(result: Rename, most: int | None = None) -> str:
-    """What the user has to look at by hand."""
-    places = [
-        f"{os.path.basename(use.source.path)}:{use.source.lines.line_of(use.span.start) + 1}"
-        for use in result.left[:most]
-    ]
-    more = len(result.left) - len(places)
-    parts = []
-    if places:
-        parts.append(f"Not renamed, as the receiver is not known: {', '.join(places)}")
-    if more:
-        parts.append(f"{more} more are in the log")
-    if result.unsearched:
-        parts.append(
-            f"{result.unsearched} files hold the old name but never name the class, "
-            "and were not searched"
-        )
-    return "btshape: " + ". ".join(parts) + "."
+    return Rename([*edits.values(), *migrations], doubtful)
 
 
 def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:

@@ -1,66 +1,83 @@
 """Finds the uses of one field across the project."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from btshape.inference.uses import Use, UseForm, uses_in
+from btshape.inference import program
+from btshape.inference.documents import uses_with_examples
+from btshape.inference.kinds import without_nil
+from btshape.inference.receivers import may_be
+from btshape.inference.uses import Use, UseForm, spellings
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.family import descendants
 from btshape.shapes.naming import constructor_selector, wither
-from btshape.shapes.tree import Index
+from btshape.shapes.tree import Index, is_fetched, reachable_packages
 from btshape.syntax import prefilter
-
-_MOST_STRANGERS = 60
+from btshape.syntax.source import Source
 
 
 class FieldUses(NamedTuple):
     family: list[Class]  # the topmost class that declares the field, then its descendants
     certain: list[Use]
-    doubtful: list[Use]  # their receiver's class is not known
-    unsearched: int  # files that hold the word and name none of the family
+    doubtful: list[Use]  # they may mean something else
 
 
-def declarer(classes: Classes, owner: Class, name: str) -> Class | None:
-    for ancestor in reversed(classes.ancestry(owner)):
-        if ancestor.declaration.slot(name):
-            return ancestor
-    return None
-
-
-def is_live(use: Use) -> bool:
+def is_live(classes: Classes, use: Use) -> bool:
     """Whether the use, whose owner has the field, really refers to it."""
     assert use.owner
-    own = use.owner.own_field_names
     if use.form is UseForm.CONSTRUCTOR:
-        return use.selector == constructor_selector(own)
-    return use.form is not UseForm.BARE or use.name in own
+        makers = classes.ancestry(use.owner)
+        return any(use.selector == constructor_selector(each.own_field_names) for each in makers)
+    return use.form is not UseForm.BARE or use.name in use.owner.own_field_names
+
+
+def may_mean(classes: Classes, use: Use, found: Class) -> bool:
+    """Whether a use that is not certainly about the class's field may still be."""
+    is_owner_alone = [kind.found for kind in without_nil(use.receivers)] == [use.owner]
+    if use.owner and is_owner_alone and use.name in classes.shape(use.owner).fields:
+        return False
+    if use.form in (UseForm.DECLARATION, UseForm.BARE):
+        return False
+    if use.form is not UseForm.SYMBOL and not program.is_value(classes, found):
+        return False
+    selector = {UseForm.GETTER: use.name, UseForm.WITHER: wither(use.name)}.get(use.form)
+    if selector and program.own_method(classes, found, selector, False):
+        return False
+    tree = classes.tree
+    visible = reachable_packages(tree, [tree.package_of(use.source.path)])
+    return tree.package_of(found.path) in visible and may_be(classes, use.receivers, found)
+
+
+def sources_naming(
+    classes: Classes, index: Index, family: list[Class], name: str
+) -> Iterator[Source]:
+    """The files that may use the field."""
+    is_value = program.is_value(classes, family[0])
+    class_names = {each.name for each in family}
+    words = spellings([name]) if is_value else [name]
+    for path in sorted({path for word in words for path in index.containing(word)}):
+        source = index.source(path)
+        if source is None or is_fetched(path):
+            continue
+        # An instance also reaches files that never name its class.
+        may_reach = is_value or f"#{name}" in source.text
+        if may_reach or prefilter.words_in(source.text, class_names):
+            yield source
+
+
+def whole_family(classes: Classes, index: Index, top: Class) -> list[Class]:
+    index.containing(top.name)  # completes the index, so that no descendant is missed
+    return [top, *descendants(classes, index, top)]
 
 
 def field_uses(classes: Classes, index: Index, top: Class, name: str) -> FieldUses:
-    index.containing(top.name)  # completes the index, so that no descendant is missed
-    family = [top, *descendants(classes, index, top)]
+    family = whole_family(classes, index, top)
     members = set(family)
-    is_value = classes.shape(top).is_value
-    class_names = {each.name for each in family}
-    words = (name, wither(name)[:-1]) if is_value else (name,)
-    acquainted, strangers = [], []
-    for path in sorted({path for word in words for path in index.containing(word)}):
-        source = index.source(path)
-        if source is None:
-            continue
-        if prefilter.words_in(source.text, class_names):
-            acquainted.append(source)
-        elif is_value or f"#{name}" in source.text:
-            # A Value also reaches files that never name its class.
-            strangers.append(source)
-    unsearched = 0
-    if len(strangers) > _MOST_STRANGERS:
-        unsearched = len(strangers)
-        strangers = []
-    found = FieldUses(family, [], [], unsearched)
-    for source in (*acquainted, *strangers):
-        for use in uses_in(classes, source, {name}):
-            if use.owner in members and is_live(use):
+    found = FieldUses(family, [], [])
+    for source in sources_naming(classes, index, family, name):
+        for use in uses_with_examples(classes, source, {name}):
+            if use.owner in members and is_live(classes, use):
                 found.certain.append(use)
-            elif use.owner is None and (is_value or use.form is UseForm.SYMBOL):
+            elif may_mean(classes, use, top):
                 found.doubtful.append(use)
     return found

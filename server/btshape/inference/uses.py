@@ -6,13 +6,15 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from btshape.inference.bodies import PlacedBody, bodies_in
+from btshape.inference.creations import field_keys
 from btshape.inference.expressions import Inference
-from btshape.inference.fields import KEYED_CREATORS
-from btshape.inference.kinds import Form, sole_class
+from btshape.inference.kinds import UNKNOWN, Form, Kinds, instance_of, sole_class, without_nil
 from btshape.inference.program import is_value, method_of
+from btshape.inference.receivers import owner_among
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import wither
+from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import (
     Assign,
     FieldAccess,
@@ -29,6 +31,7 @@ from btshape.syntax.nodes import (
     walk,
 )
 from btshape.syntax.source import Source
+from btshape.syntax.tokens import tokenize
 
 _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
@@ -49,10 +52,12 @@ class Use(NamedTuple):
     span: Span  # of the name alone, without `#`, `self.` or a colon
     name: str
     form: UseForm
-    owner: Class | None  # None when the receiver's class is not known
+    owner: Class | None  # None when it is not certain whose field is meant
     variables: Variables | None = None
     base: int = 0
     selector: str = ""  # of a constructor
+    receivers: Kinds = UNKNOWN
+    is_example: bool = False
 
     def respelled(self, name: str) -> str:
         if self.form is UseForm.WITHER:
@@ -61,27 +66,73 @@ class Use(NamedTuple):
         return f"self.{name}" if self.form is UseForm.BARE and hidden else name
 
 
+def spellings(names: Collection[str]) -> list[str]:
+    """The words by which code may name the fields."""
+    return [*dict.fromkeys(word for name in names for word in (name, wither(name)[:-1]))]
+
+
 def uses_in(
     classes: Classes, source: Source, names: Collection[str], at: int | None = None
 ) -> Iterator[Use]:
-    """Uses of fields with these names. Hooks name fields as of their version and are left out.
-
-    With `at`, only the member around that offset is searched.
-    """
-    spellings = dict.fromkeys(word for name in names for word in (name, wither(name)[:-1]))
-    words = [word for word in spellings if word in source.text]
+    """Uses of fields with these names. With `at`, only the member around that offset is read."""
+    words = [word for word in spellings(names) if word in source.text]
     if not words:
         return
+    outline = source.outline_mentioning(*words)
     # Code in a Markdown fence declares nothing for the project.
     holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
-    for declaration, holder in zip_longest(source.outline.classes, holders):
+    for declaration, holder in zip_longest(outline.classes, holders):
         for slot in declaration.slots:
             if slot.name in names:
                 yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
-    inference = Inference(classes)
-    for placed in bodies_in(classes, source, words):
-        if not placed.is_hook and (at is None or placed.span.covers(at)):
+        if holder:
+            for method in declaration.methods:
+                yield from _in_selector(classes, holder, method, names)
+    inference = Inference(classes, counts_tests=True)
+    bodies = [*bodies_in(classes, source, words)]
+    for placed in bodies:
+        if at is None or placed.span.covers(at):
             yield from _BodySearch(inference, source, names, placed).uses()
+    for piece in dict.fromkeys(source.piece_at(fault.span.start) for fault in outline.faults):
+        for use in _in_unparsed(source, piece.start, piece.text, names):
+            if not any(placed.span.covers(use.span.start) for placed in bodies):
+                yield use
+
+
+def _accessed(selector: str, names: Collection[str]) -> tuple[str, UseForm] | None:
+    """The field that has an accessor of that selector."""
+    if selector in names:
+        return selector, UseForm.GETTER
+    return next(((name, UseForm.WITHER) for name in names if wither(name) == selector), None)
+
+
+def _in_selector(
+    classes: Classes, holder: Class, method: Method, names: Collection[str]
+) -> Iterator[Use]:
+    """A method that may override a generated accessor, or be overridden by one."""
+    selector = method.node.selector
+    accessed = _accessed(selector, names)
+    if accessed is None or method.node.class_side:
+        return
+    name, form = accessed
+    start = method.selector_span.start
+    span = Span(start, start + len(selector.removesuffix(":")))
+    receivers = instance_of(holder)
+    owner = owner_among(classes, receivers, name, selector)
+    yield Use(holder.source, span, name, form, owner, receivers=receivers)
+
+
+def _in_unparsed(source: Source, base: int, text: str, names: Collection[str]) -> Iterator[Use]:
+    """Without a tree, every word that is spelt like a use may be one."""
+    for token in tokenize(text):
+        word = token.text.strip("#:")
+        start = base + token.start + token.text.index(word)
+        span = Span(start, start + len(word))
+        if accessed := _accessed(token.text, names):
+            yield Use(source, span, *accessed, None)
+        elif word in names:
+            form = UseForm.SYMBOL if token.type == "SYMBOL" else UseForm.CONSTRUCTOR
+            yield Use(source, span, word, form, None)
 
 
 class _BodySearch:
@@ -94,47 +145,58 @@ class _BodySearch:
         self.holder, self.method = self.body.holder, self.body.method
         self.class_side = self.body.class_side
         self.variables = self.body.variables
-        self.withers = {wither(name): name for name in names}
+        # A hook's data has the fields of its version, but what it makes is of today's classes.
+        self.is_hook = placed.is_hook
 
-    def _instance(self, node: Node) -> Class | None:
-        """The class that the node's value is surely an instance of."""
-        return sole_class(self.inference.of(self.body, node), Form.INSTANCE)
+    def _kinds(self, node: Node) -> Kinds:
+        return self.inference.of(self.body, node)
 
     def _class_itself(self, node: Node) -> Class | None:
         """The class that the node stands for, as `Cart` does, or `self` in a class method."""
-        return sole_class(self.inference.of(self.body, node), Form.CLASS)
+        return sole_class(self._kinds(node), Form.CLASS)
 
     def _use(self, start: int, end: int, name: str, form: UseForm, owner: Class | None) -> Use:
         span = Span(self.base + start, self.base + end)
-        return Use(self.source, span, name, form, owner, self.variables, self.base)
+        receivers = instance_of(owner) if owner else UNKNOWN
+        return Use(self.source, span, name, form, owner, self.variables, self.base, "", receivers)
+
+    def _on(self, receivers: Kinds, use: Use) -> Use:
+        owner = owner_among(self.classes, receivers, use.name)
+        return use._replace(owner=owner, receivers=receivers)
 
     def uses(self) -> Iterator[Use]:
-        lists_secrets = self.class_side and self.method and self.method.selector == "secretState"
+        yield from self._in_creations()
         for node in self.body.nodes:
             if isinstance(node, Send):
-                yield from self._in_send(node)
-            elif isinstance(node, Name):
-                if node.name in self.names and self._is_bare_field(node):
-                    yield self._use(node.start, node.end, node.name, UseForm.BARE, self.holder)
-            elif isinstance(node, FieldAccess):
-                if node.name in self.names and not self.class_side:
-                    owner = self._instance(node.receiver)
-                    yield self._use(
-                        node.end - len(node.name), node.end, node.name, UseForm.FIELD, owner
-                    )
-            elif isinstance(node, Assign):
-                yield from self._in_pattern(node.target, node.value)
-            elif isinstance(node, Match):
-                for arm in node.arms:
-                    yield from self._in_pattern(arm.pattern, node.subject)
-            elif lists_secrets:
-                yield from self._in_symbol(node, self.holder)
+                yield from self._accessor(node, node.selector, node.parts[0])
+                yield from self._in_constructor(node)
+            if not self.is_hook:
+                yield from self._in_node(node)
+
+    def _in_node(self, node: Node) -> Iterator[Use]:
+        if isinstance(node, Send):
+            yield from self._in_reflection(node)
+        elif isinstance(node, Name):
+            if node.name in self.names and self._is_bare_field(node):
+                yield self._use(node.start, node.end, node.name, UseForm.BARE, self.holder)
+        elif isinstance(node, FieldAccess):
+            if node.name in self.names and not self.class_side:
+                start = node.end - len(node.name)
+                use = self._use(start, node.end, node.name, UseForm.FIELD, None)
+                yield self._on(self._kinds(node.receiver), use)
+        elif isinstance(node, Assign):
+            yield from self._in_pattern(node.target, node.value)
+        elif isinstance(node, Match):
+            for arm in node.arms:
+                yield from self._in_pattern(arm.pattern, node.subject)
+        elif self.class_side and self.method and self.method.selector == "secretState":
+            yield from self._in_symbol(node, self.holder)
 
     def _is_bare_field(self, node: Name) -> bool:
         is_on_instance = self.holder is not None and not self.class_side
         return is_on_instance and not self.variables.is_local(node.name, node.start)
 
-    def _in_symbol(self, node: Node, owner: Class | None) -> Iterator[Use]:
+    def _in_symbol(self, node: Node, owner: Class | None = None) -> Iterator[Use]:
         node = ungrouped(node)
         if isinstance(node, Literal) and (name := symbol_name(node) or "") in self.names:
             end = node.end - (node.end - node.start - len(name) - 1) // 2
@@ -142,54 +204,45 @@ class _BodySearch:
 
     def _in_pattern(self, pattern: Node, subject: Node) -> Iterator[Use]:
         for part in walk(pattern):
-            pairs = map_pairs(part)
-            owner = self._instance(subject) if pairs and part is pattern else None
-            # Only a Dictionary fits a pattern with an optional key, so there is no doubt to list.
-            if owner or not has_optional_key(part):
-                for key, _ in pairs:
-                    yield from self._in_symbol(key, owner)
+            for key, _ in map_pairs(part):
+                for symbol in self._in_symbol(key):
+                    use = self._on(self._kinds(subject) if part is pattern else UNKNOWN, symbol)
+                    # Only a Dictionary fits a pattern with an optional key, so there is no doubt.
+                    if use.owner or not has_optional_key(part):
+                        yield use
 
-    def _in_send(self, send: Send) -> Iterator[Use]:
-        selector = send.selector
-        if selector in _REFLECTION:
-            yield from self._in_symbol(send.arguments[0], self._instance(send.receiver))
-        elif selector in KEYED_CREATORS:
-            for key, _ in map_pairs(send.arguments[0]):
-                if symbol_name(key) in self.names and not self._is_foreign(send.receiver):
-                    yield from self._in_symbol(key, self._class_itself(send.receiver))
-        elif selector in _PERFORM:
+    def _in_reflection(self, send: Send) -> Iterator[Use]:
+        if send.selector in _REFLECTION:
+            for use in self._in_symbol(send.arguments[0]):
+                yield self._on(self._kinds(send.receiver), use)
+        elif send.selector in _PERFORM:
             named = ungrouped(send.arguments[0])
-            yield from self._accessor(
-                send, symbol_name(named) or "", Span(named.start + 1, named.end)
-            )
-        elif selector == "withArgs:":
-            for key, _ in map_pairs(send.arguments[0]):
-                yield from self._in_symbol(key, self._supervised(send.receiver))
-        yield from self._accessor(send, selector, send.parts[0])
-        keywords = selector.split(":")[:-1]
-        if any(keyword in self.names for keyword in keywords):
-            yield from self._in_constructor(send, keywords)
+            place = Span(named.start + 1, named.end)
+            yield from self._accessor(send, symbol_name(named) or "", place)
 
-    def _in_constructor(self, send: Send, keywords: list[str]) -> Iterator[Use]:
+    # ---- Making an instance ----
+
+    def _in_creations(self) -> Iterator[Use]:
+        for key in field_keys(self.inference, self.body, self.names):
+            made = sole_class(key.makers, Form.CLASS) if key.is_sole_purpose else None
+            for use in self._in_symbol(key.node):
+                yield use._replace(owner=made, receivers=key.makers)
+
+    def _in_constructor(self, send: Send) -> Iterator[Use]:
+        keywords = send.selector.split(":")[:-1]
+        if not any(keyword in self.names for keyword in keywords):
+            return
         maker = self._class_itself(send.receiver)
-        if maker is None or not self._may_be_generated(maker, send.selector, class_side=True):
+        if maker is None or not is_value(self.classes, maker):
+            return
+        if method_of(self.classes, maker, send.selector, class_side=True):
             return
         for keyword, part in zip(keywords, send.parts, strict=True):
             if keyword in self.names:
                 use = self._use(part.start, part.end - 1, keyword, UseForm.CONSTRUCTOR, maker)
                 yield use._replace(selector=send.selector)
 
-    def _may_be_generated(self, owner: Class, selector: str, class_side: bool) -> bool:
-        """Only a Value has generated methods, and a written one hides them."""
-        is_written = method_of(self.classes, owner, selector, class_side) is not None
-        return is_value(self.classes, owner) and not is_written
-
-    def _supervised(self, spec: Node) -> Class | None:
-        while isinstance(spec := ungrouped(spec), Send):
-            if spec.selector == "supervisionSpec":
-                return self._class_itself(spec.receiver)
-            spec = spec.receiver
-        return None
+    # ---- Accessors ----
 
     def _is_foreign(self, receiver: Node) -> bool:
         """A literal, or a class outside the project: surely not one of ours."""
@@ -197,16 +250,34 @@ class _BodySearch:
         is_class = isinstance(node, Name) and node.name[0].isupper()
         return isinstance(node, Literal) or (is_class and not self._class_itself(node))
 
+    def _receivers_of(self, send: Send) -> Kinds:
+        node = ungrouped(send.receiver)
+        if isinstance(node, Name) and node.name == "super" and self.holder and not self.class_side:
+            parent = self.classes.parent(self.holder)
+            return instance_of(parent) if parent else ()
+        if self._is_foreign(node) or (isinstance(node, Send) and node.selector == "class"):
+            return ()
+        return without_nil(self._kinds(node)) or UNKNOWN
+
+    def _is_made_here(self, node: Node) -> bool:
+        """As in `Money new withCents: 1`."""
+        while isinstance(node := ungrouped(node), Send):
+            if not node.selector.startswith("with"):
+                return self._class_itself(node.receiver) is not None
+            node = node.receiver
+        return False
+
     def _accessor(self, send: Send, selector: str, place: Span) -> Iterator[Use]:
-        name = selector if selector in self.names else self.withers.get(selector)
-        if name is None:
+        accessed = _accessed(selector, self.names)
+        if accessed is None:
             return
-        if self._is_foreign(send.receiver) or self._class_itself(send.receiver):
+        name, form = accessed
+        receivers = self._receivers_of(send)
+        possible = tuple(kind for kind in receivers if kind.form not in (Form.CLASS, Form.BLOCK))
+        if not possible:
             return
-        owner = self._instance(send.receiver)
-        if owner and not self._may_be_generated(owner, selector, class_side=False):
-            return
-        length = len(selector.removesuffix(":"))
+        is_old_data = self.is_hook and not self._is_made_here(send.receiver)
+        owner = None if is_old_data else owner_among(self.classes, receivers, name, selector)
         start = self.source.text.index(selector, self.base + place.start) - self.base
-        form = UseForm.GETTER if name == selector else UseForm.WITHER
-        yield self._use(start, start + length, name, form, owner)
+        use = self._use(start, start + len(selector.removesuffix(":")), name, form, owner)
+        yield use._replace(receivers=possible)

@@ -37,6 +37,7 @@ class Capabilities:
         # A client that lists any kinds also copes with the ones that it does not list.
         self.all_document_symbol_kinds = has(f"{symbols}.symbol_kind.value_set")
         self.all_workspace_symbol_kinds = has("workspace.symbol.symbol_kind.value_set")
+        self.versioned_edits = has("workspace.workspace_edit.document_changes")
         self.file_watchers = has("workspace.did_change_watched_files.dynamic_registration")
         self.lens_refresh = has("workspace.code_lens.refresh_support")
         self.progress = has("window.work_done_progress")

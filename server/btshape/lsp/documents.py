@@ -63,13 +63,24 @@ class Documents:
     def location(self, source: Source, span: Span) -> types.Location:
         return types.Location(self.uri(source.path), self.range(source, span))
 
-    def workspace_edit(self, edits: list[Edit]) -> types.WorkspaceEdit:
+    def workspace_edit(self, edits: list[Edit], with_versions: bool) -> types.WorkspaceEdit:
+        """With versions, the client refuses it for a buffer that has changed meanwhile."""
         changes: dict[str, list[types.TextEdit]] = {}
         for source, span, text in _joined(edits):
-            changes.setdefault(self.uri(source.path), []).append(
+            changes.setdefault(source.path, []).append(
                 types.TextEdit(self.range(source, span), text)
             )
-        return types.WorkspaceEdit(changes=dict(changes))
+        if not with_versions:
+            return types.WorkspaceEdit({self.uri(path): own for path, own in changes.items()})
+        return types.WorkspaceEdit(
+            document_changes=[
+                types.TextDocumentEdit(self._versioned(path), own) for path, own in changes.items()
+            ]
+        )
+
+    def _versioned(self, path: str) -> types.OptionalVersionedTextDocumentIdentifier:
+        version = self.versions.get(path)
+        return types.OptionalVersionedTextDocumentIdentifier(uri=self.uri(path), version=version)
 
 
 def _joined(edits: list[Edit]) -> list[Edit]:

@@ -8,11 +8,14 @@ from pygls.exceptions import JsonRpcException
 
 from btshape.analysis.project import ProjectAnalysis
 from btshape.features import completion, hover, markdown, navigation, rename, symbols
-from btshape.features.actions import quick_fixes
+from btshape.features.actions import Action, quick_fixes
 from btshape.features.completion import CompletionKind
+from btshape.features.stale_uses import with_changes_everywhere
 from btshape.features.symbols import SymbolKind
+from btshape.inference.uses import Use
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
+from btshape.session.freshness import read_again, read_everything
 from btshape.syntax.source import Source
 
 _COMPLETION_KINDS = {
@@ -28,7 +31,6 @@ _SYMBOL_KINDS = {
     SymbolKind.PROTOCOL: types.SymbolKind.Interface,
 }
 _SNIPPET_SYNTAX = re.compile(r"[\\$}]")
-_MOST_LISTED = 10
 
 
 def _at(ls: Server, params: Any) -> tuple[ProjectAnalysis, Source, int]:
@@ -116,10 +118,22 @@ def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.Cod
             kind=types.CodeActionKind.QuickFix,
             diagnostics=[ls.diagnostic(finding) for finding in action.findings],
             is_preferred=action.is_preferred if ls.understands.preferred_actions else None,
-            edit=ls.documents.workspace_edit(action.fix.edits),
+            edit=ls.documents.workspace_edit(action.fix.edits, ls.understands.versioned_edits),
         )
-        for action in quick_fixes(ls.session.findings(path), lines)
+        for action in _fresh_actions(ls, path, lines)
     ]
+
+
+def _fresh_actions(ls: Server, path: str, lines: range) -> list[Action]:
+    """They are worked out again if a closed file that they edit has changed on disk."""
+    actions = _actions(ls, path, lines)
+    edited = {edit.source.path for action in actions for edit in action.fix.edits}
+    return _actions(ls, path, lines) if read_again(ls.session, edited) else actions
+
+
+def _actions(ls: Server, path: str, lines: range) -> list[Action]:
+    actions = quick_fixes(ls.session.findings(path), lines)
+    return with_changes_everywhere(ls.session.workspace.project, actions)
 
 
 def _refusal(reason: Exception) -> JsonRpcException:
@@ -140,17 +154,30 @@ def on_prepare_rename(
 
 
 def on_rename(ls: Server, params: types.RenameParams) -> types.WorkspaceEdit | None:
+    read_everything(ls.session, ls.documents.path(params.text_document.uri))
     try:
-        result = rename.rename(*_at(ls, params), params.new_name)
+        target = rename.renamable(*_at(ls, params))
+        if target is None:
+            return None
+        use, owner = target
+        result = rename.rename_field(ls.session.workspace, owner, use.name, params.new_name)
     except rename.RenameRefused as reason:
         raise _refusal(reason) from None
-    if result and (result.left or result.unsearched):
-        ls.window_log_message(
-            types.LogMessageParams(types.MessageType.Info, rename.leftovers(result))
-        )
-        message = rename.leftovers(result, most=_MOST_LISTED)
-        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
-    return ls.documents.workspace_edit(result.edits) if result else None
+    if result.left:
+        _tell_of_leftovers(ls, use.name, result.left)
+    return ls.documents.workspace_edit(result.edits, ls.understands.versioned_edits)
+
+
+def _tell_of_leftovers(ls: Server, name: str, left: list[Use]) -> None:
+    places = (f"{use.source.path}:{use.source.lines.line_of(use.span.start) + 1}" for use in left)
+    log = "\n".join([f"Possible uses of `{name}` that were not renamed:", *places])
+    ls.window_log_message(types.LogMessageParams(types.MessageType.Info, log))
+    count = "1 possible use" if len(left) == 1 else f"{len(left)} possible uses"
+    message = f"btshape: left {count} of `{name}` for you to change or dismiss."
+    if ls.options.get("leftoversNotification"):
+        ls.protocol.notify("btshape/leftovers", {"message": message})
+    else:
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
 
 def on_definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:

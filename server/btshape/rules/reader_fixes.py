@@ -16,7 +16,8 @@ from btshape.edits.wrapping import wrapped
 from btshape.inference.bodies import Site, locate
 from btshape.inference.holders import values_in
 from btshape.inference.kinds import NIL, UNKNOWN, Kinds, classes_in, join
-from btshape.inference.search import declarer, field_uses
+from btshape.inference.receivers import declarer
+from btshape.inference.search import field_uses
 from btshape.inference.serialising import UPGRADE, answers_a_pair
 from btshape.inference.stores import Reader, Reading
 from btshape.rules.upgrader_fixes import (

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
-from btshape.edits.text import Fix, replace
+from btshape.edits.text import Fix, add_to_header, replace
 from btshape.evaluator.values import Unknown
-from btshape.inference.documents import fenced_code, symbols_in
-from btshape.inference.search import is_live
-from btshape.inference.uses import Use, UseForm, uses_in
+from btshape.inference.documents import keys_in, uses_in_examples, uses_with_examples
+from btshape.inference.search import is_live, may_mean
+from btshape.inference.uses import Use, UseForm
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes import stdlib
-from btshape.syntax.nodes import Span
+from btshape.shapes.classes import Class
+from btshape.shapes.tree import is_fetched
 from btshape.syntax.source import Source
 
 STALE_REFERENCE = Rule(
@@ -24,11 +25,30 @@ STALE_REFERENCE = Rule(
     """
     A retired field is still named: as `self.x`, a bare read, an accessor, a constructor keyword, a
     key of `new:` or `spawnWith:`, in reflection, or in a pattern. Several of these fail silently.
-    Only uses whose class is certain are reported. Hooks are exempt, since they name fields as of
-    their version.
+    Only uses whose class is certain are reported. A hook's own data is exempt, since it has the
+    fields of its version.
 
-    `beamtalk` code fences in Markdown are read too, and the files listed under `surfaces` in the
-    settings are searched for `#name`. Where the chain shows what the field became, the fix renames.
+    Code fences in doc comments and `beamtalk` fences in Markdown are read too, and the files listed
+    under `surfaces` in the settings are searched for `#name` and for `"name"` as a key. Where it is
+    evident what the field became, the fix renames; in an editor, a second one changes every use.
+    """,
+)
+POSSIBLE_REFERENCE = Rule(
+    "possible-field-reference",
+    Severity.INFO,
+    Group.REFERENCES,
+    """
+    A field was renamed, and this may be a use of its old name: the receiver's class is not known,
+    the Dictionary also serves other code, or the method does not parse. These are the places that
+    a rename leaves for you to decide.
+
+    Change the use, annotate the receiver, or dismiss the finding with an ignore comment. In the
+    class that holds the use, the comment covers that class. In the renamed field's class, it covers
+    the whole project.
+
+    ```beamtalk
+    // btshape: ignore possible-field-reference #total -- the rest are other totals
+    ```
     """,
 )
 DEPRECATED_FIELD = Rule(
@@ -70,15 +90,100 @@ def successor(analysis: ClassAnalysis, name: str) -> Successor | None:
     return next(iter(successors)) if len(successors) == 1 else None
 
 
+def _lone_newcomer(analysis: ClassAnalysis, name: str) -> Successor | None:
+    """With no hook to tell, the one field that has come while only this one has gone."""
+    fields = analysis.shape.fields.keys()
+    for record in analysis.same_version_records:
+        come = fields - record.shape.fields.keys()
+        if record.shape.fields.keys() - fields == {name} and len(come) == 1:
+            return Successor(come.pop(), keeps_value=False)
+    return None
+
+
+def new_name(analysis: ClassAnalysis, name: str) -> str | None:
+    """What a retired field became, or most likely did."""
+    renamed = successor(analysis, name) if analysis.has_instances else None
+    renamed = renamed or _lone_newcomer(analysis, name)
+    return renamed.name if renamed else None
+
+
+def is_stale(project: ProjectAnalysis, use: Use) -> bool:
+    """Whether it surely names a retired field, and no comment accepts that."""
+    if use.owner is None or use.form is UseForm.DECLARATION:
+        return False
+    analysis = project.of(use.owner)
+    if use.name not in analysis.retired or not _misses_its_field(analysis, use):
+        return False
+    return not _is_accepted(analysis, use, STALE_REFERENCE)
+
+
 def check_references(project: ProjectAnalysis, source: Source) -> Iterator[Finding]:
-    for use in uses_in(project.classes, source, project.candidates.watched_fields_in(source)):
-        if use.owner is None or use.form is UseForm.DECLARATION:
+    watched = project.candidates.watched_fields_in(source)
+    renames_of = cache(partial(_renames_of, project))
+    for use in uses_with_examples(project.classes, source, watched):
+        analysis = project.of(use.owner) if use.owner else None
+        if use.form is UseForm.DECLARATION:
             continue
-        analysis = project.of(use.owner)
-        if use.name in analysis.retired and _is_stale(analysis, use):
+        if analysis and is_stale(project, use):
             yield from _stale(analysis, use)
-        elif use.name in analysis.deprecations and is_live(use):
-            yield from _deprecated(analysis, use)
+        elif analysis and use.name in analysis.deprecations:
+            if is_live(project.classes, use) and not use.is_example:
+                yield from _deprecated(analysis, use)
+        elif analysis is None or use.name not in analysis.retired:
+            yield from _possible(use, renames_of(use.name))
+
+
+def _possible(use: Use, renames: list[tuple[ClassAnalysis, str]]) -> Iterator[Finding]:
+    for top, new in renames:
+        if may_mean(top.classes, use, top.found) and not _is_accepted(top, use, POSSIBLE_REFERENCE):
+            message = (
+                f"This may name `{use.name}` of `{top.name}`, which is now `{new}`. "
+                "Change it if so, or dismiss this."
+            )
+            fixes = partial(_change_or_dismiss, top, use, new)
+            yield _finding(POSSIBLE_REFERENCE, top, use, message)._replace(fixes=fixes)
+            return
+
+
+def _renames_of(project: ProjectAnalysis, name: str) -> list[tuple[ClassAnalysis, str]]:
+    """The topmost class of each family that has renamed such a field, with the new name."""
+    renames: dict[Class, str] = {}
+    for path in project.candidates.files_watching(name):
+        for analysis in project.classes_in(path):
+            if name not in analysis.retired:
+                continue
+            top = first_owner(analysis, name)
+            if top not in renames and (new := new_name(analysis, name)):
+                renames[top] = new
+    return [(project.of(top), new) for top, new in renames.items()]
+
+
+def first_owner(analysis: ClassAnalysis, retired: str) -> Class:
+    """The topmost class that has retired the field."""
+    ancestors = reversed(analysis.classes.ancestry(analysis.found))
+    return next(each for each in ancestors if retired in analysis.project.of(each).retired)
+
+
+def _change_or_dismiss(analysis: ClassAnalysis, use: Use, new: str) -> Iterator[Fix]:
+    yield _change(use, new)
+    comment = f"// btshape: ignore {POSSIBLE_REFERENCE.code} #{use.name} -- not this field"
+    user = analysis.classes.around(use.source.path, use.span.start)
+    if user and user is not analysis.found:
+        title = f"Dismiss the possible uses of `{use.name}` in `{user.name}`"
+        yield Fix(title, [add_to_header(user, comment)], accepts=True)
+    if not is_fetched(analysis.found.path):
+        title = f"Dismiss the possible uses of `{use.name}` everywhere"
+        yield Fix(title, [add_to_header(analysis.found, comment)], accepts=True)
+
+
+def _change(use: Use, new: str, certain: bool = False) -> Fix:
+    return Fix(f"Change to `{new}`", [replace(use.source, use.span, use.respelled(new))], certain)
+
+
+def _finding(rule: Rule, analysis: ClassAnalysis, use: Use, message: str) -> Finding:
+    related = (Related(analysis.source, analysis.declaration.name_span, "The class"),)
+    place = (use.source, use.span)
+    return Finding(rule, rule.severity, *place, message, analysis.name, (use.name,), tuple, related)
 
 
 def _deprecated(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
@@ -98,7 +203,7 @@ def _deprecated(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
     )
 
 
-def _is_stale(analysis: ClassAnalysis, use: Use) -> bool:
+def _misses_its_field(analysis: ClassAnalysis, use: Use) -> bool:
     if use.form is UseForm.GETTER and use.name in stdlib.OBJECT_SELECTORS:
         return False
     if use.form is UseForm.BARE:
@@ -132,50 +237,29 @@ def _stale(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
         f"{advice}"
     )
     fixes = []
-    if renamed:
-        edit = replace(use.source, use.span, use.respelled(renamed.name))
+    if new := new_name(analysis, use.name):
         is_in_source = use.source.path.endswith(".bt")
-        certain = renamed.keeps_value and use.form is not UseForm.CONSTRUCTOR and is_in_source
-        fixes.append(Fix(f"Change to `{renamed.name}`", [edit], certain))
-    related = (Related(analysis.source, analysis.declaration.name_span, "The class"),)
-    yield Finding(
-        STALE_REFERENCE,
-        Severity.WARNING,
-        use.source,
-        use.span,
-        message,
-        analysis.name,
-        (use.name,),
-        partial(list, fixes),
-        related,
-    )
+        keeps_value = renamed is not None and renamed.keeps_value
+        certain = keeps_value and use.form is not UseForm.CONSTRUCTOR and is_in_source
+        fixes.append(_change(use, new, certain))
+    yield _finding(STALE_REFERENCE, analysis, use, message)._replace(fixes=partial(list, fixes))
 
 
 def check_fences(project: ProjectAnalysis, document: Source) -> Iterator[Finding]:
-    for offset, code in fenced_code(document):
-        # A fence that declares the class shows a version of its own.
-        for finding in check_references(project, code):
-            if finding.rule is STALE_REFERENCE and not code.outline.named(finding.class_name or ""):
-                span = Span(finding.span.start + offset, finding.span.end + offset)
-                fixes = [
-                    fix._replace(edits=[replace(document, span, fix.edits[0].text)])
-                    for fix in finding.fixes()
-                ]
-                yield finding._replace(source=document, span=span, fixes=partial(list, fixes))
+    watched = project.candidates.watched_fields_in(document)
+    for use in uses_in_examples(project.classes, document, watched):
+        if use.owner and is_stale(project, use):
+            yield from _stale(project.of(use.owner), use)
 
 
 def check_surface(project: ProjectAnalysis, document: Source) -> Iterator[Finding]:
-    watched = project.candidates.watched_fields_in(document)
-    mentions: dict[str, list[Span]] = {}
-    for name, span in symbols_in(document):
-        if name in watched:
-            mentions.setdefault(name, []).append(span)
-    for name, spans in mentions.items():
+    mentions: dict[str, list[Use]] = {}
+    for use in keys_in(document, project.candidates.watched_fields_in(document)):
+        mentions.setdefault(use.name, []).append(use)
+    for name, uses in mentions.items():
         if analysis := _former_owner(project, document, name):
-            for span in spans:
-                yield from _stale(
-                    analysis, Use(document, span, name, UseForm.SYMBOL, analysis.found)
-                )
+            for use in uses:
+                yield from _stale(analysis, use)
 
 
 def _former_owner(project: ProjectAnalysis, document: Source, field: str) -> ClassAnalysis | None:

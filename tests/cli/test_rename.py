@@ -1,0 +1,91 @@
+"""`btshape rename`."""
+
+import pytest
+
+from tests.support import source
+
+SHOP = source("""
+    Value subclass: Sum
+      field: total :: Integer = 0
+      field: note = ""
+    Object subclass: Till
+      f: sum :: Sum => sum total
+""")
+VAGUE = "  g: sum :: Sum and: thing => sum total + thing total\n"
+
+
+def changes(project):
+    return project.git("status", "--porcelain").stdout
+
+
+def test_it_renames_and_migrates(project):
+    result = project.commit(SHOP).run("rename", "Sum.total", "amount")
+    assert result == (0, "Changed 2 files.\n", "")
+    assert "sum amount" in project.text("Till")
+    assert (project.check(), project.verdicts("Sum")) == ([], {1: "safe"})
+
+
+def test_what_is_left_is_placed_in_the_new_text(project):
+    result = project.commit(SHOP + VAGUE).run("rename", "Sum.total", "amount", "--format", "json")
+    assert result.status == 1
+    assert result.json == {
+        "changed": ["src/Sum.bt", "src/Till.bt"],
+        "left": [{"path": "src/Till.bt", "line": 3, "column": 50}],
+    }
+
+
+def test_a_dry_run_prints_the_patch_of_the_real_one(project, tmp_path_factory):
+    project.work(SHOP + VAGUE).write("src/Till.bt", project.text("Till").rstrip())
+    result = project.commit().run("rename", "Sum.total", "amount", "--dry-run")
+    assert (result.status, changes(project)) == (1, "")
+    assert "src/Till.bt:3:49" in result.err
+    patch = tmp_path_factory.mktemp("patch") / "rename.diff"
+    patch.write_text(result.out)
+    project.run("rename", "Sum.total", "amount")
+    project.git("apply", "--reverse", patch)
+    assert changes(project) == ""
+
+
+@pytest.mark.parametrize(
+    ("field", "name", "reason"),
+    [
+        ("Sum.total", "note", "already has a field"),
+        ("Sum.total", "Amount", "no field name"),
+        ("Sum.totl", "amount", "Did you mean `total`?"),
+        ("Sun.total", "amount", "no class `Sun`"),
+        ("total", "amount", "not CLASS.FIELD"),
+    ],
+)
+def test_a_refusal_changes_nothing(project, field, name, reason):
+    result = project.commit(SHOP).run("rename", field, name)
+    assert (result.status, result.out, changes(project)) == (2, "", "")
+    assert reason in result.err
+
+
+def test_a_byte_order_mark_and_line_endings_stay(project):
+    written = "\ufeff" + project.work(SHOP).text("Till").replace("\n", "\r\n")
+    project.write("src/Till.bt", written)
+    project.commit().run("rename", "Sum.total", "amount")
+    assert project.text("Till") == written.replace("total", "amount")
+
+
+def test_a_package_that_depends_on_this_one_is_changed_too(project):
+    manifest = '[package]\nname = "app"\n[dependencies]\nshop = { path = "../shop" }\n'
+    project.write("app/beamtalk.toml", manifest)
+    user = project.write("app/src/user.bt", "Object subclass: User\n  f => Sum new total\n")
+    project.write("shop/beamtalk.toml", '[package]\nname = "shop"\n')
+    project.write("shop/src/sum.bt", "Value subclass: Sum\n  field: total = 0\n")
+    assert project.commit().run("rename", "Sum.total", "amount", cwd="shop").status == 0
+    assert "Sum new amount" in user.read_text()
+
+
+def test_documents_are_listed_and_then_reported(project):
+    project.settings('surfaces = ["*.json"]')
+    project.write("guide.md", "```beamtalk\nSum new total\n```\n")
+    project.write("schema.json", '{"total": 1, "title": "total", "kinds": ["total"]}\n')
+    result = project.commit(SHOP).run("rename", "Sum.total", "amount", "--format", "json")
+    assert [(each["path"], each["column"]) for each in result.json["left"]] == [
+        ("guide.md", 9),
+        ("schema.json", 3),
+    ]
+    assert project.check() == ["stale-field-reference Sum total"] * 2
