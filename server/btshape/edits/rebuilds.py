@@ -1,18 +1,19 @@
-"""Source that rebuilds the Values in a value, wherever its kinds say that they sit."""
+"""Source that rebuilds the Values in a value, wherever its kinds say that they sit.
+
+A class method runs in the process of its class, which answers nothing else meanwhile. So the code
+in it must not lead to a message to that class, as `isKindOf:` on one of its instances does.
+"""
 
 from collections.abc import Callable, Collection
 from itertools import count
 from typing import NamedTuple
 
-from btshape.inference.holders import values_in, values_it_may_be
+from btshape.inference.holders import values_held_by, values_in, values_it_may_be
 from btshape.inference.kinds import Form, Kind, Kinds, instance_of, join, without_nil
 from btshape.inference.serialising import UPGRADE
 from btshape.shapes.classes import Class, Classes
 
-_MAPPED_BY = {
-    **dict.fromkeys(("List", "Array", "Set", "Collection", "Dictionary"), "collect:"),
-    "Result": "map:",
-}
+_COLLECTED = ("List", "Array", "Set", "Collection", "Dictionary")
 _LONGEST = 3000  # as for a field that is put into itself, where nobody could read the result
 
 
@@ -32,6 +33,9 @@ class Rebuilder(NamedTuple):
     taken: frozenset[str] = frozenset()  # names that a block's parameter must not have
     asks_for_the_class: bool = True  # whether `each class upgrade: each` will do
     can_run_twice: bool = True  # a table may be shared, and then each holder goes through it
+    host: Class | None = None  # whose class method the source is for
+    is_typed: bool = False  # whether the compiler wants a type for each block's parameter there
+    is_opaque: bool = False  # whether it takes the operand for an Object
 
     def is_needed(self, kinds: Kinds) -> bool:
         return any(each in self.outdated for each in values_in(self.classes, kinds))
@@ -47,23 +51,28 @@ class Rebuilder(NamedTuple):
         alternatives = self._with_subclasses(without_nil(kinds))
         first = alternatives[0]
         is_simple = len(alternatives) == 1 and not self._needs_a_variable(first)
-        if len(kinds) == len(without_nil(kinds)):
+        needs_a_block = self.is_opaque and any(kind.arguments for kind in alternatives)
+        if len(kinds) == len(without_nil(kinds)) and not needs_a_block:
             if is_simple or (operand.isidentifier() and first.name != "Ets"):
                 return self._any_of(operand, alternatives)
         name, inner = self._variable("table" if first.name == "Ets" else "value")
         return f"{operand} ifNotNil: [:{name} | {inner._any_of(name, alternatives)}]"
 
     def _with_subclasses(self, kinds: Kinds) -> Kinds:
-        """The deepest come first, since `isKindOf:` is true of a subclass too."""
+        """The host, then the deepest, since `isKindOf:` is true of a subclass too."""
         families = (
             [*map(instance_of, values_it_may_be(self.classes, kind.found))] if kind.found else []
             for kind in kinds
         )
         parts = (each or [(kind,)] for kind, each in zip(kinds, families, strict=True))
-        return tuple(sorted(join(*(one for each in parts for one in each)), key=self._height))
+        return tuple(sorted(join(*(one for each in parts for one in each)), key=self._rank))
 
-    def _height(self, kind: Kind) -> int:
-        return -len(self.classes.ancestry(kind.found)) if kind.found else 0
+    def _rank(self, kind: Kind) -> tuple[bool, int]:
+        depth = len(self.classes.ancestry(kind.found)) if kind.found else 0
+        return not self._is_host(kind), -depth
+
+    def _is_host(self, kind: Kind) -> bool:
+        return kind.found is not None and kind.found is self.host
 
     def _needs_a_variable(self, kind: Kind) -> bool:
         has_values_as_keys = kind.name == "Dictionary" and self.is_needed(kind.arguments[0])
@@ -76,16 +85,56 @@ class Rebuilder(NamedTuple):
 
     def _any_of(self, name: str, alternatives: Kinds) -> str:
         outdated = [kind for kind in alternatives if self._is_outdated(kind)]
-        are_all_values = all(kind.found in self.outdated for kind in alternatives)
-        if are_all_values and len(alternatives) > 1 and self.asks_for_the_class:
-            return f"{name} class {UPGRADE} {name}"
-        is_exhaustive = len(outdated) == len(alternatives)
-        source = self._one(name, outdated.pop()) if is_exhaustive else name
+        if self.call is own_upgrader and any(map(self._calls_back, outdated)):
+            raise CannotRebuild
+        if asked := self._by_its_class(name, alternatives):
+            return asked
+        # What is read may one day be of a further subclass, which must stay what it is.
+        is_open = self.is_opaque and len(alternatives) > 1
+        is_exhaustive = len(outdated) == len(alternatives) and not is_open
+        source = self._branch(name, outdated.pop(), self.is_opaque) if is_exhaustive else name
         for kind in reversed(alternatives):
-            if kind in outdated or self._descends_from_any(kind, outdated):
-                result = self._one(name, kind) if kind in outdated else name
-                source = f"({name} isKindOf: {kind.name}) ifTrue: [{result}] ifFalse: [{source}]"
+            if kind in outdated:
+                result = self._branch(name, kind, self.is_typed)
+            elif self._descends_from_any(kind, outdated) or (outdated and self._is_host(kind)):
+                result = name
+            else:
+                continue
+            test = "class =:=" if self._is_host(kind) else "isKindOf:"
+            source = f"({name} {test} {kind.name}) ifTrue: [{result}] ifFalse: [{source}]"
         return source
+
+    def _by_its_class(self, name: str, alternatives: Kinds) -> str | None:
+        """One message for several Values, where each has an upgrader."""
+        if len(alternatives) < 2 or not self.asks_for_the_class:
+            return None
+        if any(kind.found not in self.outdated or self._is_host(kind) for kind in alternatives):
+            return None
+        send = f"{name} class {UPGRADE} {name}"
+        if not self.is_opaque:
+            return send
+        *others, root = alternatives
+        if all(self._descends_from_any(kind, [root]) for kind in others):
+            return f"({name} isKindOf: {root.name}) ifTrue: [{send}] ifFalse: [{name}]"
+        # The compiler cannot see that it is understood: a hint, but in a typed class a warning.
+        return None if self.is_typed else send
+
+    def _calls_back(self, kind: Kind) -> bool:
+        """Whether its upgrader may call the host's, which is waiting for it."""
+        reached = [kind.found] if kind.found and not self._is_host(kind) else []
+        for found in reached:
+            held = values_held_by(self.classes, found)
+            reached += [each for each in held if each in self.outdated and each not in reached]
+        return self.host in reached
+
+    def _branch(self, name: str, kind: Kind, needs_a_type: bool) -> str:
+        """With a type it is two statements. What is inside is of no current class yet."""
+        inner = self._replace(is_opaque=False)
+        if not needs_a_type or not kind.arguments:
+            return inner._one(name, kind)
+        stored, inner = inner._variable("stored")
+        arguments = ", ".join("Dynamic" for _ in kind.arguments)
+        return f"{stored} :: {kind.name}({arguments}) := {name}. {inner._one(stored, kind)}"
 
     def _is_outdated(self, kind: Kind) -> bool:
         if kind.found:
@@ -109,11 +158,23 @@ class Rebuilder(NamedTuple):
             return f"{operand} keys do: [:{key} | {operand} at: {key} put: ({entry})]. {operand}"
         if kind.name == "Dictionary" and self.is_needed(kind.arguments[0]):
             return self._with_new_keys(operand, kind)
-        contents = kind.arguments[0 if kind.name == "Result" else -1]
-        if kind.name not in _MAPPED_BY or not self.is_needed(contents):
+        if kind.name == "Result":
+            return self._by_outcome(operand, kind)
+        if kind.name not in _COLLECTED or not self.is_needed(kind.arguments[-1]):
             raise CannotRebuild
+        return f"{operand} collect: {self._block(kind.arguments[-1])}"
+
+    def _block(self, kinds: Kinds) -> str:
         each, inner = self._variable("each")
-        return f"{operand} {_MAPPED_BY[kind.name]} [:{each} | {inner.rebuilt(each, contents)}]"
+        return f"[:{each} | {inner.rebuilt(each, kinds)}]"
+
+    def _by_outcome(self, operand: str, result: Kind) -> str:
+        source = operand
+        for selector, kinds in zip(("map:", "mapError:"), result.arguments, strict=True):
+            if self.is_needed(kinds):
+                receiver = source if source == operand else f"({source})"
+                source = f"{receiver} {selector} {self._block(kinds)}"
+        return source
 
     def _by_entries(self, name: str, dictionary: Kind) -> str:
         source = name

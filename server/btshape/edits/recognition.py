@@ -75,10 +75,15 @@ def _sign_by_types(
             if not names:
                 return None
             for name in names:
-                # The block's value is of none of these classes.
-                read = f"({{0}} at: #{change.old.name} ifAbsent: [self])"
-                tests[f"{read} isNil" if name == "Nil" else f"{read} isKindOf: {name}"] = None
+                tests[_is_of_class(change.old.name, name)] = None
     return Sign([*tests], means_old=True) if tests else None
+
+
+def _is_of_class(key: str, name: str) -> str:
+    """False if the key is absent."""
+    if name == "Nil":
+        return f"({{0}} at: #{key} ifAbsent: [0]) isNil"
+    return f"({{0}} at: #{key} ifAbsent: [nil]) isKindOf: {name}"
 
 
 def _telling_classes(old: Field, later: Sequence[Shape], lineage: types.Lineage) -> list[str]:

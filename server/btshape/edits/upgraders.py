@@ -23,6 +23,7 @@ class Upgrade(NamedTuple):
 
     value: Class
     steps: dict[int, Sign | None]  # the hooks to run; one without a sign always runs
+    sequels: dict[int, list[int]]  # the hooks after each, of versions that no data is known to have
     operations: list[Operation]  # for a change that has no hook
     retired: list[str]
     nested: dict[str, Callable[[str], str]]  # by field, what rebuilds an operand
@@ -32,8 +33,12 @@ def _choice(fields: str, condition: str, if_true: str, if_false: str) -> list[st
     return wrapped(f"{fields} := {condition} ifTrue: [{if_true}] ifFalse: [{if_false}]")
 
 
-def _step(fields: str, owner: str, step: int, sign: Sign | None) -> list[str]:
+def _step(fields: str, upgrade: Upgrade, step: int) -> list[str]:
+    owner = upgrade.value.name
     call = f"{owner} {hook_selector(step)} {fields}"
+    for sequel in upgrade.sequels[step]:
+        call = f"{owner} {hook_selector(sequel)} ({call})"
+    sign = upgrade.steps[step]
     if sign is None:
         return [f"{fields} := {call}"]
     branches = (call, fields) if sign.means_old else (fields, call)
@@ -55,8 +60,8 @@ def new_upgrader(host: Class, selector: str, upgrade: Upgrade, typed: bool) -> E
     # A subclass inherits the method but not the hooks, and must stay what it is.
     maker = "self" if host is upgrade.value and selector == UPGRADE else name
     body = [f"fields := {_UNTAGGED}"]
-    for step, sign in upgrade.steps.items():
-        body += _step("fields", name, step, sign)
+    for step in upgrade.steps:
+        body += _step("fields", upgrade, step)
     body += [f"fields := {operation.write('fields')}" for operation in upgrade.operations]
     body += [_removal("fields", each) for each in upgrade.retired]
     for field, rebuild in upgrade.nested.items():
@@ -85,8 +90,8 @@ def extend_upgrader(method: Method, upgrade: Upgrade) -> list[Edit] | None:
     separator = statement_separator(source, start)
     edits = []
     lines: list[str] = []
-    for step, sign in upgrade.steps.items():
-        wanted = _step(fields, upgrade.value.name, step, sign)
+    for step in upgrade.steps:
+        wanted = _step(fields, upgrade, step)
         if hook_selector(step) not in text:
             lines += wanted
         else:
@@ -112,9 +117,9 @@ def _renewed_sign(
 ) -> list[Edit]:
     """A step that was known by the absence of a key needs another sign once that key is retired."""
     source = value.source
+    call = rf"[\w\s:(]+ {hook_selector(step)} \1[\s)]*"
     by_absence = re.compile(
-        rf"(\w+) := [^\[]*includesKey:.*ifTrue: \[\1\]\s+ifFalse: \[\w+ {hook_selector(step)} \1\]",
-        re.DOTALL,
+        rf"(\w+) := [^\[]*includesKey:.*ifTrue: \[\1\]\s+ifFalse: \[{call}\]", re.DOTALL
     )
     for statement in method.node.body or ():
         span = method.place(statement)

@@ -1,6 +1,7 @@
 """The fix for a holder: a hook that rebuilds the old Values wherever they sit."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from btshape.rules.upgrader_fixes import (
     ValueDraft,
     drafts,
     hook_edits,
+    hosted_by,
     own_upgraders,
     steps_of,
     upgrade_of,
@@ -61,14 +63,13 @@ def holder_fixes(holder: ClassAnalysis, check: HeldCheck, names: list[str]) -> I
 def _upgraders(holder: ClassAnalysis, check: HeldCheck, chosen: list[ValueDraft]) -> _Upgraders:
     """On the Values if that can be. Else on the holder, whose version tells what keys do not."""
     package = holder.baseline.package
-    rebuilder = Rebuilder(
-        holder.classes, [each.analysis.found for each in chosen], holder.found.path
-    )
+    rebuilder = hosted_by(holder, Rebuilder(holder.classes, [it.analysis.found for it in chosen]))
     # Its own upgraders end in `new:`, whose defaults then pass for the keys of a later shape.
     has_its_own = any(f"upgrade{each.analysis.name}InV" in holder.source.text for each in chosen)
     if not has_its_own and all(each.analysis.baseline.package == package for each in chosen):
-        if (shared := own_upgraders(chosen, rebuilder)) is not None:
-            return _Upgraders(rebuilder, shared, can_run_twice=True)
+        with suppress(CannotRebuild):  # Values that hold each other cannot call each other
+            if (shared := own_upgraders(chosen, rebuilder)) is not None:
+                return _Upgraders(rebuilder, shared, can_run_twice=True)
 
     def selector(found: Class) -> str:
         return f"upgrade{found.name}InV{check.stored.version}:"

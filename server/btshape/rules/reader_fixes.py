@@ -24,6 +24,7 @@ from btshape.rules.upgrader_fixes import (
     ValueDraft,
     drafts,
     hook_edits,
+    hosted_by,
     own_upgraders,
     steps_of,
     upgrade_of,
@@ -47,7 +48,8 @@ def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]
         return
     rebuilder = Rebuilder(value.classes, [each.found for each in outdated])
     try:
-        calls = [*dict.fromkeys(edit for each in readers for edit in _call_at(rebuilder, each))]
+        at_each = (_call_at(_for_reader(value, rebuilder, each), each) for each in readers)
+        calls = [*dict.fromkeys(edit for own in at_each for edit in own)]
         for reading, chosen in drafts(outdated):
             if None in steps_of(chosen[0]).values():
                 yield from _under_new_names(chosen, rebuilder, calls)
@@ -78,6 +80,13 @@ def _title(value: ClassAnalysis, reading: str, calls: int, has_readers: bool) ->
     elif not has_readers:
         title += ", for you to call where it is read"
     return f"{reading}: {title}" if reading else title[0].upper() + title[1:]
+
+
+def _for_reader(value: ClassAnalysis, rebuilder: Rebuilder, reader: Reader) -> Rebuilder:
+    body = reader.site.body
+    if body.holder:
+        rebuilder = hosted_by(value.project.of(body.holder), rebuilder)
+    return rebuilder._replace(is_opaque=True, host=body.holder if body.class_side else None)
 
 
 def _call_at(rebuilder: Rebuilder, reader: Reader) -> list[Edit]:

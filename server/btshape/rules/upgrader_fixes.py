@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import contents_of, to_rebuild, with_one_shape
+from btshape.analysis.starts import leaner_shapes
 from btshape.analysis.value_changes import as_first_written, as_last_written, value_change
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation
@@ -92,7 +93,9 @@ def _shapes_by_version(draft: ValueDraft, now: Shape) -> dict[int, list[Shape]]:
     shapes: dict[int, list[Shape]] = {}
     is_bumping = draft.pending is not None and draft.pending.step == value.version
     for record in value.records:
-        for shape in (as_last_written(record.shape), as_first_written(record.shape)):
+        # A key that joined a version later is no sign of that version.
+        leaner = leaner_shapes(value.baseline, value.found, record.shape)
+        for shape in (as_last_written(record.shape), as_first_written(record.shape), *leaner):
             is_saved_anew = record.version == value.version and shape.fields == value.shape.fields
             if record.version <= value.version and not is_saved_anew:
                 shapes.setdefault(record.version, []).append(shape)
@@ -121,6 +124,12 @@ def steps_of(draft: ValueDraft, now: Shape | None = None) -> dict[int, Sign | No
     return steps
 
 
+def hosted_by(host: ClassAnalysis, rebuilder: Rebuilder) -> Rebuilder:
+    """For a class method of that class."""
+    found = host.found
+    return rebuilder._replace(near=found.path, host=found, is_typed=host.needs_annotations)
+
+
 def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None) -> Upgrade:
     """`now` is the shape that the fix gives the class, if it changes that."""
     value = draft.analysis
@@ -128,7 +137,7 @@ def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None
     today = with_one_shape(value.classes, value.found, shape)
     rebuilder = rebuilder._replace(taken=frozenset({"stored", "fields"}))
     if rebuilder.call is own_upgrader:
-        rebuilder = rebuilder._replace(near=value.found.path)
+        rebuilder = hosted_by(value, rebuilder)
     nested: dict[str, Callable[[str], str]] = {
         name: partial(
             rebuilder.rebuilt,
@@ -144,7 +153,15 @@ def upgrade_of(draft: ValueDraft, rebuilder: Rebuilder, now: Shape | None = None
     steps = steps_of(draft, shape)
     # A key that is the sign of the hook that removes it cannot be left.
     gone = [name for name in retired if _is_removed_by_its_step(draft, steps, name)]
-    return Upgrade(value.found, steps, [], [name for name in retired if name not in gone], nested)
+    left = [name for name in retired if name not in gone]
+    return Upgrade(value.found, steps, {it: _sequels(value, it) for it in steps}, [], left, nested)
+
+
+def _sequels(value: ClassAnalysis, step: int) -> list[int]:
+    """A commit may bring several versions at once, so that no shape of those between is known."""
+    known = (record.version for record in value.records if record.version > step)
+    end = min([value.version, *known])
+    return [each for each in sorted(value.found.hook_steps) if step < each < end]
 
 
 def _is_removed_by_its_step(draft: ValueDraft, steps: dict[int, Sign | None], name: str) -> bool:
