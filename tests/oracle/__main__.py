@@ -4,7 +4,6 @@ Exits 1 if btshape is wrong about a hook, and 2 if the comparison cannot be made
 """
 
 import os
-import shutil
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -20,9 +19,11 @@ from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
 from tests.oracle.runs import run_hooks
 from tests.oracle.terms import record_stores, record_terms
+from tests.oracle.values import check_values
 
 HOOKS = Path(__file__).with_name("hooks")
 RECORDED = Path(__file__).with_name("recorded")
+PARTS = {"fixes": check_fixes, "values": check_values}
 
 
 def _options():
@@ -31,15 +32,12 @@ def _options():
     add("--beamtalk", metavar="PATH", help="a built `beamtalk`, to record the answers afresh")
     add("--extra", type=Path, metavar="FOLDER", help="more hooks, with figures of their own")
     add("--only", nargs="+", metavar="NAME", help="compare only these hooks or topics")
+    add("--part", choices=PARTS, help="record and compare only these scenarios")
     add("--verbose", action="store_true", help="list the hooks behind every figure")
     return parser.parse_args()
 
 
-def _record(command, folders):
-    found = shutil.which(command)
-    if not found:
-        raise OracleError(f"{command} is not a program.")
-    beamtalk = os.path.abspath(found)
+def _record(beamtalk, folders):
     for folder, recording in folders.items():
         hooks = read_hooks(folder)
         write_answers(recording, hooks, run_hooks(beamtalk, hooks))
@@ -61,11 +59,14 @@ def _compare(folder, recording, only):
 
 
 def _run(options):
+    beamtalk = options.beamtalk and toolchain.locate(options.beamtalk)
+    if options.part:
+        return int(not PARTS[options.part](beamtalk))
     folders = {HOOKS: RECORDED / "hooks.jsonl"}
     if options.extra:
         folders[options.extra] = options.extra / "recorded" / "hooks.jsonl"
-    if options.beamtalk:
-        _record(options.beamtalk, folders)
+    if beamtalk:
+        _record(beamtalk, folders)
     everything = []
     for folder, recording in folders.items():
         if comparisons := _compare(folder, recording, options.only):
@@ -77,8 +78,8 @@ def _run(options):
     if not options.only:
         grid = check_grid()
         print("\n  ".join([f"The message table: {summary(grid)}", *grid.faults]))
-        are_fixes_right = check_fixes(options.beamtalk)
-        is_wrong = is_wrong or bool(grid.faults) or not are_fixes_right
+        are_right = [check(beamtalk) for check in PARTS.values()]
+        is_wrong = is_wrong or bool(grid.faults) or not all(are_right)
     return int(is_wrong)
 
 

@@ -48,15 +48,19 @@ def _scenario(text):
 def act(scenario, project):
     """Answers the text of every class afterwards, by name."""
     for action in scenario.actions:
-        verb, _, argument = action.partition(" ")
-        before = _classes(project)
-        _ACTIONS[verb](project, scenario.name, argument)
-        if _classes(project) == before:
-            raise OracleError(f"{scenario.name}: `{action}` is not on offer, or changes nothing.")
-    return _classes(project)
+        perform(project, scenario.name, action)
+    return classes_of(project)
 
 
-def _classes(project):
+def perform(project, name, action):
+    verb, _, argument = action.partition(" ")
+    before = classes_of(project)
+    _ACTIONS[verb](project, name, argument)
+    if classes_of(project) == before:
+        raise OracleError(f"{name}: `{action}` is not on offer, or changes nothing.")
+
+
+def classes_of(project):
     return {path.stem: path.read_text("utf-8") for path in sorted(project.root.glob("src/*.bt"))}
 
 

@@ -1,8 +1,6 @@
 """Sets what the hooks that btshape writes really do beside its dry runs and the expected data."""
 
-import os
 import re
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,11 +8,10 @@ from tests.oracle.fix_scenarios import Run, act, read_scenarios
 from tests.oracle.hooks_folder import Bug, Hook
 from tests.oracle.literals import normal_form
 from tests.oracle.recordings import read_answers, write_answers
-from tests.oracle.runs import run_hooks
+from tests.oracle.runs import chain_of, run_hooks, without_version
 from tests.support import history
 
 RECORDING = Path(__file__).with_name("recorded") / "fixes.jsonl"
-_CLAUSE = re.compile(r"^ *shapeVersion: (\d+)\n", re.MULTILINE)
 _SLOT = re.compile(r"^  (?:state|field): (.*)$", re.MULTILINE)
 _AN_ERROR = "an error: "
 
@@ -48,11 +45,7 @@ def _dry_run(project, scenario, run):
 def _driver(name, number, classes, run):
     """A class with the flattened fields and one hook that runs the whole chain, for runs.py."""
     text = classes[name]
-    clause = _CLAUSE.search(text)
-    chain = "old"
-    for step in range(run.start, int(clause[1]) if clause else 1):
-        if re.search(rf"^ +class migrateFromV{step}:", text, re.MULTILINE):
-            chain = f"({name} migrateFromV{step}: {chain})"
+    chain = chain_of(name, text, run.start)
     modifier = "typed " if text.startswith("typed ") else ""
     lines = [f"{modifier}Actor subclass: {name}Run{number}"]
     lines += [f"  state: {slot}" for slot in _SLOT.findall(classes.get(f"{name}Base", "") + text)]
@@ -66,7 +59,7 @@ def _driver(name, number, classes, run):
         varies=(),
         old="",
         new="\n".join(lines),
-        support={each: _CLAUSE.sub("", source) for each, source in classes.items()},
+        support={each: without_version(source) for each, source in classes.items()},
     )
 
 
@@ -112,8 +105,7 @@ def check_fixes(beamtalk):
     trials = [trial for scenario in scenarios for trial in trials_of(scenario)]
     if beamtalk:
         drivers = [trial.driver for trial in trials]
-        program = os.path.abspath(shutil.which(beamtalk))
-        write_answers(RECORDING, drivers, run_hooks(program, drivers))
+        write_answers(RECORDING, drivers, run_hooks(beamtalk, drivers))
     print(f"Generated fixes: {len(scenarios)} model-written scenarios\n")
     is_sound = True
     for title, judge, is_fault in (

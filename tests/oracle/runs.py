@@ -9,15 +9,33 @@ import re
 from tests.oracle import toolchain
 from tests.oracle.literals import entries, placeholder, spell
 
-_CLAUSE = re.compile(r"^ *shapeVersion: \d+\n", re.MULTILINE)
+_CLAUSE = re.compile(r"^ *shapeVersion: (\d+)\n", re.MULTILINE)
 _SLOT = re.compile(r"^  (?:state|field): (\w+)(?: :: [^=\n]+?)?(?: = (.+))?$", re.MULTILINE)
+
+
+def without_version(text):
+    return _CLAUSE.sub("", text)
+
+
+def version_of(text):
+    clause = _CLAUSE.search(text)
+    return int(clause[1]) if clause else 1
+
+
+def chain_of(name, text, start):
+    """An expression that takes `old` from that version through the hooks of the class."""
+    chain = "old"
+    for step in range(start, version_of(text)):
+        if re.search(rf"^ +class migrateFromV{step}:", text, re.MULTILINE):
+            chain = f"({name} migrateFromV{step}: {chain})"
+    return chain
 
 
 def run_hooks(beamtalk, hooks):
     """For each hook's name, an answer for each input: `{"fields": ...}` or `{"error": ...}`."""
     sources, questions = {}, {}
     for hook in hooks:
-        classes = {**hook.support, hook.name: _CLAUSE.sub("", hook.new)}
+        classes = {**hook.support, hook.name: without_version(hook.new)}
         sources |= {f"{name}.bt": text for name, text in classes.items()}
         questions[hook.name, "defaults"] = f"self entriesOf: {_defaults(hook)}"
         for text in hook.inputs:

@@ -1,22 +1,43 @@
 """Builds and runs a throwaway package with the real `beamtalk`."""
 
 import json
+import os
+import re
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.oracle.hooks_folder import OracleError
 
 MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\n'
 _MARK = "ORACLE "
 _TIMEOUT_SECONDS = 1200
+_DIAGNOSTIC = re.compile(r"^  \u00d7 (.+?)\n +╭─\[[^\n]*?src/([^:\n]+):", re.MULTILINE | re.DOTALL)
+
+
+class Outcome(NamedTuple):
+    answers: dict
+    diagnostics: dict[str, list[str]]  # the compiler's warnings and hints, by path under src/
+
+
+def locate(command):
+    found = shutil.which(command)
+    if not found:
+        raise OracleError(f"{command} is not a program.")
+    return os.path.abspath(found)
 
 
 def version(beamtalk):
-    return _run([beamtalk, "--version"], cwd=None).strip()
+    return _run([beamtalk, "--version"], cwd=None).stdout.strip()
 
 
 def ask(beamtalk, sources, questions, probe="Probe"):
+    return build_and_ask(beamtalk, sources, questions, probe).answers
+
+
+def build_and_ask(beamtalk, sources, questions, probe="Probe"):
     """Answers all the questions in one run of the toolchain.
 
     `sources` maps paths under src/ to their text. `questions` maps keys to Beamtalk statements,
@@ -31,12 +52,24 @@ def ask(beamtalk, sources, questions, probe="Probe"):
             path = Path(folder, "src", name)
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")
-        output = _run([beamtalk, "run", "Main", "run"], cwd=folder)
-    lines = [line for line in output.split("\n") if line.startswith(_MARK)]
+        done = _run([beamtalk, "run", "Main", "run"], cwd=folder)
+    lines = [line for line in done.stdout.split("\n") if line.startswith(_MARK)]
     answers = dict(json.loads(line.removeprefix(_MARK)) for line in lines)
     if len(answers) != len(questions):
         raise OracleError(f"The runtime answered {len(answers)} of {len(questions)} questions.")
-    return {key: answers[index] for index, key in enumerate(questions)}
+    by_key = {key: answers[index] for index, key in enumerate(questions)}
+    return Outcome(by_key, _diagnostics(done.stderr))
+
+
+def _diagnostics(report):
+    found = {}
+    for message, path in _DIAGNOSTIC.findall(report):
+        words = " ".join(message.replace("│", " ").split())
+        found.setdefault(path, []).append(words)
+    counts = re.findall(r"(\d+) (?:warning|hint)", report.partition("\n  Total ")[2])
+    if sum(map(int, counts)) != sum(map(len, found.values())):
+        raise OracleError(f"Cannot read the compiler's diagnostics:\n{report}")
+    return found
 
 
 def _main(questions, probe):
@@ -63,4 +96,4 @@ def _run(command, cwd):
         raise OracleError(f"Cannot run {command[0]}: {error}") from None
     if done.returncode:
         raise OracleError(f"{command[0]} failed:\n{done.stderr}")
-    return done.stdout
+    return done
