@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from btshape.analysis.known_forms import known_forms
 from btshape.analysis.narrowing import with_known_narrowing, with_narrowed_starts
-from btshape.analysis.starts import chain_records, early_starts, leaner_shapes
+from btshape.analysis.starts import chain_records, early_starts
 from btshape.analysis.transience import why_transient
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
-from btshape.chains.keys import Key, keys_with, only_sure_in
+from btshape.chains.keys import Key, only_sure_in
 from btshape.chains.starts import ChainRecords
 from btshape.edits.operations import Drafter
 from btshape.history.baseline import Baseline
@@ -300,12 +301,15 @@ class ClassAnalysis:
             return only_sure_in(keys, self._early_chain.keys_before(step) or {})
         return keys
 
+    def keys_from(self, stored: Shape, start: int, end: int) -> dict[str, Key]:
+        """The keys of data of that shape, once it is through the hooks from `start` to `end`."""
+        return self._chain_from(ChainRecords({start: stored})).keys_before(end) or {}
+
     def drafter(self, step: int) -> Drafter:
-        """For a new hook, or for the end of the hook of the step before."""
-        keys = self.keys_before(step) if self.has_instances else None
-        if step == self.version and self.same_version_records:
-            shapes = [record.shape for record in self.same_version_records]
-            keys = keys_with(keys, shapes)
-            if leaner := leaner_shapes(self.baseline, self.found, shapes[0]):
-                keys = only_sure_in(keys, keys_with(None, leaner))
-        return Drafter(self.shape, keys, self.lineage)
+        """For the start of a step: for a new hook, or for the argument of the one that is there."""
+        return Drafter.of_forms(self.shape, known_forms(self, step, step), self.lineage)
+
+    def drafter_after(self, step: int) -> Drafter:
+        """For what is added at the end of a step, be there a hook or not."""
+        end = step + 1 if step in self.found.hook_steps else step
+        return Drafter.of_forms(self.shape, known_forms(self, step, end), self.lineage)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from btshape.shapes.model import Shape
 from btshape.syntax.nodes import Type
 
 
@@ -12,19 +11,6 @@ class Key(NamedTuple):
 
     sure: bool  # all data has it
     type: Type | None
-
-
-def keys_with(keys: Mapping[str, Key] | None, shapes: list[Shape]) -> dict[str, Key]:
-    """Adds data that is stored in these shapes to the data whose keys are given."""
-    kinds = {name: key.type for name, key in (keys or {}).items()}
-    kinds |= {name: field.meaning for shape in shapes for name, field in shape.fields.items()}
-
-    def is_sure(name: str) -> bool:
-        stored = (shape.fields.get(name) for shape in shapes)
-        carried = keys is None or (name in keys and keys[name].sure)
-        return carried and all(field and not field.may_be_absent for field in stored)
-
-    return {name: Key(is_sure(name), kind) for name, kind in kinds.items()}
 
 
 def only_sure_in(keys: Mapping[str, Key], others: Mapping[str, Key]) -> dict[str, Key]:

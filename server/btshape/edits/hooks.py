@@ -1,6 +1,7 @@
 """Writes a hook, adds to one, and bumps the version."""
 
 import re
+from collections.abc import Callable
 
 from btshape.edits.operations import Operation
 from btshape.edits.text import (
@@ -18,6 +19,8 @@ from btshape.shapes.classes import Class
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Name, Node, Return, Span, walk
+
+_NOTHING = "keeps the data as it is"
 
 
 def statements(operations: list[Operation], data: str, variable: str = "data") -> list[str]:
@@ -41,8 +44,21 @@ def signature(step: int, typed: bool) -> str:
 
 
 def summary(step: int, operations: list[Operation]) -> str:
-    what = ", ".join(operation.summary for operation in operations) or "keeps the data as it is"
-    return f"From v{step}: {what}."
+    return _sentence(step, [operation.summary for operation in operations])
+
+
+def _sentence(step: int, deeds: list[str]) -> str:
+    return f"From v{step}: {', '.join(deeds) or _NOTHING}."
+
+
+def reword(found: Class, step: int, change: Callable[[list[str]], list[str]]) -> list[Edit]:
+    """Changes the list of what a hook does in its comment, if that is a generated one."""
+    source = found.source
+    for start, line in source.doc_lines(found.declaration.hooks[step].span.start):
+        if generated := re.fullmatch(rf"From v{step}: (.+)\.", line):
+            deeds = [deed for deed in generated[1].split(", ") if deed != _NOTHING]
+            return [replace(source, Span(start, start + len(line)), _sentence(step, change(deeds)))]
+    return []
 
 
 def new_hook(found: Class, step: int, operations: list[Operation], typed: bool) -> Edit:
@@ -86,10 +102,15 @@ def extend(found: Class, step: int, operations: list[Operation], typed: bool) ->
     hook = found.declaration.hooks.get(step)
     if hook is None:
         return [new_hook(found, step, operations, typed)]
+    if hook.node.body is None or not operations:  # it does not parse, or nothing is to be added
+        return []
+    comment = reword(found, step, lambda deeds: deeds + [each.summary for each in operations])
+    return comment + _append(found, hook, operations)
+
+
+def _append(found: Class, hook: Method, operations: list[Operation]) -> list[Edit]:
     source = found.source
     body = hook.node.body
-    if body is None:  # it does not parse
-        return []
     if not body:
         lines = statements(operations, hook.node.parameters[0].name)
         return [insert(source, hook.span.end, " " + ". ".join(lines))]

@@ -6,12 +6,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.drafts import draft_step
 from btshape.edits.hooks import lines_of, signature, summary
-from btshape.edits.operations import likely_renames
 from btshape.edits.text import deeper, member_indent
 from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
 from btshape.features.cursor import is_in_code
+from btshape.rules.migration_fixes import pairing_at
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.naming import hook_selector
 from btshape.syntax.declarations import ClassDeclaration
@@ -181,7 +182,8 @@ def _version_clause(analysis: ClassAnalysis, insertion: _Insertion) -> Completio
 def _hook(analysis: ClassAnalysis, step: int, insertion: _Insertion) -> Completion:
     heading = signature(step, analysis.needs_annotations)
     difference = _difference(analysis, step)
-    operations = analysis.drafter(step).plan(difference, likely_renames(difference))
+    renames = pairing_at(analysis, step, difference).likeliest()
+    operations = draft_step(analysis, step, lambda it: it.plan(difference, renames)).operations
     lines = lines_of(operations, "old")
     first_line = heading.removeprefix("class ") if insertion.keeps_class else heading
     body_indent = deeper(insertion.member_indent).removeprefix(insertion.member_indent)
@@ -214,4 +216,5 @@ def _difference(analysis: ClassAnalysis, step: int) -> Difference:
     after = min(version for version in shapes if version > step)
     if before is None or any(before <= other < after for other in analysis.declaration.hooks):
         return Difference([], [], [])
-    return compare(shapes[before], shapes[after], analysis.lineage)
+    stored = (record.shape for record in analysis.records if record.version == before)
+    return Difference.combined([compare(it, shapes[after], analysis.lineage) for it in stored])

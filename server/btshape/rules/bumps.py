@@ -81,7 +81,8 @@ def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
         return
     step = missing[0]
     before = max(earlier, key=lambda record: record.version if record.version <= step else 0)
-    difference = analysis.since(before.shape)
+    shapes = [record.shape for record in earlier if record.version == before.version]
+    difference = Difference.combined([*map(analysis.since, shapes)])
     stored = {
         name
         for trace in analysis.chain.traces
@@ -112,5 +113,4 @@ def _write_hooks(
 ) -> Iterator[Fix]:
     """The first hook does the work, and any others pass the data on."""
     others = [new_hook(analysis.found, step, [], analysis.needs_annotations) for step in steps[1:]]
-    for fix in step_fixes(analysis, steps[0], difference):
-        yield fix._replace(edits=[*fix.edits, *others])
+    return step_fixes(analysis, steps[0], difference, others)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.drafts import calls_of, draft_step
 from btshape.analysis.wording import it, listed
 from btshape.chains.faults import FieldLost, ReusedName, WrongType
-from btshape.edits.conversions import converted
-from btshape.edits.hooks import extend
-from btshape.edits.operations import Drafter, Operation, drop, keep
+from btshape.edits.hooks import extend, reword
+from btshape.edits.operations import Operation, drop, keep
 from btshape.edits.text import Edit, Fix, insert, statement_separator
 from btshape.rules.chain_faults import data_from, grouped, what_fails, written_in
 from btshape.rules.conflicts import or_conflict
@@ -148,7 +148,9 @@ def _mend_hook(analysis: ClassAnalysis, step: int, lost: list[Field]) -> Iterato
     start = hook.place(hook.node.body[0]).start
     separator = statement_separator(analysis.source, start)
     removals = "".join(f"{data} := {drop(field.name).write(data)}{separator}" for field in lost)
-    yield Fix(f"Drop {names} on purpose", [insert(analysis.source, start, removals)])
+    drops = [drop(field.name).summary for field in lost]
+    comment = reword(analysis.found, step, lambda deeds: drops + deeds)
+    yield Fix(f"Drop {names} on purpose", [*comment, insert(analysis.source, start, removals)])
 
 
 def _check_types(analysis: ClassAnalysis) -> Iterator[Finding]:
@@ -177,11 +179,12 @@ def _convert(
     writing_step = faults[0].step
     if writing_step and (fix := _round_quotient(analysis, field, writing_step)):
         yield fix
-    elif writing_step is None or converted("v", actual, field, analysis.lineage):
-        step = writing_step or max(fault.start for fault in faults)
-        drafter = Drafter(analysis.shape, analysis.keys_before(step + 1), analysis.lineage)
-        edits = _amend(analysis, step, [drafter.carry(field, field, actual)])
-        yield Fix(f"Convert `{field.name}` in `{hook_selector(step)}`", edits)
+        return
+    arriving = field._replace(meaning=actual, default=None)
+    step = writing_step or max(fault.start for fault in faults)
+    draft = draft_step(analysis, step, lambda drafter: [drafter.carry(arriving, field)])
+    if writing_step is None or not draft.operations[0].to_do:
+        yield Fix(f"Convert `{field.name}` in `{hook_selector(draft.step)}`", draft.edits)
 
 
 def _round_quotient(analysis: ClassAnalysis, field: Field, step: int) -> Fix | None:
@@ -212,5 +215,9 @@ def _check_reused(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 
 def _remove_old(analysis: ClassAnalysis, name: str, step: int) -> list[Fix]:
+    for call in calls_of(analysis, step):
+        faults = (fault for fault in call.caller.faults if isinstance(fault, ReusedName))
+        if name in call.caller.shape.fields and all(fault.field != name for fault in faults):
+            return []  # the descendant has had the field all along
     edits = _amend(analysis, step, [drop(name)])
     return [Fix(f"Remove the old `#{name}` in `{hook_selector(step)}`", edits)]

@@ -1,83 +1,141 @@
 """The fixes that write a migration for one class."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.drafts import Draft, StepDraft, draft_step, shape_after
+from btshape.analysis.drafts import is_uncommitted as is_uncommitted
 from btshape.analysis.wording import listed
-from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter, Operation, likely_renames, likeness
-from btshape.edits.text import Fix
-from btshape.history.records import Origin
+from btshape.edits.operations import Drafter, Operation
+from btshape.edits.pairing import Pairing
+from btshape.edits.pairing import Renames as Renames
+from btshape.edits.text import Edit, Fix
 from btshape.shapes.difference import Difference
 from btshape.syntax.declarations import MAX_VERSION
 
 _MOST_CANDIDATES = 5
-Renames = Mapping[str, str]
+_MOST_SINGLE_ANSWERS = 9
+
+
+class Answer(NamedTuple):
+    """What the user may say that a change means."""
+
+    title: str
+    renames: Renames
+    # The dropped fields that it leaves to be asked about next.
+    left_open: frozenset[str] = frozenset()
+
+    def part_of(self, difference: Difference) -> Difference:
+        if not self.left_open:
+            return difference
+        return Difference(
+            [field for field in difference.added if field.name in self.renames.values()],
+            [field for field in difference.dropped if field.name not in self.left_open],
+            difference.retyped,
+        )
+
+    def plan(self, difference: Difference, drafter: Drafter) -> list[Operation]:
+        return drafter.plan(self.part_of(difference), self.renames)
 
 
 def readings(difference: Difference) -> Iterator[tuple[str, Renames]]:
-    """The ways to read a change, most likely first: a title and the renames for each."""
-    dropped = [field.name for field in difference.dropped]
-    pairs = [(old, new) for old in difference.dropped[:20] for new in difference.added[:20]]
-    seen: list[Renames] = []
-    for old, new in sorted(pairs, key=lambda pair: -likeness(*pair)):
-        renames = likely_renames(difference, {old.name: new.name})
-        if renames not in seen and len(seen) < _MOST_CANDIDATES:
-            seen.append(renames)
-            parts = [f"from `{old.name}`"]
-            parts += [f"`{name}` to `{renames[name]}`" for name in renames if name != old.name]
+    """The ways to read a whole change, most likely first: a title and the renames for each."""
+    for answer in [*_renamings(Pairing(difference)), _without_renames(difference)]:
+        yield answer.title, answer.renames
+
+
+def answers(pairing: Pairing) -> list[Answer]:
+    """Most likely first. Where the pairings are many, each field can be settled alone."""
+    added, dropped, _ = pairing.difference
+    renamings = _renamings(pairing)
+    if len(dropped) > 1 and len(added) > 1:
+        renamings = [*renamings[:1], *_single_answers(pairing)]
+    return [*renamings, _without_renames(pairing.difference)]
+
+
+def _renamings(pairing: Pairing) -> list[Answer]:
+    dropped = [field.name for field in pairing.difference.dropped]
+    found: list[Answer] = []
+    for old, new in pairing.pairs:
+        renames = pairing.likeliest({old: new})
+        if all(renames != each.renames for each in found):
+            parts = [f"from `{old}`"]
+            parts += [f"`{name}` to `{renames[name]}`" for name in renames if name != old]
             parts += [f"drop `{name}`" for name in dropped if name not in renames]
-            yield f"Renamed to `{new.name}` ({'; '.join(parts)})", renames
-    retyped = [change.new.name for change in difference.misfits]
-    if dropped:
-        yield f"Drop {listed(dropped)}", {}
-    elif retyped:
-        yield f"Convert {listed(retyped)}", {}
-    else:
-        yield "Migrate", {}
+            found.append(Answer(f"Renamed to `{new}` ({'; '.join(parts)})", renames))
+        if len(found) == _MOST_CANDIDATES:
+            break
+    return found
+
+
+def _single_answers(pairing: Pairing) -> list[Answer]:
+    """For every field if they are few, and else for the first."""
+    dropped = [field.name for field in pairing.difference.dropped]
+    asked = dropped if len(pairing.pairs) <= _MOST_SINGLE_ANSWERS else dropped[:1]
+    found = [
+        Answer(f"`{old}` became `{new}`", {old: new}, frozenset(dropped) - {old})
+        for name in asked
+        for old, new in pairing.pairs
+        if old == name
+    ]
+    if asked != dropped:
+        found.append(Answer(f"`{dropped[0]}` is gone", {}, frozenset(dropped[1:])))
+    return found
+
+
+def _without_renames(difference: Difference) -> Answer:
+    if difference.dropped:
+        return Answer(f"Drop {listed(field.name for field in difference.dropped)}", {})
+    if difference.misfits:
+        return Answer(f"Convert {listed(change.new.name for change in difference.misfits)}", {})
+    return Answer("Migrate", {})
+
+
+def may_be_rename(difference: Difference) -> bool:
+    return bool(difference.dropped and difference.added)
 
 
 def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
-    may_be_rename = difference.dropped and difference.added
-    return not may_be_rename and not any(operation.to_do for operation in operations)
+    needs_thought = any(operation.to_do or operation.is_guess for operation in operations)
+    return not may_be_rename(difference) and not needs_thought
 
 
-def is_uncommitted(analysis: ClassAnalysis) -> bool:
-    """Whether only the editor's saves know the current version."""
-    lasting = [record for record in analysis.records if record.origin is not Origin.SAVE]
-    return analysis.version > 1 and all(record.version < analysis.version for record in lasting)
+def pairing_at(analysis: ClassAnalysis, step: int, difference: Difference) -> Pairing:
+    """For a change since the last version on record up to that step."""
+    records = [record for record in analysis.records if record.version <= step]
+    last = max((record.version for record in records), default=0)
+    before = [record.shape for record in records if record.version == last]
+    return Pairing(difference, before, shape_after(analysis, step))
+
+
+def _draft(analysis: ClassAnalysis, step: int, difference: Difference, answer: Answer) -> StepDraft:
+    return draft_step(analysis, step, lambda drafter: answer.plan(difference, drafter))
 
 
 def bump_fixes(analysis: ClassAnalysis, difference: Difference) -> Iterator[Fix]:
     """For a change against a record of the current version."""
     version = analysis.version
-    typed = analysis.needs_annotations
     if version >= MAX_VERSION:
         return
-    drafter = analysis.drafter(version)
-    plans = [(title, drafter.plan(difference, renames)) for title, renames in readings(difference)]
-    has_hook = version in analysis.declaration.hooks
-    for title, operations in plans:
-        certain = (
-            is_no_guess(difference, operations) and not is_uncommitted(analysis) and not has_hook
-        )
-        yield Fix(
-            f"{title}: bump to {version + 1}", bump(analysis.found, operations, typed), certain
-        )
-    if is_uncommitted(analysis):
-        for title, operations in plans:
-            edits = extend(analysis.found, version - 1, operations, typed)
-            yield Fix(
-                f"{title}: extend step {version - 1}, which live actors may have passed", edits
-            )
+    yield from step_fixes(analysis, version, difference)
+    if not is_uncommitted(analysis):
+        return
+    for answer in answers(pairing_at(analysis, version, difference)):
+        # What is left open would be asked about again in the same words.
+        if answer.left_open:
+            continue
+        draft = _draft(analysis, version - 1, difference, answer)
+        if not draft.bumps:
+            title = f"{answer.title}: extend step {version - 1}, which live actors may have passed"
+            yield Fix(title, draft.edits)
 
 
-def step_fixes(analysis: ClassAnalysis, step: int, difference: Difference) -> Iterator[Fix]:
-    """For a change that a step below the current version has to handle."""
-    drafter = Drafter(analysis.shape, analysis.keys_before(step + 1), analysis.lineage)
-    is_new = step not in analysis.declaration.hooks
-    for title, renames in readings(difference):
-        operations = drafter.plan(difference, renames)
-        edits = extend(analysis.found, step, operations, analysis.needs_annotations)
-        title = f"{title}: {'write' if is_new else 'extend'} `migrateFromV{step}:`"
-        yield Fix(title, edits, is_new and is_no_guess(difference, operations))
+def step_fixes(
+    analysis: ClassAnalysis, step: int, difference: Difference, other_edits: Sequence[Edit] = ()
+) -> Iterator[Fix]:
+    """For a change that this step has to handle."""
+    for answer in answers(pairing_at(analysis, step, difference)):
+        draft = _draft(analysis, step, difference, answer)
+        title = f"{answer.title}: {draft.title}"
+        yield Draft([draft], other_edits).fix(title, may_be_rename(difference))

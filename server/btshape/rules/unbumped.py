@@ -9,12 +9,13 @@ from btshape.analysis.conflicts import contested_names
 from btshape.analysis.wording import it, listed
 from btshape.edits.text import Fix
 from btshape.history.records import Origin
-from btshape.rules.family_fixes import family_fixes
+from btshape.rules.family_fixes import Change, family_fixes, felt_part
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes.difference import Difference
 from btshape.shapes.naming import hook_selector
+from btshape.tracking.answers import never_same, tracked_by
 
 DROPPED = Rule(
     "dropped-without-bump",
@@ -36,7 +37,8 @@ DROPPED = Rule(
     ```
 
     Hooks are not inherited, so each concrete descendant needs its own bump. "Renamed to" is a guess
-    from names, types and defaults. `--fix` writes the drop only when no field was added.
+    from names, types and places; where several fields went and several came, you can also settle
+    one at a time. `--fix` writes the drop only when no field was added.
     """,
 )
 RETYPED = Rule(
@@ -50,7 +52,8 @@ RETYPED = Rule(
 
     The fix bumps and converts where that is evident: Integer to Float or String, Array to List,
     `nil` to the default. Otherwise its hook raises with a to-do message, because a suspended actor
-    keeps its state and a wrong guess does not.
+    keeps its state and a wrong guess does not. `--fix` leaves two conversions to you: Float to
+    String, as `1200.0 asString` is `"1.2e3"`, and that of a field which had no annotation.
     """,
 )
 _MOST_NAMED = 7
@@ -75,12 +78,12 @@ def _names(difference: Difference, rule: Rule) -> list[str]:
     return [change.new.name for change in difference.misfits]
 
 
-def _passed_down(analysis: ClassAnalysis) -> Difference:
-    """What this class, rather than an ancestor, has changed since a record of it."""
+def _passed_down(analysis: ClassAnalysis) -> Iterator[Change]:
+    """What this class, rather than an ancestor, has changed since each version; newest first."""
     records = analysis.records
     name = analysis.name
     newest_locked = max((each.version for each in records if each.origin is Origin.LOCK), default=0)
-    total = Difference([], [], [])
+    by_version: dict[int, list[Difference]] = {}
     for (version, shape, origin), (added, dropped, retyped) in analysis.since_records:
         if origin is Origin.LOCK and version != newest_locked:
             continue
@@ -88,9 +91,17 @@ def _passed_down(analysis: ClassAnalysis) -> Difference:
         if has_same_parent:
             dropped = [field for field in dropped if field.owner in ("", name)]
             retyped = [each for each in retyped if name in (each.old.owner, each.new.owner)]
-        if (dropped or retyped) and not total.harmed_names:
-            total = Difference(added, dropped, retyped)
-    return harm(analysis, total)
+        if dropped or retyped:
+            since = min(version, analysis.version)
+            by_version.setdefault(since, []).append(Difference(added, dropped, retyped))
+    for since in sorted(by_version, reverse=True):
+        difference = harm(analysis, Difference.combined(by_version[since]))
+        if difference.harmed_names:
+            yield Change(analysis, since, difference)
+
+
+def _all_passed_down(analysis: ClassAnalysis) -> Difference:
+    return Difference.combined([change.difference for change in _passed_down(analysis)])
 
 
 def _unbumped_descendants(
@@ -124,7 +135,7 @@ def check_unbumped(analysis: ClassAnalysis) -> Iterator[Finding]:
     if not analysis.version or not analysis.shape.stores_state:
         return
     own = _own_harm(analysis)
-    passed_down = _passed_down(analysis)
+    passed_down = _all_passed_down(analysis)
     for rule in (DROPPED, RETYPED):
         # Each descendant gets its own finding, so a keystroke need not visit them all.
         reached = [*islice(_unbumped_descendants(analysis, passed_down, rule), _MOST_NAMED + 1)]
@@ -132,8 +143,9 @@ def check_unbumped(analysis: ClassAnalysis) -> Iterator[Finding]:
             names = _names(own, rule)
             message = _own_message(analysis, rule, own, reached)
         elif reached:
-            names = _names(passed_down, rule)
-            message = _ancestor_message(analysis, rule, passed_down, reached)
+            felt = felt_part(passed_down, [each.changes for each in reached])
+            names = _names(felt, rule)
+            message = _ancestor_message(analysis, rule, felt, reached)
         else:
             continue
         related = [
@@ -194,9 +206,24 @@ def _fixes(analysis: ClassAnalysis, own: Difference) -> Iterator[Fix]:
             continue
         if holder.is_transient:
             continue
-        passed_down = _passed_down(holder)
+        passed_down = _all_passed_down(holder)
         if holder is analysis or not set(own.harmed_names).isdisjoint(passed_down.harmed_names):
-            if reached := [*_unbumped_descendants(holder, passed_down, DROPPED, RETYPED)]:
-                yield from family_fixes(holder, passed_down, reached)
+            if fixes := _family_fixes(holder):
+                yield from fixes
                 return
     yield from bump_fixes(analysis, own)
+
+
+@tracked_by(never_same)
+def _family_fixes(ancestor: ClassAnalysis) -> list[Fix]:
+    """Every member of the family offers these, so they are worked out once."""
+    for change in _passed_down(ancestor):
+        if change.since == ancestor.version and ancestor.has_instances:
+            # The bump ends all of its own warnings, so the hook must see to all.
+            whole = change._replace(difference=harm(ancestor, ancestor.changes))
+        else:
+            whole = change
+        reached = _unbumped_descendants(ancestor, change.difference, DROPPED, RETYPED)
+        if descendants := [Change(it, it.version, harm(it, it.changes)) for it in reached]:
+            return [*family_fixes(whole, descendants)]
+    return []

@@ -5,10 +5,10 @@ from functools import partial
 from itertools import islice
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.drafts import draft_step
 from btshape.analysis.wording import it, listed
 from btshape.chains.faults import LeftUnset
-from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import to_do
+from btshape.edits.operations import fill_by_hand
 from btshape.edits.text import Fix, insert
 from btshape.evaluator.reconcile import WhenAbsent, unset_outcome
 from btshape.rules.chain_faults import data_from, unaccepted, what_fails
@@ -145,10 +145,5 @@ def _give_defaults(analysis: ClassAnalysis, names: list[str]) -> Iterator[Fix]:
 
 def _fill(analysis: ClassAnalysis, names: list[str], step: int) -> Iterator[Fix]:
     yield from _give_defaults(analysis, names)
-    operations = [to_do(f"give #{name} a value") for name in names]
-    typed = analysis.needs_annotations
-    if step == analysis.version:
-        edits = bump(analysis.found, operations, typed)
-    else:
-        edits = extend(analysis.found, step, operations, typed)
-    yield Fix(f"Fill {listed(names)} in `{hook_selector(step)}`", edits)
+    draft = draft_step(analysis, step, lambda _: [*map(fill_by_hand, names)])
+    yield Fix(f"Fill {listed(names)} in `{hook_selector(draft.step)}`", draft.edits)
