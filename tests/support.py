@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from btshape.cli.main import main
 from btshape.edits.text import apply
+from btshape.rules.migration_fixes import ASKS_LATER
 from btshape.workspace.batch import check_paths
 from btshape.workspace.workspace import Workspace
 
@@ -168,7 +169,9 @@ def assert_sound(project, before, finding, fix, against=None):
         is_to_do = each.rule.code == "bad-migration-result" and "TODO" in each.message
         # A drop hides this one, since the new field may be the other half of a rename.
         is_uncovered = fix.accepts and each.rule.code == "field-left-unset"
-        assert is_to_do or is_uncovered or (each.rule.code, each.class_name) in allowed, story
+        is_left_open = each.rule.code == "field-lost" and ASKS_LATER in fix.title
+        is_expected = is_to_do or is_uncovered or is_left_open
+        assert is_expected or (each.rule.code, each.class_name) in allowed, story
 
 
 def fixed(*versions, title, show):

@@ -153,6 +153,12 @@ class ClassAnalysis:
         version = self.version
         return [record for record in self.records if record.version == version]
 
+    @property
+    def is_uncommitted(self) -> bool:
+        """Whether only the editor's saves know the current version."""
+        lasting = (record for record in self.records if record.origin is not Origin.SAVE)
+        return self.version > 1 and all(record.version < self.version for record in lasting)
+
     def since(self, earlier: Shape) -> Difference:
         return with_known_narrowing(self, earlier, compare(earlier, self.shape, self.lineage))
 

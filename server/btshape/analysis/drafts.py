@@ -14,7 +14,6 @@ from btshape.edits.operations import Drafter, Operation, promises_of
 from btshape.edits.promises import sources_of, targets_of
 from btshape.edits.supposed import SupposedTree
 from btshape.edits.text import Edit, Fix
-from btshape.history.records import Origin
 from btshape.shapes.classes import Classes
 from btshape.shapes.model import Shape
 from btshape.shapes.naming import hook_selector
@@ -60,7 +59,7 @@ class StepDraft(NamedTuple):
             return True
         has_gone_down = any(record.version > analysis.version for record in analysis.records)
         has_hook = self.step in analysis.found.hook_steps
-        return has_gone_down or has_hook or (self.bumps and is_uncommitted(analysis))
+        return has_gone_down or has_hook or (self.bumps and analysis.is_uncommitted)
 
 
 class Draft:
@@ -92,12 +91,6 @@ class Draft:
         """It is certain only if nothing is guessed, and the evaluator sees every promise kept."""
         is_guess = is_guess or any(step.is_guess for step in self.steps)
         return Fix(title, self.edits, certain=not is_guess and not any(self.breaches()))
-
-
-def is_uncommitted(analysis: ClassAnalysis) -> bool:
-    """Whether only the editor's saves know the current version."""
-    lasting = [record for record in analysis.records if record.origin is not Origin.SAVE]
-    return analysis.version > 1 and all(record.version < analysis.version for record in lasting)
 
 
 def shape_after(analysis: ClassAnalysis, step: int) -> Shape:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from btshape.analysis.starts import leaner_shapes
 from btshape.edits.forms import Form, distinct, form_of, unsure
+from btshape.history.records import Origin, Record
 from btshape.shapes.model import Shape
 from btshape.tracking.answers import tracked
 
@@ -17,35 +18,49 @@ if TYPE_CHECKING:
 @tracked
 def known_forms(analysis: ClassAnalysis, step: int, end: int) -> list[Form]:
     """Of the data of all versions up to `step`, after the hooks below `end`."""
-    if not analysis.has_instances:
+    records = [record for record in analysis.records if record.version <= step]
+    if not analysis.has_instances or not records:
         return []
-    shapes = [*_known_shapes(analysis, step)]
-    latest = max(shapes, key=lambda each: each[0], default=None)
-    if latest is None:
-        return []
-    in_the_dark = unsure(form_of(latest[1]))
-    forms = [_after_hooks(analysis, shape, start, end) for start, shape in shapes]
+    in_the_dark = unsure(form_of(max(records, key=lambda record: record.version).shape))
+    forms = (
+        _after_hooks(analysis, shape, start, end)
+        for start, shape in _known_shapes(analysis, records)
+    )
     return distinct([in_the_dark if form is None else form for form in forms])
 
 
-def _known_shapes(analysis: ClassAnalysis, step: int) -> Iterator[tuple[int, Shape]]:
+def unsettled_save(analysis: ClassAnalysis) -> Record | None:
+    """The only record of the newest version, if saving an ancestor's file would replace it."""
+    newest = max(analysis.records, key=lambda record: record.version, default=None)
+    if newest is None or len(analysis.classes.ancestry(analysis.found)) == 1:
+        return None
+    return newest if newest.origin is Origin.SAVE else None
+
+
+def _known_shapes(analysis: ClassAnalysis, records: list[Record]) -> Iterator[tuple[int, Shape]]:
     """Unlike a chain's own starts, these include every save."""
-    seen: dict[int, list[Shape]] = {}
-    for version, shape, _ in analysis.records:
-        if version > step or shape in seen.setdefault(version, []):
-            continue
-        seen[version].append(shape)
-        yield version, shape
-        for leaner in leaner_shapes(analysis.baseline, analysis.found, shape):
-            # All that an earlier shape tells is which fields data may lack.
-            fields = {name: it for name, it in shape.fields.items() if name in leaner.fields}
-            is_same_data = leaner.fields.keys() <= shape.fields.keys()
-            if is_same_data or not _is_a_record(analysis, leaner):
-                yield version, shape._replace(fields=fields)
+    by_version: dict[int, list[Shape]] = {}
+    for version, shape, _ in records:
+        if shape not in by_version.setdefault(version, []):
+            by_version[version].append(shape)
+    for version, shapes in by_version.items():
+        for shape in shapes:
+            yield version, shape
+            for leaner in leaner_shapes(analysis.baseline, analysis.found, shape):
+                # All that counts of a shape that is no record is which fields it lacks.
+                fields = {name: it for name, it in shape.fields.items() if name in leaner.fields}
+                if leaner not in shapes:
+                    yield version, shape._replace(fields=fields)
+    if (save := unsettled_save(analysis)) and save.version in by_version:
+        yield save.version, _with_saved_ancestors(analysis, save.shape)
 
 
-def _is_a_record(analysis: ClassAnalysis, shape: Shape) -> bool:
-    return any(record.shape == shape for record in analysis.records)
+def _with_saved_ancestors(analysis: ClassAnalysis, saved: Shape) -> Shape:
+    """What the shape will be between the save of an ancestor's file and that of its own."""
+    name = analysis.name
+    inherited = {key: it for key, it in analysis.shape.fields.items() if it.owner != name}
+    own = {key: it for key, it in saved.fields.items() if it.owner == name}
+    return saved._replace(fields=inherited | own)
 
 
 def _after_hooks(analysis: ClassAnalysis, stored: Shape, start: int, end: int) -> Form | None:

@@ -1,33 +1,79 @@
 """The bump and the hook that carry stored data from a field's old name to its new one."""
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter
+from btshape.analysis.drafts import calls_of, draft_step
+from btshape.analysis.known_forms import unsettled_save
+from btshape.edits.forms import Form
+from btshape.edits.hooks import reword
+from btshape.edits.operations import Drafter, Operation
 from btshape.edits.text import Edit, replace
+from btshape.shapes.difference import Difference
+from btshape.shapes.model import Field
 from btshape.syntax.declarations import Method
-from btshape.syntax.nodes import Literal, symbol_name, walk
+from btshape.syntax.nodes import Literal, Send, symbol_name, walk
+
+_TAKING_A_KEY = ("at:", "at:put:", "at:ifAbsent:", "includesKey:", "removeKey:")
 
 
 def migration(analysis: ClassAnalysis, old: str, new: str) -> list[Edit]:
+    """For one class. Each descendant gets its own, so no hook that they call may change."""
     field = analysis.shape.fields[old]
-    version = analysis.version
-    typed = analysis.needs_annotations
     renamed = field._replace(name=new)
+    version = analysis.version
     for record in analysis.same_version_records:
         if stored := record.shape.fields.get(old):
-            return bump(analysis.found, [analysis.drafter(version).carry(stored, renamed)], typed)
-    keys = analysis.keys_before(version) if version > 1 else None
-    hook = analysis.declaration.hooks.get(version - 1)
-    arrives = old in (analysis.keys_before(version - 1) or {})
-    mentions = _symbols_named(hook, old) if hook else []
-    if hook and mentions and not arrives and not analysis.same_version_records:
-        return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
-    if old not in (keys or {}):
+            return _carry(analysis, version, stored, renamed)
+    step = version - 1
+    if step == 0:
         return []
-    carry = Drafter(analysis.shape, keys, analysis.lineage).carry(field, renamed)
-    return extend(analysis.found, version - 1, [carry], typed)
+    is_called = bool(calls_of(analysis, step))
+    if not is_called and (respelt := _respell(analysis, step, old, new)):
+        return respelt
+    if old not in (analysis.drafter_after(step).keys or {}):
+        return []
+    return _carry(analysis, version if is_called else step, field, renamed)
+
+
+def _carry(analysis: ClassAnalysis, step: int, old: Field, new: Field) -> list[Edit]:
+    def plan(drafter: Drafter) -> list[Operation]:
+        if old.owner != analysis.name and unsettled_save(analysis):
+            # If the ancestor's file is saved first, that version goes on record with the new name.
+            renamed = [_renamed(form, old.name, new.name) for form in drafter.forms]
+            drafter = Drafter.of_forms(drafter.shape, [*drafter.forms, *renamed], drafter.lineage)
+        return drafter.plan(Difference([new], [old], []), {old.name: new.name})
+
+    return draft_step(analysis, step, plan).edits
+
+
+def _renamed(form: Form, old: str, new: str) -> Form:
+    return {new if name == old else name: key for name, key in form.items()}
+
+
+def _respell(analysis: ClassAnalysis, step: int, old: str, new: str) -> list[Edit]:
+    """Where the old name is only the making of a hook that nothing has run yet."""
+    hook = analysis.declaration.hooks.get(step)
+    if hook is None or analysis.same_version_records:
+        return []
+    arriving = analysis.drafter(step).keys or {}
+    if old in arriving or new in arriving or _symbols_named(hook, new):
+        return []
+    mentions = _symbols_named(hook, old)
+    if not mentions or not _are_keys(hook, mentions):
+        return []
+
+    def respelt(deeds: list[str]) -> list[str]:
+        return [d.replace(f"`{old}`", f"`{new}`").replace(f"#{old} ", f"#{new} ") for d in deeds]
+
+    edits = [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
+    return reword(analysis.found, step, respelt) + edits
 
 
 def _symbols_named(hook: Method, name: str) -> list[Literal]:
     nodes = walk(*hook.node.body or ())
     return [node for node in nodes if isinstance(node, Literal) and symbol_name(node) == name]
+
+
+def _are_keys(hook: Method, symbols: list[Literal]) -> bool:
+    sends = (node for node in walk(*hook.node.body or ()) if isinstance(node, Send))
+    keys = {send.arguments[0].start for send in sends if send.selector in _TAKING_A_KEY}
+    return all(symbol.start in keys for symbol in symbols)

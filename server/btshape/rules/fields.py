@@ -9,11 +9,12 @@ from btshape.analysis.wording import it, listed
 from btshape.chains.faults import FieldLost, ReusedName, WrongType
 from btshape.edits.hooks import extend, reword
 from btshape.edits.operations import Operation, drop, keep
+from btshape.edits.promises import Moves
 from btshape.edits.text import Edit, Fix, insert, statement_separator
 from btshape.rules.chain_faults import data_from, grouped, what_fails, written_in
 from btshape.rules.conflicts import or_conflict
 from btshape.rules.findings import finding_on
-from btshape.rules.migration_fixes import step_fixes
+from btshape.rules.migration_fixes import answers, fix_for, pairing_at
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.rules.unbumped import DROPPED
 from btshape.shapes import types
@@ -102,9 +103,8 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
             f"If that is a rename, carry {keys} over in `{hook_selector(step)}`; "
             f"if not, remove {it(names)} there."
         )
-        # Another statement at its end does not mend a hook that mishandles the value.
-        mendable = [lost[fault.field] for fault in faults if not fault.is_botched]
-        fixes = partial(_mend_rename, analysis, step, [*dict.fromkeys(mendable)], added)
+        botched = {fault.field for fault in faults if fault.is_botched}
+        fixes = partial(_mend_rename, analysis, step, [*lost.values()], added, botched)
     else:
         how = "overwrites" if write else "leaves out"
         message = (
@@ -120,8 +120,11 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
 
 
 def _mend_rename(
-    analysis: ClassAnalysis, step: int, lost: list[Field], added: tuple[str, ...]
+    analysis: ClassAnalysis, step: int, lost: list[Field], added: tuple[str, ...], botched: set[str]
 ) -> Iterator[Fix]:
+    # Another statement at its end mends a hook only while the value is still there.
+    keys = analysis.drafter_after(step).keys or {}
+    lost = [field for field in lost if field.name not in botched or field.name in keys]
     if not lost:
         return
     hook = analysis.declaration.hooks.get(step)
@@ -133,7 +136,11 @@ def _mend_rename(
     retyped = []
     if hook is None and after is analysis.shape:
         retyped = analysis.since(shapes.get(step, after)).retyped
-    yield from step_fixes(analysis, step, Difference(unwritten, lost, retyped))
+    difference = Difference(unwritten, lost, retyped)
+    for answer in answers(pairing_at(analysis, step, difference)):
+        # Dropping a value that the hook has read still looks like a rename gone wrong.
+        if answer.renames or botched.isdisjoint(field.name for field in lost):
+            yield fix_for(analysis, step, difference, answer)
 
 
 def _mend_hook(analysis: ClassAnalysis, step: int, lost: list[Field]) -> Iterator[Fix]:
@@ -183,7 +190,9 @@ def _convert(
     arriving = field._replace(meaning=actual, default=None)
     step = writing_step or max(fault.start for fault in faults)
     draft = draft_step(analysis, step, lambda drafter: [drafter.carry(arriving, field)])
-    if writing_step is None or not draft.operations[0].to_do:
+    (operation,) = draft.operations
+    changes_nothing = any(isinstance(promise, Moves) for promise in operation.promises)
+    if not changes_nothing and (writing_step is None or not operation.to_do):
         yield Fix(f"Convert `{field.name}` in `{hook_selector(draft.step)}`", draft.edits)
 
 
@@ -203,6 +212,8 @@ def _round_quotient(analysis: ClassAnalysis, field: Field, step: int) -> Fix | N
 
 def _check_reused(analysis: ClassAnalysis) -> Iterator[Finding]:
     for faults in grouped(analysis, ReusedName, lambda fault: fault.field):
+        if _has_only_moved(analysis, faults[0]):
+            continue
         name = faults[0].field
         step = max(fault.start for fault in faults)
         message = (
@@ -212,6 +223,15 @@ def _check_reused(analysis: ClassAnalysis) -> Iterator[Finding]:
         )
         fixes = partial(_remove_old, analysis, name, step)
         yield finding_on(analysis, REUSED_NAME, message, analysis.place_of(name), [name], fixes)
+
+
+def _has_only_moved(analysis: ClassAnalysis, fault: ReusedName) -> bool:
+    """A field that moves to another file is in neither between the saves of the two."""
+    stored = fault.stored and fault.stored.fields.get(fault.field)
+    has_moved = stored and stored.owner not in ("", analysis.shape.fields[fault.field].owner)
+    lacking = (each for each in analysis.records if each.shape.surely_lacks(fault.field))
+    since = (record for record in lacking if record.version > fault.start)
+    return bool(has_moved) and all(record.is_from_editor for record in since)
 
 
 def _remove_old(analysis: ClassAnalysis, name: str, step: int) -> list[Fix]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator, Set
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.drafts import shape_after
 from btshape.chains.faults import MissingKey, UndeclaredKey
 from btshape.edits.text import Fix, insert, replace, statement_separator
 from btshape.evaluator.reconcile import unset_outcome
@@ -11,7 +12,9 @@ from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import Symbol
 from btshape.rules.chain_faults import data_from, grouped, is_key, nearest, what_fails, written_in
 from btshape.rules.findings import finding_on
+from btshape.rules.migration_fixes import step_fixes
 from btshape.rules.rule import Finding, Group, Rule, Severity
+from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Send, Span, symbol_name, walk
@@ -112,7 +115,26 @@ def _undeclared_key(analysis: ClassAnalysis, faults: list[UndeclaredKey]) -> Fin
         f"{advice}"
     )
     corrections = _corrections(analysis, place, options) if write else []
-    return finding_on(analysis, UNDECLARED_KEY, message, place, [fault.field], corrections.copy)
+
+    def fixes() -> Iterator[Fix]:
+        yield from corrections
+        yield from _follow_the_field(analysis, fault)
+
+    return finding_on(analysis, UNDECLARED_KEY, message, place, [fault.field], fixes)
+
+
+def _follow_the_field(analysis: ClassAnalysis, fault: UndeclaredKey) -> Iterator[Fix]:
+    """For a key whose field was renamed or dropped after the hook was written."""
+    keys = analysis.drafter_after(fault.step).keys or {}
+    # A bump handles a field that is on record, and a key that is no Symbol was never a field.
+    is_on_record = any(field.name == fault.field for field in analysis.changes.dropped)
+    if is_on_record or type(fault.key) is not Symbol or fault.field not in keys:
+        return
+    written = Field(fault.field, meaning=keys[fault.field].type)
+    fields = shape_after(analysis, fault.step).fields.values()
+    fed = analysis.keys_before(fault.step + 1) or {}
+    unfed = [field for field in fields if field.name not in fed]
+    yield from step_fixes(analysis, fault.step, Difference(unfed, [written], []))
 
 
 def _declarations(analysis: ClassAnalysis, fault: MissingKey) -> Iterator[tuple[int, Field]]:

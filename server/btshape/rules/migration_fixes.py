@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.drafts import Draft, StepDraft, draft_step, shape_after
-from btshape.analysis.drafts import is_uncommitted as is_uncommitted
 from btshape.analysis.wording import listed
 from btshape.edits.operations import Drafter, Operation
 from btshape.edits.pairing import Pairing
@@ -14,6 +13,7 @@ from btshape.edits.text import Edit, Fix
 from btshape.shapes.difference import Difference
 from btshape.syntax.declarations import MAX_VERSION
 
+ASKS_LATER = "ask about the other fields"
 _MOST_CANDIDATES = 5
 _MOST_SINGLE_ANSWERS = 9
 
@@ -25,6 +25,11 @@ class Answer(NamedTuple):
     renames: Renames
     # The dropped fields that it leaves to be asked about next.
     left_open: frozenset[str] = frozenset()
+
+    def titled(self, deed: str) -> str:
+        return (
+            f"{self.title}: {deed}, and {ASKS_LATER}" if self.left_open else f"{self.title}: {deed}"
+        )
 
     def part_of(self, difference: Difference) -> Difference:
         if not self.left_open:
@@ -101,6 +106,10 @@ def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
     return not may_be_rename(difference) and not needs_thought
 
 
+def is_uncommitted(analysis: ClassAnalysis) -> bool:
+    return analysis.is_uncommitted
+
+
 def pairing_at(analysis: ClassAnalysis, step: int, difference: Difference) -> Pairing:
     """For a change since the last version on record up to that step."""
     records = [record for record in analysis.records if record.version <= step]
@@ -119,7 +128,7 @@ def bump_fixes(analysis: ClassAnalysis, difference: Difference) -> Iterator[Fix]
     if version >= MAX_VERSION:
         return
     yield from step_fixes(analysis, version, difference)
-    if not is_uncommitted(analysis):
+    if not analysis.is_uncommitted:
         return
     for answer in answers(pairing_at(analysis, version, difference)):
         # What is left open would be asked about again in the same words.
@@ -136,6 +145,15 @@ def step_fixes(
 ) -> Iterator[Fix]:
     """For a change that this step has to handle."""
     for answer in answers(pairing_at(analysis, step, difference)):
-        draft = _draft(analysis, step, difference, answer)
-        title = f"{answer.title}: {draft.title}"
-        yield Draft([draft], other_edits).fix(title, may_be_rename(difference))
+        yield fix_for(analysis, step, difference, answer, other_edits)
+
+
+def fix_for(
+    analysis: ClassAnalysis,
+    step: int,
+    difference: Difference,
+    answer: Answer,
+    other_edits: Sequence[Edit] = (),
+) -> Fix:
+    draft = _draft(analysis, step, difference, answer)
+    return Draft([draft], other_edits).fix(answer.titled(draft.title), may_be_rename(difference))

@@ -14,6 +14,7 @@ from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import bump_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes.difference import Difference
+from btshape.shapes.model import Field
 from btshape.shapes.naming import hook_selector
 from btshape.tracking.answers import never_same, tracked_by
 
@@ -113,9 +114,21 @@ def _unbumped_descendants(
         return
     for descendant in analysis.descendants():
         if descendant.has_lasting_instances:
-            changes = harm(descendant, descendant.changes)
+            changes = _inherited_from(analysis, harm(descendant, descendant.changes))
             if any(not names[rule].isdisjoint(_names(changes, rule)) for rule in rules):
                 yield descendant
+
+
+def _inherited_from(ancestor: ClassAnalysis, changes: Difference) -> Difference:
+    """Without the fields that were declared further down, as one is after it has moved there."""
+
+    def is_inherited(field: Field) -> bool:
+        return ancestor.name not in ancestor.lineage(field.owner)[1:]
+
+    return changes._replace(
+        dropped=[*filter(is_inherited, changes.dropped)],
+        retyped=[change for change in changes.retyped if is_inherited(change.old)],
+    )
 
 
 def _own_harm(analysis: ClassAnalysis) -> Difference:
@@ -207,7 +220,8 @@ def _fixes(analysis: ClassAnalysis, own: Difference) -> Iterator[Fix]:
         if holder.is_transient:
             continue
         passed_down = _all_passed_down(holder)
-        if holder is analysis or not set(own.harmed_names).isdisjoint(passed_down.harmed_names):
+        inherited = set(_inherited_from(holder, own).harmed_names)
+        if holder is analysis or not inherited.isdisjoint(passed_down.harmed_names):
             if fixes := _family_fixes(holder):
                 yield from fixes
                 return
