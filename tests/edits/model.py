@@ -12,8 +12,14 @@ TYPES = {
     "Integer | Nil": ("nil", "{}"),
     "Array": ("#[]", "#[{}]"),
     "List": ("#()", "#({})"),
+    "untyped": ("0", "{}"),
 }
-RETYPES = {"Integer": ["Float", "String"], "Integer | Nil": ["Integer"], "Array": ["List"]}
+RETYPES = {
+    "Integer": ["Float", "String"],
+    "Integer | Nil": ["Integer"],
+    "Array": ["List"],
+    "untyped": ["Float"],
+}
 _SLOT = re.compile(r"^  state: .*\n", re.MULTILINE)
 _HEAD = re.compile(r".*subclass: .*\n(  (shapeVersion:|// btshape) .*\n)*")
 _VERSION = re.compile(r"  shapeVersion: (\d+)\n")
@@ -26,10 +32,14 @@ class Slot:
     name: str
     type: str
     names: list[str] = field(default_factory=list)  # those that it had before
+    has_default: bool = True
+    was_nilable: bool = False  # after two retypes, it would be unclear which default replaces nil
 
     @property
     def declaration(self):
-        return f"{self.name} :: {self.type} = {TYPES[self.type][0]}"
+        annotation = "" if self.type == "untyped" else f" :: {self.type}"
+        default = f" = {TYPES[self.type][0]}" if self.has_default else ""
+        return self.name + annotation + default
 
 
 @dataclass(eq=False)
@@ -93,6 +103,8 @@ class Instance:
         _, kind, value = self.stored[slot]
         if value == "nil" and slot.type != kind:
             value, kind = "0", "Integer"
+        if (kind, slot.type) == ("untyped", "Float"):
+            return value if "." in value else f"{value}.0"
         if kind.startswith("Integer") and slot.type in ("Float", "String"):
             return f"{value}.0" if slot.type == "Float" else f'"{value}"'
         if (kind, slot.type) == ("Array", "List"):
@@ -113,6 +125,8 @@ class Model:
         for letter in "ABCD"[: rng.randint(1, 4)]:
             parent = rng.choice(self.kinds) if self.kinds else None
             own = [self.new_slot() for _ in range(rng.randint(0, 2) if parent else 3)]
+            for slot in own:
+                slot.has_default = slot.type not in ("Integer", "Array") or rng.random() < 0.6
             self.kinds.append(Kind(prefix + letter, parent, False, own))
         for kind in self.kinds:
             kind.is_abstract = bool(self.children(kind)) and rng.random() < 0.4
@@ -135,13 +149,16 @@ class Model:
         stored = {}
         for slot in kind.slots:
             value = TYPES[slot.type][1].format(next(self._numbers))
+            if slot.type == "untyped" and self.rng.random() < 0.5:
+                value += ".5"
             is_nil = "Nil" in slot.type and self.rng.random() < 0.5
             stored[slot] = (slot.name, slot.type, "nil" if is_nil else value)
         return Instance(kind, version, stored)
 
     def rename(self, slot):
+        goes_back = bool(slot.names) and self.rng.random() < 0.2
         slot.names.append(slot.name)
-        slot.name = self.new_name()
+        slot.name = slot.names[-2] if goes_back else self.new_name()
 
     def edit(self, kind):
         """Makes one random change to the class's own fields, and says which."""
@@ -153,9 +170,10 @@ class Model:
         told = f"{what} {kind.name}.{slot.name}"
         if what == "rename":
             self.rename(slot)
-        elif what == "retype" and slot.type in RETYPES:
+        elif what == "retype" and slot.type in RETYPES and not slot.was_nilable:
+            slot.was_nilable = "Nil" in slot.type
             slot.type = self.rng.choice(RETYPES[slot.type])
-        elif what == "move" and self.children(kind):
+        elif what == "move" and self.children(kind) and slot.has_default:
             kind.own.remove(slot)
             self.rng.choice(self.children(kind)).own.append(slot)
         elif what == "drop":

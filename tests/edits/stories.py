@@ -189,7 +189,8 @@ class Story:
     def _acceptances(self, warnings):
         """Of a loss that is meant, and that looks like a rename gone wrong."""
         for kind, finding in warnings:
-            if finding.rule.code == "field-lost" and self._is_meant(kind, [], finding.fields):
+            is_a_loss = finding.rule.code in ("field-lost", "undeclared-key")
+            if is_a_loss and self._is_meant(kind, [], finding.fields):
                 yield next(fix for fix in finding.fixes() if fix.accepts)
 
     def _mend(self):

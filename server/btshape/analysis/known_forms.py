@@ -21,12 +21,15 @@ def known_forms(analysis: ClassAnalysis, step: int, end: int) -> list[Form]:
     records = [record for record in analysis.records if record.version <= step]
     if not analysis.has_instances or not records:
         return []
-    in_the_dark = unsure(form_of(max(records, key=lambda record: record.version).shape))
-    forms = (
-        _after_hooks(analysis, shape, start, end)
-        for start, shape in _known_shapes(analysis, records)
-    )
-    return distinct([in_the_dark if form is None else form for form in forms])
+    forms = []
+    unfollowed = {record.version for record in records}
+    for start, shape in _known_shapes(analysis, records):
+        if (form := _after_hooks(analysis, shape, start, end)) is not None:
+            forms.append(form)
+            unfollowed.discard(start)
+    if unfollowed:
+        forms.append(unsure(form_of(max(records, key=lambda record: record.version).shape)))
+    return distinct(forms)
 
 
 def unsettled_save(analysis: ClassAnalysis) -> Record | None:

@@ -41,6 +41,8 @@ def distinct(forms: Sequence[Form]) -> list[Form]:
 
 def joined(forms: Sequence[Form]) -> Form:
     """What holds of data that has any of the forms."""
+    if len(forms) == 1:
+        return forms[0]
     keys: dict[str, list[Key]] = {}
     for form in forms:
         for name, key in form.items():

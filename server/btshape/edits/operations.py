@@ -92,13 +92,17 @@ class Drafter:
     def _kind_of(self, old: Field) -> tuple[Type | None, bool]:
         """The type of what arrives under the field's name, and whether that is only assumed."""
         key = self._key(old.name)
-        if key and key.type:
-            return key.type, False
+        members = types.members(key.type) if key and key.type else ()
+        if telling := [member for member in members if not types.says_nothing(member)]:
+            return types.union(telling), len(telling) < len(members)
         return stored_type(old), key is not None or old.meaning is None
 
     def conversion(self, old: Field, new: Field) -> Conversion | None:
         kind, is_assumed = self._kind_of(old)
-        return conversion(kind, new, self.lineage, is_assumed)
+        found = conversion(kind, new, self.lineage, is_assumed)
+        # A value that did not fit before the rename has a warning of its own.
+        is_plain_rename = old.name != new.name and old.meaning == new.meaning
+        return Conversion() if found is None and is_plain_rename else found
 
     def carry(self, old: Field, new: Field, is_only_source: bool = True) -> Operation:
         """Renames or converts a value, or both."""
@@ -133,10 +137,12 @@ class Drafter:
     def _carry_all(self, sources: list[Field], new: Field) -> list[Operation]:
         """Several names that one field has had, of which any data has one at most."""
         operations = [self.carry(old, new, len(sources) == 1) for old in sources]
+        if not unset_outcome(self.shape, new, self.lineage):
+            return operations
         names = [new.name, *(old.name for old in sources)]
         is_fed = all(any(n in form and form[n].sure for n in names) for form in self.forms)
         has_fallback = len(sources) == 1 and self._falls_back(sources[0], new)
-        if is_fed or has_fallback or not unset_outcome(self.shape, new, self.lineage):
+        if is_fed or has_fallback:
             return operations
         return [*operations, self._fill(sources[0], new)]
 
@@ -180,7 +186,9 @@ class Drafter:
         return operations + [
             fill_by_hand(name)
             for name, field in added.items()
-            if name not in sources and unset_outcome(self.shape, field, self.lineage)
+            if name not in sources
+            and not self.is_sure(field)
+            and unset_outcome(self.shape, field, self.lineage)
         ]
 
 

@@ -130,8 +130,11 @@ def _mend_rename(
     hook = analysis.declaration.hooks.get(step)
     shapes = analysis.chain.shapes
     after = next(shape for version, shape in shapes.items() if version > step)
+    fed = {name for name, key in keys.items() if key.sure}
     unwritten = [
-        after.fields[name] for name in added if name in after.fields and not written_in(hook, name)
+        after.fields[name]
+        for name in added
+        if name in after.fields and name not in fed and not written_in(hook, name)
     ]
     retyped = []
     if hook is None and after is analysis.shape:

@@ -12,7 +12,7 @@ from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import Symbol
 from btshape.rules.chain_faults import data_from, grouped, is_key, nearest, what_fails, written_in
 from btshape.rules.findings import finding_on
-from btshape.rules.migration_fixes import step_fixes
+from btshape.rules.migration_fixes import answers, fix_for, pairing_at
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field
@@ -134,7 +134,11 @@ def _follow_the_field(analysis: ClassAnalysis, fault: UndeclaredKey) -> Iterator
     fields = shape_after(analysis, fault.step).fields.values()
     fed = analysis.keys_before(fault.step + 1) or {}
     unfed = [field for field in fields if field.name not in fed]
-    yield from step_fixes(analysis, fault.step, Difference(unfed, [written], []))
+    difference = Difference(unfed, [written], [])
+    for answer in answers(pairing_at(analysis, fault.step, difference)):
+        # Beside a field that gets nothing, a drop would still look like a rename gone wrong.
+        if answer.renames or not unfed:
+            yield fix_for(analysis, fault.step, difference, answer)
 
 
 def _declarations(analysis: ClassAnalysis, fault: MissingKey) -> Iterator[tuple[int, Field]]:
