@@ -4,7 +4,6 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.drafts import calls_of, draft_step
 from btshape.analysis.known_forms import unsettled_save
 from btshape.edits.forms import Form
-from btshape.edits.hooks import reword
 from btshape.edits.operations import Drafter, Operation
 from btshape.edits.text import Edit, replace
 from btshape.shapes.difference import Difference
@@ -60,12 +59,7 @@ def _respell(analysis: ClassAnalysis, step: int, old: str, new: str) -> list[Edi
     mentions = _symbols_named(hook, old)
     if not mentions or not _are_keys(hook, mentions):
         return []
-
-    def respelt(deeds: list[str]) -> list[str]:
-        return [d.replace(f"`{old}`", f"`{new}`").replace(f"#{old} ", f"#{new} ") for d in deeds]
-
-    edits = [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
-    return reword(analysis.found, step, respelt) + edits
+    return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
 
 
 def _symbols_named(hook: Method, name: str) -> list[Literal]:
