@@ -137,3 +137,9 @@ def test_what_a_test_passes_in_counts(project):
     project.write("test/t.bt", "Object subclass: T\n  f => Till new show: Other new\n")
     assert project.run("rename", "Sum.total", "amount").status == 1
     assert "it total" in project.text("Till")
+
+
+def test_a_long_way_to_the_class_is_followed(project):
+    relays = [f"f{step} => self f{step + 1}" for step in range(17)]
+    project.work(spelt(till("g => self f0 §", *relays, "f17 => Sum new"), "total"))
+    assert project.run("rename", "Sum.total", "amount").status == 0

@@ -6,7 +6,7 @@ from btshape.inference.kinds import NOTHING, UNKNOWN, Kinds, join
 
 _MOST_ROUNDS = 8
 _MOST_QUESTIONS = 5000
-_DEEPEST = 32
+_DEEPEST = 40
 
 
 class Solver:
