@@ -87,6 +87,11 @@ CASES = {
         "f: it or: x => (it isKindOf: Sum) ifTrue: [\n  it := x\n  it ¿]",
         "g: it =>\n  (it isKindOf: Sum) ifFalse: [0]\n  it ¿",
     ),
+    "a proxy for an actor": till(
+        "f => (Proxy new: #{#of => Sum spawn}) ¿",
+        classes="Actor subclass: Sum\n  state: § = 0\nValue subclass: Proxy\n  field: of = nil\n"
+        "  doesNotUnderstand: name args: rest => self.of fieldAt: name\n",
+    ),
     "errors and classes": till("f: x => [x] on: Error do: [:e | e total]", "g: x => x class total"),
     "a method that does not parse": till('f: s :: Sum => (s ¿ + #¿ "total" ]', "g => Sum new §"),
     "examples in doc comments": till(

@@ -66,6 +66,16 @@ def owner_among(
     return declarers.pop() if len(declarers) == 1 else None
 
 
+def is_proxy(classes: Classes, receivers: Kinds, selector: str) -> bool:
+    """Whether a handler of unknown messages may take it, which can read any object's field."""
+    return any(
+        program.method_of(classes, kind.found, "doesNotUnderstand:args:", class_side=False)
+        and not program.method_of(classes, kind.found, selector, class_side=False)
+        for kind in receivers
+        if kind.found
+    )
+
+
 def may_be(classes: Classes, receivers: Kinds, found: Class) -> bool:
     """Whether the receiver may be that class, one of its descendants, or an instance of these."""
     known = without_nil(receivers)

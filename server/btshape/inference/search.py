@@ -6,7 +6,7 @@ from typing import NamedTuple
 from btshape.inference import program
 from btshape.inference.documents import uses_with_examples
 from btshape.inference.kinds import without_nil
-from btshape.inference.receivers import may_be
+from btshape.inference.receivers import is_proxy, may_be
 from btshape.inference.uses import Use, UseForm, spellings
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.family import descendants
@@ -38,14 +38,18 @@ def may_mean(classes: Classes, use: Use, found: Class) -> bool:
         return False
     if use.form in (UseForm.DECLARATION, UseForm.BARE):
         return False
+    tree = classes.tree
+    visible = reachable_packages(tree, [tree.package_of(use.source.path)])
+    if tree.package_of(found.path) not in visible:
+        return False
+    if use.form is UseForm.GETTER and is_proxy(classes, use.receivers, use.name):
+        return True
     if use.form is not UseForm.SYMBOL and not program.is_value(classes, found):
         return False
     selector = {UseForm.GETTER: use.name, UseForm.WITHER: wither(use.name)}.get(use.form)
     if selector and program.own_method(classes, found, selector, False):
         return False
-    tree = classes.tree
-    visible = reachable_packages(tree, [tree.package_of(use.source.path)])
-    return tree.package_of(found.path) in visible and may_be(classes, use.receivers, found)
+    return may_be(classes, use.receivers, found)
 
 
 def sources_naming(
