@@ -25,6 +25,16 @@ def test_it_renames_and_migrates(project):
     assert (project.check(), project.verdicts("Sum")) == ([], {1: "safe"})
 
 
+def test_it_tells_of_data_that_no_hook_reaches(project):
+    store = (
+        "Object subclass: Disk\n  write: sum :: Sum => Binary serialize: sum\n"
+        "  read: bytes -> Sum => Binary deserialize: bytes\n"
+    )
+    result = project.commit(SHOP + store).run("rename", "Sum.total", "amount")
+    assert "`btshape check` has 1 warning about `total`" in result.out
+    assert project.check() == ["stored-value-changed Sum total amount"]
+
+
 def test_what_is_left_is_placed_in_the_new_text(project):
     result = project.commit(SHOP + VAGUE).run("rename", "Sum.total", "amount", "--format", "json")
     assert result.status == 1

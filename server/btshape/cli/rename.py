@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from btshape.inference.uses import Use
 from btshape.rules.chain_faults import nearest
 from btshape.shapes.classes import Class
 from btshape.syntax.source import Source
-from btshape.workspace.batch import select
+from btshape.workspace.batch import check_paths, select
 from btshape.workspace.workspace import Workspace
 from btshape.workspace.writing import write_sources
 
@@ -35,6 +36,7 @@ def run(options: Namespace) -> int:
         changed = _edited(result.edits)
         if not options.dry_run:
             write_sources(workspace.tree, changed.values())
+        advice = _advice(workspace, changed, old) if options.format == "text" else ""
     # A dry run leaves the files as they are, so its places are those of today's text.
     made = [] if options.dry_run else result.edits
     left = [_place(use, changed, made) for use in result.left]
@@ -42,9 +44,9 @@ def run(options: Namespace) -> int:
         print(json.dumps(_as_json(changed, left), indent=2))
     elif options.dry_run:
         sys.stdout.writelines(_diff(changed))
-        print(_report("Would change", len(changed), left, old), file=sys.stderr)
+        print(_report("Would change", len(changed), left, old) + advice, file=sys.stderr)
     else:
-        print(_report("Changed", len(changed), left, old))
+        print(_report("Changed", len(changed), left, old) + advice)
     return 1 if left else 0
 
 
@@ -68,6 +70,17 @@ def _edited(edits: list[Edit]) -> dict[Source, Source]:
             path = shown_path(before.path)
             raise CannotCheck(f"The rename would break {path}, so nothing was written.")
     return changed
+
+
+def _advice(workspace: Workspace, changed: dict[Source, Source], old: str) -> str:
+    """A class's own hook does not reach the Values that are held or stored."""
+    for source in changed.values():
+        workspace.tree.set_buffer(source.path, source)
+    findings = check_paths(workspace, [os.path.realpath(".")]).findings
+    count = sum(each.is_loud and old in each.fields for each in findings)
+    if not count:
+        return ""
+    return f" After the rename, `btshape check` has {counted(count, 'warning')} about `{old}`."
 
 
 def _place(use: Use, changed: dict[Source, Source], made: list[Edit]) -> tuple[Source, int]:
