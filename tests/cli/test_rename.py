@@ -31,7 +31,7 @@ def test_it_tells_of_data_that_no_hook_reaches(project):
         "  read: bytes -> Sum => Binary deserialize: bytes\n"
     )
     result = project.commit(SHOP + store).run("rename", "Sum.total", "amount")
-    assert "`btshape check` has 1 warning about `total`" in result.out
+    assert "`btshape check` has 1 warning." in result.out
     assert project.check() == ["stored-value-changed Sum total amount"]
 
 

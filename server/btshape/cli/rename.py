@@ -36,7 +36,7 @@ def run(options: Namespace) -> int:
         changed = _edited(result.edits)
         if not options.dry_run:
             write_sources(workspace.tree, changed.values())
-        advice = _advice(workspace, changed, old) if options.format == "text" else ""
+        advice = _advice(workspace, changed) if options.format == "text" else ""
     # A dry run leaves the files as they are, so its places are those of today's text.
     made = [] if options.dry_run else result.edits
     left = [_place(use, changed, made) for use in result.left]
@@ -72,15 +72,15 @@ def _edited(edits: list[Edit]) -> dict[Source, Source]:
     return changed
 
 
-def _advice(workspace: Workspace, changed: dict[Source, Source], old: str) -> str:
+def _advice(workspace: Workspace, changed: dict[Source, Source]) -> str:
     """A class's own hook does not reach the Values that are held or stored."""
     for source in changed.values():
         workspace.tree.set_buffer(source.path, source)
     findings = check_paths(workspace, [os.path.realpath(".")]).findings
-    count = sum(each.is_loud and old in each.fields for each in findings)
+    count = sum(each.is_loud for each in findings)
     if not count:
         return ""
-    return f" After the rename, `btshape check` has {counted(count, 'warning')} about `{old}`."
+    return f" After the rename, `btshape check` has {counted(count, 'warning')}."
 
 
 def _place(use: Use, changed: dict[Source, Source], made: list[Edit]) -> tuple[Source, int]:
