@@ -205,6 +205,12 @@ def test_a_hook_written_by_hand_clears_it(body):
         assert project.verdicts("Till") == {1: "safe"}
 
 
+def test_both_sides_of_a_result_count():
+    field = " :: Result(Money, Money) = Result ok: Money new"
+    hook = with_hook(field, f"old at: #cash put: ((old at: #cash) map: [:each | {ONE}])")
+    expect(MONEY + till(field), RENAMED + hook, findings=[f"{CODE} Till cash"])
+
+
 def test_the_finding_names_the_route_and_points_along_it():
     rest = LINE + till(" :: List(Line) = #()")
     (finding,) = (

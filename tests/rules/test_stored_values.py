@@ -85,6 +85,7 @@ READERS = [
     ["class read: bytes => Binary deserialize: bytes"],
     ["class read: bytes => (Binary deserialize: bytes) printString"],
     ["class read: bytes -> Save => (Binary deserialize: bytes) ifNil: [Save new]"],
+    ["class read: bytes -> Set(Save) | Integer => Binary deserialize: bytes"],
     [READ, READ.replace("read", "load")],
 ]
 
@@ -271,6 +272,13 @@ def test_data_that_goes_past_the_upgrader(rest, said):
     reader = f"class read: bytes to: sink =>\n    it := Binary deserialize: bytes\n    {rest}"
     with history(SAVE + disk(WRITE, READ), UPGRADED + disk(WRITE, reader)) as project:
         assert said in project.run("check").out
+
+
+def test_an_upgrader_that_asks_its_own_class_is_not_called_safe():
+    asking = UPGRADED.replace("it => ", "it =>\n    (it isKindOf: Save) ifFalse: [^it]\n    ")
+    reader = READ.replace("Binary deserialize: bytes", "Save upgrade: (Binary deserialize: bytes)")
+    with history(SAVE + disk(WRITE, READ), asking + disk(WRITE, reader)) as project:
+        assert "Readers not checked in full: `Save`" in project.run("check").out
 
 
 def test_a_class_with_its_own_new_gets_no_upgrader():

@@ -19,7 +19,9 @@ from btshape.history.records import Origin
 from btshape.inference.holders import values_in
 from btshape.inference.kinds import Kinds, of_meaning
 from btshape.shapes.classes import Class
+from btshape.shapes.family import files_behind, files_declaring
 from btshape.shapes.model import Shape
+from btshape.shapes.types import NIL, names_in
 from btshape.syntax.nodes import Type
 from btshape.tracking.answers import never_same, tracked, tracked_by
 
@@ -115,46 +117,36 @@ def _since_saves(holder: ClassAnalysis, value: ClassAnalysis) -> Iterator[HeldCh
 
 
 def _from_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
-    logged = _logged_with_values(holder)
+    logged = _logged(holder)
     if not logged:
         return []
-    if _have_never_changed(holder) and not _has_gap_about(holder, 1, _fields_with_values(holder)):
+    fields, have_never_changed = _glance(holder)
+    if have_never_changed and not _reads_any(holder, 1, fields):
         return [HeldCheck(shape, {}, {}, None) for shape in logged]
     return [_judged(holder, each) for each in _held_in_the_log(holder)]
 
 
 @tracked
-def _logged_with_values(holder: ClassAnalysis) -> list[Shape]:
+def _logged(holder: ClassAnalysis) -> list[Shape]:
     logged = (each.shape for each in holder.records if each.origin is Origin.LOG)
-    return [shape for shape in (*logged, *merged_rivals(holder)) if annotated_values(holder, shape)]
+    return [*logged, *merged_rivals(holder)]
 
 
 @tracked
-def _fields_with_values(holder: ClassAnalysis) -> set[str]:
-    fields = (field for shape in _logged_with_values(holder) for field in shape.fields.values())
-    return {
-        field.name for field in fields if field.meaning and _values_named(holder, field.meaning)
-    }
-
-
-@tracked
-def _have_never_changed(holder: ClassAnalysis) -> bool:
-    """Whether each earlier version held the same Values as today's, which spares parsing them."""
-    classes = holder.classes
+def _glance(holder: ClassAnalysis) -> tuple[set[str], bool]:
+    """The fields that may have held Values, and whether those were surely as they are today."""
+    tree = holder.classes.tree
     git = holder.baseline.git
-    named = (
-        each for shape in _logged_with_values(holder) for each in annotated_values(holder, shape)
-    )
-    values = [*dict.fromkeys(named)]
-    for value in values:
-        shape = classes.shape(value)
-        if any(field.type != field.meaning for field in shape.fields.values()):
-            return False  # an alias may have changed in any file
-        values += [
-            each for each in annotated_values(holder.project.of(value), shape) if each not in values
-        ]
-    paths = dict.fromkeys(each.path for value in values for each in classes.ancestry(value))
-    return git is not None and git.declared_the_same(holder.found, classes, [*paths])
+    assert git
+    fields = set()
+    types: dict[str, None] = {}
+    for field in (field for shape in _logged(holder) for field in shape.fields.values()):
+        names = names_in(field.meaning or NIL)
+        if own := [it for it in names if files_declaring(tree, holder.baseline.package, it)]:
+            fields.add(field.name)
+            types |= dict.fromkeys(own)
+    paths = files_behind(tree, holder.baseline.package, types)
+    return fields, paths is not None and git.declared_the_same(holder.found, holder.classes, paths)
 
 
 @tracked_by(never_same)
@@ -162,7 +154,7 @@ def _held_in_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
     """It reads no hook, so typing in one leaves it standing."""
     git = holder.baseline.git
     assert git
-    logged = _logged_with_values(holder)
+    logged = _logged(holder)
     held = []
     for snapshot in git.last_snapshots(holder.found, holder.classes):
         era = CommitEra(snapshot, holder.classes, infers=False)
@@ -224,7 +216,8 @@ def _judged(holder: ClassAnalysis, check: HeldCheck) -> HeldCheck:
             if root in holder.shape.fields
         ]
         return check._replace(rebuilding=Rebuilding(harms))
-    if not targets and not _has_gap_about(holder, start, contents.keys()):
+    has_gap = any(each.gap for each in holder.chain.traces if each.start == start)
+    if not targets and not (has_gap and _reads_any(holder, start, contents.keys())):
         return check
     # The evaluator is slow to import, and a holder seldom has a hook yet.
     from btshape.chains.holder_runs import through_hooks
@@ -234,11 +227,9 @@ def _judged(holder: ClassAnalysis, check: HeldCheck) -> HeldCheck:
     return check._replace(rebuilding=result)
 
 
-def _has_gap_about(holder: ClassAnalysis, start: int, fields: Collection[str]) -> bool:
-    """Whether the chain was not followed in full, and reads one of the fields."""
-    traces = [each for each in holder.chain.traces if each.start >= start]
-    if not any(each.gap for each in traces):
+def _reads_any(holder: ClassAnalysis, start: int, fields: Collection[str]) -> bool:
+    """Whether the chain from that version reads one of the fields."""
+    if not fields:
         return False
-    return any(
-        str(key) in fields for each in traces for it in each.followed for key in it.keys_read
-    )
+    steps = (step for each in holder.chain.traces if each.start >= start for step in each.followed)
+    return any(str(key) in fields for step in steps for key in step.keys_read)

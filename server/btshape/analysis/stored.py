@@ -51,6 +51,8 @@ def stored_checks(value: ClassAnalysis) -> list[StoredCheck]:
     """One for each earlier shape that is out of date."""
     if not value.shape.is_value or not value.has_instances:
         return []
+    if not files_with_stores(value.classes):
+        return []
     shapes = [each for each in _earlier_shapes(value) if each.change.names]
     ancestors = map(value.project.of, value.classes.ancestry(value.found)[1:])
     if not shapes and any(map(has_upgrader, ancestors)):

@@ -48,7 +48,11 @@ def closes_gap(analysis: ClassAnalysis, trace: Trace) -> bool:
     for later in (each for each in analysis.chain.traces if each.start >= trace.start):
         if later.has_gap_in_reconcile or any(result.dead_ends for result in later.followed):
             return False
-    alike = [each for each in _held(analysis, trace) if each.stored.fields == trace.stored.fields]
+    alike = [
+        each
+        for each in _held(analysis, trace)
+        if each.contents and each.stored.fields == trace.stored.fields
+    ]
     return bool(alike) and all(each.rebuilding and not each.rebuilding.gap for each in alike)
 
 
@@ -64,14 +68,15 @@ def doubt_about_values(analysis: ClassAnalysis, trace: Trace) -> str | None:
             return "if it was serialised in that shape, no reader rebuilds it"
         if stored.gap or unknown_readers(analysis):
             return f"where it is read, {stored.gap or 'not every reader is known'}"
-    return None if held else _unrecorded_values(analysis, trace)
+    return _unrecorded_values(analysis, trace, held)
 
 
-def _unrecorded_values(analysis: ClassAnalysis, trace: Trace) -> str | None:
+def _unrecorded_values(analysis: ClassAnalysis, trace: Trace, held: list[HeldCheck]) -> str | None:
     """Only a commit tells which shape of a Value went with which version of its holder."""
     traces = (each for each in analysis.chain.traces if each.start >= trace.start)
     read = [it for each in traces for step in each.followed for it, _ in step.value_fields_read]
-    named = annotated_values(analysis, trace.stored) if trace.stored else []
+    read = [found for found in read if not any(found in each.past for each in held)]
+    named = annotated_values(analysis, trace.stored) if trace.stored and not held else []
     roots = join(NOTHING, *map(instance_of, (*named, *read)))
     for found in sorted(values_inside(analysis.classes, roots), key=lambda each: each.name):
         value = analysis.project.of(found)

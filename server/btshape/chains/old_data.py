@@ -79,7 +79,8 @@ class OldData:
             options = {key: self._variants(each) for key, each in kind.entries}
             return [self._with_entries(kind, row) for row in _rows(options, self._plain(kind))]
         if kind.name == "Result":
-            return [*map(ok, self._variants(kind.arguments[0])), error(NIL)]
+            values, reasons = (self._outcomes(each) for each in kind.arguments)
+            return [*map(ok, values), *map(error, reasons)]
         empty = self._collection(kind, [], [])
         elements = self._variants(kind.arguments[-1]) or [self._unknown(None)]
         if len(kind.arguments) == 1 or not classes_in(kind.arguments[0]):
@@ -89,6 +90,9 @@ class OldData:
         # Two keys that are partly unknown might be the same, so each has a Dictionary of its own.
         entries = _rows({"key": self._variants(kind.arguments[0]), "value": elements}, NIL)
         return [*(self._collection(kind, [it["key"]], [it["value"]]) for it in entries), empty]
+
+    def _outcomes(self, kinds: Kinds) -> list[Value]:
+        return self._variants(kinds) if classes_in(kinds) else [self._unknown(None)]
 
     def _collection(self, kind: Kind, keys: list[Value], elements: list[Value]) -> Value:
         if kind.name in ("List", "Collection"):

@@ -198,7 +198,13 @@ def call_method(
         variables[parameter.name] = argument
     if not method.body:
         return run.opaque(f"`{method.selector}` is empty", *arguments)
-    return _activate(run, method.body, method.body, variables, holder)
+    if type(receiver) is not ClassValue:
+        return _activate(run, method.body, method.body, variables, holder)
+    run.busy_classes.append(receiver.name)
+    try:
+        return _activate(run, method.body, method.body, variables, holder)
+    finally:
+        run.busy_classes.pop()
 
 
 def run_hook(run: Run, found: Class, hook: MethodNode, data: Dict) -> Value:

@@ -61,6 +61,7 @@ class Run:
         self.near = near  # the file from which names are looked up
         self.fuel = fuel
         self.depth = 0  # of calls
+        self.busy_classes: list[str] = []  # each runs a class method, and answers nothing else
         self.site: Node | None = None  # the expression of the outermost method being evaluated
         self.is_catching = False  # inside a block whose errors are handled
         self.gap: Unchecked | None = None  # the first thing that went unchecked

@@ -34,7 +34,8 @@ __all__ = ["messages", "send_builtin"]
 _CONDITIONALS = ("ifTrue:", "ifFalse:", "ifTrue:ifFalse:", "and:", "or:", "not")
 _STORED_AS_MAPS = frozenset({"DateTime", "Duration"})
 # These depend neither on the order of a collection's Values nor on their being distinct.
-_FOR_LOOSE = {"Set": ("collect:", "add:"), "Dictionary": ("collect:", "at:put:")}
+_FOR_ANY_LOOSE = ("collect:", "isKindOf:", "isNil", "notNil", "ifNil:", "ifNotNil:")
+_FOR_LOOSE = {"Set": (*_FOR_ANY_LOOSE, "add:"), "Dictionary": (*_FOR_ANY_LOOSE, "at:put:")}
 
 
 def send_builtin(run: Run, receiver: Value, selector: str, arguments: Elements) -> Value | None:

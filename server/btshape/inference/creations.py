@@ -9,6 +9,7 @@ from btshape.inference.expressions import Inference
 from btshape.inference.fields import KEYED_CREATORS
 from btshape.inference.keys import GivenKeys
 from btshape.inference.kinds import UNKNOWN, Kinds, join
+from btshape.syntax.declarations import HOOK_LIKE
 from btshape.syntax.nodes import Name, Node, Send, map_pairs, symbol_name, ungrouped
 
 _MOST_CALLS = 3  # between a Dictionary and its use
@@ -99,7 +100,8 @@ def _maker_in(send: Send) -> Node | None:
 
 def _makers_from_result(inference: Inference, body: Body) -> Iterator[Kinds]:
     """The classes that the method's senders make instances of from its result."""
-    if body.holder is None or body.method is None:
+    # A hook's keys name fields as of its version.
+    if body.holder is None or body.method is None or HOOK_LIKE.fullmatch(body.method.selector):
         return
     classes, selector = inference.classes, body.method.selector
     search = program.files_using(classes, body.holder, program.first_word(selector), True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from btshape.inference.bodies import PlacedBody, bodies_in
 from btshape.inference.creations import field_keys
 from btshape.inference.expressions import Inference
+from btshape.inference.fields import KEYED_CREATORS
 from btshape.inference.kinds import UNKNOWN, Form, Kinds, instance_of, sole_class, without_nil
 from btshape.inference.program import is_value, method_of
 from btshape.inference.receivers import owner_among
@@ -106,6 +107,11 @@ def _accessed(selector: str, names: Collection[str]) -> tuple[str, UseForm] | No
     return next(((name, UseForm.WITHER) for name in names if wither(name) == selector), None)
 
 
+def _is_creation(node: Node) -> bool:
+    """Any other key in a hook names a field as of its version."""
+    return isinstance(node, Send) and node.selector in KEYED_CREATORS
+
+
 def _in_selector(
     classes: Classes, holder: Class, method: Method, names: Collection[str]
 ) -> Iterator[Use]:
@@ -165,7 +171,8 @@ class _BodySearch:
         return use._replace(owner=owner, receivers=receivers)
 
     def uses(self) -> Iterator[Use]:
-        yield from self._in_creations()
+        if not self.is_hook or any(_is_creation(node) for node in self.body.nodes):
+            yield from self._in_creations()
         for node in self.body.nodes:
             if isinstance(node, Send):
                 yield from self._accessor(node, node.selector, node.parts[0])

@@ -1,11 +1,13 @@
-"""From a class to the classes that descend from it."""
+"""From a class to the classes that descend from it, or that its instances are made of."""
 
 from collections.abc import Iterable, Iterator
 
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Index, Tree
+from btshape.shapes.tree import Index, Package, Tree, reachable_packages
 from btshape.syntax import prefilter
 from btshape.syntax.source import Source
+
+_MOST_FILES_BEHIND = 40
 
 
 def descendants(classes: Classes, index: Tree, of: Class) -> Iterator[Class]:
@@ -41,3 +43,34 @@ def files_of_descendants(index: Index, ancestors: Iterable[str]) -> Iterator[Sou
                 if declared not in seen:
                     seen.add(declared)
                     names.append(declared)
+
+
+def files_declaring(tree: Tree, home: Package, name: str) -> list[str]:
+    """Going by headers alone, in any package that `home` can see."""
+    return [
+        path for each in reachable_packages(tree, [home]) for path in tree.declaring(name, each)
+    ]
+
+
+def files_behind(tree: Tree, home: Package, types: Iterable[str]) -> list[str] | None:
+    """All that give a shape to what a field of these types holds, found without parsing.
+
+    None if they are many, or one has an alias, which may stand anywhere in its file.
+    """
+    # With each name, whether its subclasses count too.
+    pending = [(name, True) for name in types]
+    paths: dict[str, None] = {}
+    for name, has_subclasses in pending:
+        below = tree.subclassing(name) if has_subclasses else ()
+        for source in filter(None, map(tree.source, (*files_declaring(tree, home, name), *below))):
+            paths[source.path] = None
+            if source.headers.aliases or len(paths) > _MOST_FILES_BEHIND:
+                return None
+            more = [(each, False) for each in source.headers.superclasses]
+            more += [(each, True) for each in prefilter.field_types(source.text)]
+            if source.path in below:
+                more += [(each, True) for each in source.headers.classes]
+            pending += [
+                it for it in more if it not in pending and files_declaring(tree, home, it[0])
+            ]
+    return [*paths]

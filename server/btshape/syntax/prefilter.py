@@ -95,6 +95,12 @@ def declaring_part(text: str) -> str:
     return text[: next_method.end()] if next_method else text
 
 
+def field_types(text: str) -> list[str]:
+    """The names that its fields' annotations may hold."""
+    annotated = declaring_part(text).partition("::")[2]
+    return [word for word in dict.fromkeys(_WORD.findall(annotated)) if word[0].isupper()]
+
+
 def may_have_a_past(text: str) -> bool:
     """False if no class in it has a version, a hook or its like, an upgrader or a deprecation."""
     if "upgrade:" in text:

@@ -15,6 +15,7 @@ from btshape.evaluator.values import (
     ClassValue,
     Concrete,
     Float,
+    Instance,
     Symbol,
     Unknown,
     Value,
@@ -122,6 +123,8 @@ message("Object", "ifNotNil: ifNotNil:ifNil:")(
 def _is_kind_of(run: Run, value: Value, kind: Value) -> Value | None:
     if type(kind) is not ClassValue or type(value) is ClassValue:
         return None
+    if type(value) is Instance and value.class_name in run.busy_classes:
+        run.unchecked(f"`isKindOf:` asks `{value.class_name}`, which is busy, and raises on 0.4.0")
     return boolean(run.has_type(value, named(kind.name)))
 
 
