@@ -14,7 +14,6 @@ from btshape.session.session import Session
 from tests.edits.model import Model, bumped, version_in
 
 _MOST_FIXES = 25
-_RENAMES = (r"`(\w+)` (?:to|became) `(\w+)`", r"Renamed to `(?P<b>\w+)` \(from `(?P<a>\w+)`")
 
 
 class Story:
@@ -165,8 +164,7 @@ class Story:
         claim = fix.title
         if fix.accepts or "live actors" in fix.title:
             return False
-        renames = re.findall(_RENAMES[0], claim)
-        renames += [(old, new) for new, old in re.findall(_RENAMES[1], claim)]
+        renames = re.findall(r"`(\w+)` (?:to|became) `(\w+)`", claim)
         dropped = re.findall(r"`(\w+)`", " ".join(re.findall(r"[Dd]rop ([^:;]*)", claim)))
         dropped += re.findall(r"`(\w+)` is gone", claim)
         dropped += re.findall(r"Remove the old `#(\w+)`", claim)

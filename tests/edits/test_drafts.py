@@ -258,7 +258,7 @@ def test_only_a_generated_comment_is_reworded(comment, afterwards):
 
 @pytest.mark.parametrize(
     ("last", "comment"),
-    [("a", "renames `a` to `b`, renames `b` to `a`")],
+    [("c", "renames `a` to `c`"), ("a", "renames `a` to `b`, renames `b` to `a`")],
 )
 def test_a_second_rename_keeps_the_value_and_the_comment_true(last, comment):
     with history(integers("a"), integers("a")) as project:

@@ -14,7 +14,7 @@ def at(version, text, hooks=""):
 
 
 def test_a_rename():
-    assert fixed(PARCEL, RENAMED, title="Renamed to `address`", show="Parcel") == source("""
+    assert fixed(PARCEL, RENAMED, title="Renamed `to` to `address`", show="Parcel") == source("""
         Actor subclass: Parcel
           shapeVersion: 2
           state: address :: String = ""
@@ -34,8 +34,8 @@ def test_candidates_come_best_first():
     (finding,) = expect(PARCEL, after, findings=["dropped-without-bump Parcel to"])
     titles = [fix.title.split(" (")[0].split(":")[0] for fix in finding.fixes()]
     assert titles == [
-        "Renamed to `sendTo`",
-        "Renamed to `count`",
+        "Renamed `to` to `sendTo`",
+        "Renamed `to` to `count`",
         "Drop `to`",
         "Accept with an ignore comment",
         "Mark `Parcel` as transient",

@@ -18,12 +18,13 @@ from tests.oracle.old_values import record_old_values
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
 from tests.oracle.runs import run_hooks
+from tests.oracle.stories import check_stories
 from tests.oracle.terms import record_stores, record_terms
 from tests.oracle.values import check_values
 
 HOOKS = Path(__file__).with_name("hooks")
 RECORDED = Path(__file__).with_name("recorded")
-PARTS = {"fixes": check_fixes, "values": check_values}
+PARTS = {"fixes": check_fixes, "values": check_values, "stories": check_stories}
 
 
 def _options():

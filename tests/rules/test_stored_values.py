@@ -185,7 +185,7 @@ def test_with_no_reader_in_sight_the_untyped_ones_are_offered_the_call():
 def test_a_rebuilt_value_gets_its_keys_mapped():
     rest = disk("class read: bytes => Save new: (Binary deserialize: bytes)")
     expect(SAVE + rest, RENAMED + rest, findings=[f"{CODE} Save level"])
-    text = fixed(SAVE + rest, RENAMED + rest, title="Renamed to `stage`", show="Disk")
+    text = fixed(SAVE + rest, RENAMED + rest, title="Renamed `level` to `stage`", show="Disk")
     assert "Save upgrade: (Binary deserialize: bytes)" in text
     without_default = SAVE + "  field: lives :: Integer\n"
     expect(SAVE + rest, without_default + rest, findings=[f"{CODE} Save lives"])

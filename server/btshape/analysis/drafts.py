@@ -11,7 +11,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.edits.forms import Form
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, promises_of
-from btshape.edits.promises import sources_of, targets_of
+from btshape.edits.promises import Drops, sources_of, targets_of
 from btshape.edits.supposed import SupposedTree
 from btshape.edits.text import Edit, Fix
 from btshape.shapes.classes import Classes
@@ -32,6 +32,7 @@ class StepDraft(NamedTuple):
     step: int
     operations: list[Operation]
     forms: Sequence[Form]
+    after: Shape | None = None  # for an edit that changes the fields too, the shape that it leaves
 
     @property
     def bumps(self) -> bool:
@@ -77,12 +78,12 @@ class Draft:
             return
         supposed = Classes(SupposedTree(self.steps[0].analysis.classes.tree, self.edits))
         for draft in self.steps:
-            analysis, step, operations, forms = draft
+            analysis, step, operations, forms, after = draft
             if not analysis.has_instances:
                 continue
             found = analysis.found
             later = (found.hook(at) for at in found.hook_steps if step < at < analysis.version)
-            after = shape_after(analysis, step)
+            after = after or shape_after(analysis, step)
             trial = Trial(found, operations, forms, after, [*filter(None, later)])
             for breach in breaches(supposed, trial):
                 yield draft, breach
@@ -124,6 +125,11 @@ class Call(NamedTuple):
         touched = sources_of(promises) | targets_of(promises)
         ours, theirs = ancestor.shape.fields, self.caller.shape.fields
         if any(ours.get(name) != theirs.get(name) for name in touched):
+            return True
+        # What the ancestor drops may have become a new field of the caller's own.
+        arriving = self.caller.drafter_after(self.step).keys or {}
+        has_unfed_field = any(name not in ours and name not in arriving for name in theirs)
+        if has_unfed_field and any(isinstance(promise, Drops) for promise in promises):
             return True
         hooks = self.caller.declaration.hooks
         bodies = (hook.node.body or () for step, hook in hooks.items() if step >= self.step)

@@ -98,8 +98,9 @@ class _Outcome:
         for promise in [*carried, *(Moves(name, name) for name in kept)]:
             if breach := self._broken(promise):
                 yield breach
+        moved = {each.target for each in promises if isinstance(each, Moves)}
         for field in trial.after.fields.values():
-            if field.name in targets and (breach := self._misfit(field)):
+            if field.name in targets - moved and (breach := self._misfit(field)):
                 yield breach
             if not trial.later_hooks and self._is_left_unset(trial.after, field):
                 yield Breach(f"`{field.name}` is left unset", is_proven=False)

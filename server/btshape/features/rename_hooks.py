@@ -1,11 +1,13 @@
 """The bump and the hook that carry stored data from a field's old name to its new one."""
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.drafts import calls_of, draft_step
+from btshape.analysis.drafts import Draft, calls_of, draft_step
 from btshape.analysis.known_forms import unsettled_save
 from btshape.edits.forms import Form
+from btshape.edits.hooks import reword
 from btshape.edits.operations import Drafter, Operation
 from btshape.edits.text import Edit, replace
+from btshape.history.failures import CannotCheck
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field
 from btshape.syntax.declarations import Method
@@ -41,7 +43,16 @@ def _carry(analysis: ClassAnalysis, step: int, old: Field, new: Field) -> list[E
             drafter = Drafter.of_forms(drafter.shape, [*drafter.forms, *renamed], drafter.lineage)
         return drafter.plan(Difference([new], [old], []), {old.name: new.name})
 
-    return draft_step(analysis, step, plan).edits
+    fields = {name: it for name, it in analysis.shape.fields.items() if name != old.name}
+    after = analysis.shape._replace(fields=fields | {new.name: new})
+    draft = Draft([draft_step(analysis, step, plan)._replace(after=after)])
+    for _, breach in draft.breaches():
+        if breach.is_proven:
+            raise CannotCheck(
+                f"Nothing was renamed, as the hook for `{analysis.name}` would be wrong: "
+                f"{breach.reason}. Rename the field by hand."
+            )
+    return draft.edits
 
 
 def _renamed(form: Form, old: str, new: str) -> Form:
@@ -59,7 +70,12 @@ def _respell(analysis: ClassAnalysis, step: int, old: str, new: str) -> list[Edi
     mentions = _symbols_named(hook, old)
     if not mentions or not _are_keys(hook, mentions):
         return []
-    return [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
+
+    def respelt(deeds: list[str]) -> list[str]:
+        return [d.replace(f"`{old}`", f"`{new}`").replace(f"#{old} ", f"#{new} ") for d in deeds]
+
+    edits = [replace(analysis.source, hook.place(node), f"#{new}") for node in mentions]
+    return reword(analysis.found, step, respelt) + edits
 
 
 def _symbols_named(hook: Method, name: str) -> list[Literal]:

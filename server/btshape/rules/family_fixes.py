@@ -95,11 +95,15 @@ def _guessing(descendant: Change, inherited: Difference, answer: Answer) -> _Mem
     analysis, since, difference = descendant
     own = _without(difference, inherited, answer.renames)
     guesses = pairing_at(analysis, since, own).likeliest() if may_be_rename(own) else {}
+    untold = own.dropped
+    # A title that only points to written hooks does not say what they drop.
+    if not answer.title and _raises_a_question(descendant, inherited, answer):
+        untold = [field for field in difference.dropped if field.name not in answer.renames]
     claims = [
         f"`{analysis.name}` renames `{field.name}` to `{guesses[field.name]}`"
         if field.name in guesses
         else f"`{analysis.name}` drops `{field.name}`"
-        for field in own.dropped
+        for field in untold
     ]
     whole = answer._replace(renames={**answer.renames, **guesses})
     return _Member(descendant._replace(difference=whole.part_of(difference)), whole.renames, claims)

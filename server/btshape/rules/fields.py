@@ -6,7 +6,7 @@ from functools import partial
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.drafts import calls_of, draft_step
 from btshape.analysis.wording import it, listed
-from btshape.chains.faults import FieldLost, ReusedName, WrongType
+from btshape.chains.faults import FieldLost, ReusedName, UndeclaredKey, WrongType
 from btshape.edits.hooks import extend, reword
 from btshape.edits.operations import Operation, drop, keep
 from btshape.edits.promises import Moves
@@ -140,7 +140,11 @@ def _mend_rename(
     if hook is None and after is analysis.shape:
         retyped = analysis.since(shapes.get(step, after)).retyped
     difference = Difference(unwritten, lost, retyped)
+    # Such a key has its own warning, and may be what another new field is waiting for.
+    strays = {fault.field for fault in analysis.faults if isinstance(fault, UndeclaredKey)}
+    strays -= {field.name for field in lost}
     for answer in answers(pairing_at(analysis, step, difference)):
+        answer = answer._replace(left_open=answer.left_open | strays)
         # Dropping a value that the hook has read still looks like a rename gone wrong.
         if answer.renames or botched.isdisjoint(field.name for field in lost):
             yield fix_for(analysis, step, difference, answer)

@@ -65,13 +65,17 @@ def _renamings(pairing: Pairing) -> list[Answer]:
     for old, new in pairing.pairs:
         renames = pairing.likeliest({old: new})
         if all(renames != each.renames for each in found):
-            parts = [f"from `{old}`"]
-            parts += [f"`{name}` to `{renames[name]}`" for name in renames if name != old]
-            parts += [f"drop `{name}`" for name in dropped if name not in renames]
-            found.append(Answer(f"Renamed to `{new}` ({'; '.join(parts)})", renames))
+            found.append(Answer(_title(dropped, renames), renames))
         if len(found) == _MOST_CANDIDATES:
             break
     return found
+
+
+def _title(dropped: list[str], renames: Renames) -> str:
+    pairs = [f"`{name}` to `{renames[name]}`" for name in dropped if name in renames]
+    drops = [name for name in dropped if name not in renames]
+    title = f"Renamed {listed(pairs, mark='')}"
+    return f"{title}; drop {listed(drops)}" if drops else title
 
 
 def _single_answers(pairing: Pairing) -> list[Answer]:

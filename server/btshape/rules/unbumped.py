@@ -37,7 +37,7 @@ DROPPED = Rule(
         (old at: #address put: (old at: #to)) removeKey: #to
     ```
 
-    Hooks are not inherited, so each concrete descendant needs its own bump. "Renamed to" is a guess
+    Hooks are not inherited, so each concrete descendant needs its own bump. "Renamed" is a guess
     from names, types and places; where several fields went and several came, you can also settle
     one at a time. `--fix` writes the drop only when no field was added.
     """,
