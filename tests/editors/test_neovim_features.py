@@ -59,6 +59,26 @@ def test_a_quick_fix_writes_the_migration(cart):
     eventually(cart.problems, "".__eq__)
 
 
+def test_a_quick_fix_upgrades_a_stored_value_where_it_is_read(nvim, project):
+    project.write("parcel.bt", "Value subclass: Parcel\n  field: grams :: Integer = 0\n")
+    project.write(
+        "shelf.bt",
+        "Object subclass: Shelf\n"
+        "  class pack: parcel :: Parcel => Binary serialize: parcel\n"
+        "  class unpack: bytes -> Parcel => Binary deserialize: bytes\n",
+    )
+    project.commit()
+    nvim.edit_with_server(project.path("parcel.bt"))
+    nvim.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
+    nvim.type("Gofield: fragile = false<Esc>")
+    eventually_contains(nvim.problems, "stored-value-changed", "fragile")
+    nvim.type("gg]dgra")
+    eventually_contains(nvim.text, "class upgrade: stored")
+    eventually(nvim.problems, "".__eq__)
+    nvim.run("wall")
+    assert "Parcel upgrade: (Binary deserialize: bytes)" in project.read("shelf.bt")
+
+
 def test_renaming_a_field_reaches_its_subclass_and_migrates_both(nvim, project):
     project.write("gift_cart.bt", "Cart subclass: GiftCart\n  isFree => self.total =:= 0\n")
     project.commit()

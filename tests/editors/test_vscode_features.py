@@ -167,6 +167,24 @@ def test_the_save_warning_shows_the_finding_from_another_file(vscode, cart):
     eventually_contains(vscode.hover, cart.name, "dropped-without-bump")
 
 
+def test_saving_a_held_value_leads_to_the_fix_in_its_holder(vscode, project):
+    project.write("parcel.bt", "Value subclass: Parcel\n  field: grams :: Integer = 0")
+    project.write("depot.bt", "Actor subclass: Depot\n  state: parcels :: List(Parcel) = #()\n")
+    project.commit()
+    vscode.open("parcel.bt")
+    eventually_contains(lambda: visible_text(vscode.lenses), "held by Depot")
+    vscode.press("Control+End")
+    vscode.type("\nfield: fragile = false")
+    vscode.press("Escape", "Control+S")
+    eventually_contains(vscode.toasts, "Depot", "parcels")
+    vscode.click_toast_button("Fix")
+    vscode.choose_action("Parcel")
+    eventually_contains(vscode.text, "Depot", "shapeVersion: 2", "Parcel upgrade:")
+    wait_for_no_warning(vscode)
+    vscode.open("parcel.bt")
+    eventually_contains(vscode.text, "class upgrade: stored")
+
+
 def test_a_quick_fix_drops_the_field(vscode, cart):
     vscode.delete_line(4)
     wait_for_warning(vscode)

@@ -85,15 +85,17 @@ def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
 
 def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
     """A notification, so the editor waits for nothing and the save cannot fail here."""
-    uri = params.text_document.uri
     manual = params.reason == types.TextDocumentSaveReason.Manual
-    path = ls.documents.path(uri)
+    path = ls.documents.path(params.text_document.uri)
     ls.session.will_save(path, manual)
     untold = ls.save_warnings.untold(path, ls.session.findings_for_a_save(path), manual)
     if not untold or not ls.settings["saveWarning"]:
         return
     if ls.options.get("saveWarningNotification"):
-        place = ls.documents.range(untold[0].source, untold[0].span)
+        # A Value's finding is in its holder's file, not in the one that is saved.
+        first = untold[0]
+        uri = ls.documents.uri(first.source.path)
+        place = ls.documents.range(first.source, first.span)
         ls.protocol.notify(
             "btshape/saveWarning", {"uri": uri, "message": warning(untold), "range": place}
         )

@@ -13,15 +13,15 @@ end
 
 local function show_unseen()
   if not is_exiting() then
-    for _, warning in ipairs(unseen) do
-      require('btshape.notice').show(warning.text, vim.uri_to_bufnr(warning.uri))
+    for _, text in ipairs(unseen) do
+      require('btshape.notice').show(text, vim.api.nvim_get_current_buf())
     end
     unseen = {}
   end
 end
 
 function M.receive(warning)
-  table.insert(unseen, { uri = warning.uri, text = (warning.message:gsub('%c', ' ')) })
+  table.insert(unseen, (warning.message:gsub('%c', ' ')))
   vim.schedule(show_unseen)
 end
 
@@ -41,8 +41,8 @@ local function show_unseen_at_exit()
   vim.wait(EXIT_WAIT_MS, function()
     return saves_awaiting_server == 0
   end, 5)
-  for _, warning in ipairs(unseen) do
-    require('btshape.notice').leave_behind(warning.text)
+  for _, text in ipairs(unseen) do
+    require('btshape.notice').leave_behind(text)
   end
 end
 
