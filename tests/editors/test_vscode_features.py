@@ -153,7 +153,7 @@ def test_a_lossy_save_is_written_and_its_warning_leads_to_the_fix(vscode, cart):
     eventually_contains(vscode.toasts, cart.name, "coupon")
     eventually_contains(cart.file.read_text, "voucher")
     vscode.click_toast_button("Fix")
-    vscode.choose_action("Renamed to")
+    vscode.choose_action("Renamed")
     eventually_contains(vscode.text, "shapeVersion: 2", "migrateFromV1:", "#voucher", "#coupon")
     wait_for_no_warning(vscode)
 

@@ -138,7 +138,8 @@ class ReconcileCheck:
         before = [result for result in self._results if result.step < step][-1]
         was_there = any(key in state.data.items for state in before.states)
         # A hook that maps over all values does not mean each key that it meets.
-        if was_there and not self._hook_names(step, key):
+        sees_all = any(each.sees_all_keys for each in self._results if each.step == step)
+        if was_there and sees_all and not self._hook_names(step, key):
             return False
         if any(key in result.keys_read for result in self._results if result.step > step):
             return False
