@@ -99,3 +99,43 @@ def test_documents_are_listed_and_then_reported(project):
         ("schema.json", 3),
     ]
     assert project.check() == ["stale-field-reference Sum total"] * 2
+
+
+CART = "Actor subclass: Cart\n  state: total :: Integer = 0\n  state: note = nil\n"
+
+
+def arrives(project, name, version, data):
+    return project.run("migrate", name, "--from", str(version), data).out
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_second_rename_keeps_the_data_of_the_first(project, is_committed):
+    project.settings('base = "main"')
+    project.commit(CART).git("checkout", "-b", "topic")
+    project.run("rename", "Cart.total", "amount")
+    if is_committed:
+        project.commit()
+    project.run("rename", "Cart.amount", "sum")
+    assert "#sum => 500" in arrives(project, "Cart", 1, "#{#total => 500}")
+    assert "#sum => 500" in arrives(project, "Cart", 2, "#{#amount => 500}")
+
+
+def test_a_field_that_no_commit_has_is_carried(project):
+    project.work(CART).run("rename", "Cart.total", "sum")
+    assert "#sum => 500" in arrives(project, "Cart", 1, "#{#total => 500}")
+
+
+def test_a_subclass_takes_a_new_version_with_its_superclass(project):
+    project.commit(CART + "Cart subclass: Gift\n  state: paper = nil\n")
+    project.write("src/Cart.bt", CART.replace("Integer = 0", "Float = 0.0"))
+    project.run("check", "--fix")
+    project.run("rename", "Cart.total", "sum")
+    assert "#sum => 5.0" in arrives(project, "Gift", 2, "#{#total => 5.0}")
+
+
+def test_a_merge_conflict_is_refused(project):
+    conflicted = CART + "<<<<<<< HEAD\n  f => 1\n=======\n  f => 2\n>>>>>>> topic\n"
+    project.commit(CART).write("src/Cart.bt", conflicted)
+    result = project.run("rename", "Cart.total", "sum")
+    assert (result.status, project.text("Cart")) == (2, conflicted)
+    assert "merge conflict" in result.err

@@ -138,7 +138,7 @@ class Editor:
     def checked_afresh(self):
         """By a new workspace that is told only the buffers and what was saved."""
         saves = self.session.workspace.saves
-        with closing(Workspace([str(self.project.root)], in_editor=True)) as workspace:
+        with closing(Workspace([str(self.project.root)], counts_saves=True)) as workspace:
             workspace.saves.last = copy.deepcopy(saves.last)
             workspace.saves.first = copy.deepcopy(saves.first)
             for path, source in saves.open_files.items():

@@ -106,6 +106,22 @@ def test_the_fix_reaches_every_reader_and_the_next_change_extends_it(changed, me
         assert set(project.verdicts("Save").values()) == {"safe"}
 
 
+def test_a_reader_in_a_cascade_is_warned_of_and_left_alone():
+    rest = disk(WRITE, "class read: bytes -> Save => Binary name; deserialize: bytes")
+    with history(SAVE + rest, WITH_LIVES + rest) as project:
+        project.run("check", "--fix")
+        assert (project.check(), project.text("Disk")) == ([f"{CODE} Save lives"], rest)
+
+
+def test_a_step_gets_another_sign_when_the_key_that_told_it_is_back(project):
+    project.commit(WITH_LIVES + disk(WRITE, READ))
+    for old, new in [("level", "stage"), ("lives", "level")]:
+        project.run("rename", f"Save.{old}", new)
+        assert project.run("check", "--fix").status == 0, project.text("Save")
+        project.commit()
+    assert "includesKey: #level" not in project.text("Save")
+
+
 def test_the_finding_names_the_route_and_points_at_writers_and_readers():
     money = "Value subclass: Money\n  field: cents = 0\n"
     rest = SAVE + "  field: coins :: List(Money) = #()\n" + disk(WRITE, READ)

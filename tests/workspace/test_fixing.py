@@ -134,3 +134,12 @@ def test_a_file_that_changes_meanwhile_stops_every_write(project, monkeypatch):
     status, _, err = project.run("check", "--fix")
     assert (status, "changed meanwhile" in err) == (2, True)
     assert not any(b"shapeVersion" in data for data in files_of(project).values())
+
+
+def test_a_fix_against_another_base_also_suits_the_shape_at_head(project):
+    cart = "Actor subclass: Cart\n  state: total :: Integer = 0\n"
+    project.settings('base = "main"')
+    project.commit(cart).git("checkout", "-b", "topic")
+    project.commit(cart.replace("Integer = 0", "Float = 0.0"))
+    assert project.run("check", "--fix").out.endswith("no findings.\n")
+    assert "isKindOf: Integer" in project.text("Cart")

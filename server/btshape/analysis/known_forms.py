@@ -43,6 +43,10 @@ def unsettled_save(analysis: ClassAnalysis) -> Record | None:
 def _known_shapes(analysis: ClassAnalysis, records: list[Record]) -> Iterator[tuple[int, Shape]]:
     """Unlike a chain's own starts, these include every save."""
     by_version: dict[int, list[Shape]] = {}
+    # Against another base, HEAD's shape is no record until the version has moved on.
+    head = analysis.baseline.head_record(analysis.found)
+    if head and head.shape.has_instances and any(it.version == head.version for it in records):
+        records = [*records, head]
     for version, shape, _ in records:
         if shape not in by_version.setdefault(version, []):
             by_version[version].append(shape)

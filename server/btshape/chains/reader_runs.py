@@ -22,6 +22,7 @@ from btshape.syntax.nodes import (
     Arm,
     Assign,
     Block,
+    Cascade,
     Compound,
     MethodNode,
     Name,
@@ -43,10 +44,9 @@ def through_reader(
 ) -> Rebuilding:
     """With `as_dictionary`, the outermost Value was stored as a Dictionary of its fields."""
     judge = Judge(classes, reader.site.body.path, past, {value: [""]})
-    method = _slice(reader)
     for sample in judge.samples("", reader.kinds):
         data = sample.fields if as_dictionary and type(sample) is Instance else sample
-        judge.run(partial(_read, reader, value, method, data))
+        judge.run(partial(_read, reader, value, data))
     return judge.verdict()
 
 
@@ -68,9 +68,8 @@ def _as_damage(harm: Harm) -> Harm:
     return harm._replace(trouble=Trouble.DAMAGED)
 
 
-def _read(
-    reader: Reader, value: Class, method: MethodNode, data: Value, run: Run
-) -> Results | None:
+def _read(reader: Reader, value: Class, data: Value, run: Run) -> Results | None:
+    method = _slice(reader)
     body = reader.site.body
     holder = body.holder or value
     receiver = ClassValue(holder.name, holder) if body.class_side else derived(None, "self")
@@ -132,6 +131,8 @@ def _rewritten(part: Any, entry: Node | Parameter, site: Node | Parameter) -> An
     """Of a node, or of anything inside one."""
     if not isinstance(part, tuple):
         return part
+    if isinstance(part, Cascade) and (entry in part.messages or site in part.messages):
+        raise NotFollowed("the data is read in a cascade")
     if type(part) is type(entry) and part == entry and not isinstance(part, Parameter | Pattern):
         result: Any = Name(entry.start, entry.end, _DATA)
     else:

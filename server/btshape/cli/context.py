@@ -14,10 +14,12 @@ from btshape.workspace.workspace import Workspace
 
 
 @contextmanager
-def opened(against: str | None = None) -> Iterator[tuple[Workspace, list[Package]]]:
+def opened(
+    against: str | None = None, *, counts_saves: bool = False
+) -> Iterator[tuple[Workspace, list[Package]]]:
     """Raises CannotCheck if a manifest or a lock cannot be used."""
     here = os.path.realpath(".")
-    with closing(Workspace([here], against)) as workspace:
+    with closing(Workspace([here], against, counts_saves=counts_saves)) as workspace:
         packages = workspace.tree.packages_under(here)
         for package in packages:
             _require_usable(workspace, package)

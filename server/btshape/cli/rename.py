@@ -25,7 +25,8 @@ def run(options: Namespace) -> int:
     class_name, _, old = options.field.rpartition(".")
     if not class_name or not old:
         raise CannotCheck(f"`{options.field}` is not CLASS.FIELD, such as `Cart.total`.")
-    with opened() as (workspace, packages):
+    # The files as they stand may have been loaded, as an editor's saves may.
+    with opened(counts_saves=True) as (workspace, packages):
         select(workspace, packages)
         owner = class_named(workspace, packages, class_name)
         _require_field(workspace, owner, old)
@@ -36,7 +37,7 @@ def run(options: Namespace) -> int:
         changed = _edited(result.edits)
         if not options.dry_run:
             write_sources(workspace.tree, changed.values())
-        advice = _advice(workspace, changed) if options.format == "text" else ""
+    advice = _advice(changed) if options.format == "text" else ""
     # A dry run leaves the files as they are, so its places are those of today's text.
     made = [] if options.dry_run else result.edits
     left = [_place(use, changed, made) for use in result.left]
@@ -72,11 +73,12 @@ def _edited(edits: list[Edit]) -> dict[Source, Source]:
     return changed
 
 
-def _advice(workspace: Workspace, changed: dict[Source, Source]) -> str:
+def _advice(changed: dict[Source, Source]) -> str:
     """A class's own hook does not reach the Values that are held or stored."""
-    for source in changed.values():
-        workspace.tree.set_buffer(source.path, source)
-    findings = check_paths(workspace, [os.path.realpath(".")]).findings
+    with opened() as (workspace, _):
+        for source in changed.values():
+            workspace.tree.set_buffer(source.path, source)
+        findings = check_paths(workspace, [os.path.realpath(".")]).findings
     count = sum(each.is_loud for each in findings)
     if not count:
         return ""

@@ -115,15 +115,20 @@ def _says(text: str, words: str) -> bool:
 def _renewed_sign(
     method: Method, value: Class, step: int, wanted: list[str], separator: str
 ) -> list[Edit]:
-    """A step that was known by the absence of a key needs another sign once that key is retired."""
+    """A step needs another sign once the key that it was known by is retired, or is back."""
     source = value.source
     call = rf"[\w\s:(]+ {hook_selector(step)} \1[\s)]*"
     by_absence = re.compile(
         rf"(\w+) := [^\[]*includesKey:.*ifTrue: \[\1\]\s+ifFalse: \[{call}\]", re.DOTALL
     )
+    by_presence = re.compile(
+        rf"(\w+) := [^\[]*includesKey:.*ifTrue: \[{call}\]\s+ifFalse: \[\1\]", re.DOTALL
+    )
     for statement in method.node.body or ():
         span = method.place(statement)
         written = source.excerpt(span)
-        if by_absence.fullmatch(written) and not _says(written, " ".join(wanted)):
+        is_back = any(_says(written, f"includesKey: #{it.name}") for it in value.own_shape.fields)
+        is_stale = by_absence.fullmatch(written) or (is_back and by_presence.fullmatch(written))
+        if is_stale and not _says(written, " ".join(wanted)):
             return [replace(source, span, separator.join(wanted))]
     return []

@@ -22,6 +22,7 @@ from btshape.syntax.source import Source
 from btshape.workspace.workspace import Workspace
 
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
+_CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
 _RESERVED = ("self", "super", "nil", "true", "false", "_")
 
 
@@ -122,6 +123,8 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
         raise RenameRefused(
             f"Stored `{name}` data still has `{new}` too. Migrate that field first."
         )
+    if _CONFLICT_MARKER.search(analysis.source.text):
+        raise RenameRefused(f"The file of `{name}` has a merge conflict. Resolve it first.")
     faults = analysis.source.outline_mentioning(old).faults
     broken = (
         prefilter.may_name(analysis.source.piece_at(fault.span.start).text, old) for fault in faults

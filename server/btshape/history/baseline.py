@@ -87,6 +87,9 @@ class Baseline:
             )
         return self._record_in(self.base, found, Origin.BASE) if self.base else None
 
+    def head_record(self, found: Class) -> Record | None:
+        return self._record_in(self.git.head, found, Origin.LOG) if self.git else None
+
     def _record_in(self, snapshot: Snapshot, found: Class, origin: Origin) -> Record | None:
         then = snapshot.counterpart(found, self.now)
         if then is None or then.version is None:

@@ -32,7 +32,7 @@ from btshape.rules.upgrader_fixes import (
 )
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import is_fetched
-from btshape.syntax.nodes import Compound, Match, Name, Parameter, Pattern, Send, Span
+from btshape.syntax.nodes import Cascade, Compound, Match, Name, Parameter, Pattern, Send, Span
 
 
 def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]:
@@ -131,6 +131,8 @@ def _wrapped(
     rebuilder: Rebuilder, reader: Reader, site: Site, data: Site, kinds: Kinds
 ) -> list[Edit]:
     """Puts what rebuilds the data in the site's place."""
+    if any(isinstance(node, Cascade) and site.node in node.messages for node in site.body.nodes):
+        raise CannotRebuild
     source, span = locate(rebuilder.classes, site)
     operand = source.excerpt(locate(rebuilder.classes, data)[1])
     is_grouped = isinstance(data.node, Compound) and data.node.kind == "group"

@@ -54,7 +54,7 @@ class Session:
     def __init__(
         self, folders: Iterable[str], publish: Publish, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self.workspace = workspace = Workspace(folders, in_editor=True)
+        self.workspace = workspace = Workspace(folders, counts_saves=True)
         self.graph = workspace.graph
         self.tree = workspace.tree
         self.selection = workspace.selection

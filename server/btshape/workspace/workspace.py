@@ -53,7 +53,7 @@ class Workspace:
         default_base: str | None = None,
         staged_in: str | None = None,
         all_bodies: bool = False,
-        in_editor: bool = False,
+        counts_saves: bool = False,
     ) -> None:
         self.graph = Graph()
         self.all_bodies = all_bodies
@@ -61,7 +61,7 @@ class Workspace:
         disk = Staged(self.checkouts, staged_in) if staged_in else Disk(self.checkouts)
         self.tree = WorkingTree(self.graph, disk, folders)
         self.classes = Classes(self.tree)
-        self.saves = Saves(self.tree) if in_editor else None
+        self.saves = Saves(self.tree) if counts_saves else None
         base = BaseChoice(against, default_base)
         self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
         self.selection = Selection(
