@@ -228,8 +228,9 @@ def _judged(holder: ClassAnalysis, check: HeldCheck) -> HeldCheck:
 
 
 def _reads_any(holder: ClassAnalysis, start: int, fields: Collection[str]) -> bool:
-    """Whether the chain from that version reads one of the fields."""
+    """Whether the chain from that version asks for one of the fields by name."""
     if not fields:
         return False
     steps = (step for each in holder.chain.traces if each.start >= start for step in each.followed)
-    return any(str(key) in fields for step in steps for key in step.keys_read)
+    asked = (key for step in steps if not step.sees_all_keys for key in step.keys_read)
+    return any(str(key) in fields for key in asked)

@@ -54,7 +54,7 @@ class Use(NamedTuple):
     name: str
     form: UseForm
     owner: Class | None  # None when it is not certain whose field is meant
-    variables: Variables | None = None
+    variables: Variables | None = None  # around a bare name
     base: int = 0
     selector: str = ""  # of a constructor
     receivers: Kinds = UNKNOWN
@@ -150,7 +150,6 @@ class _BodySearch:
         self.body, self.base = placed.body, placed.base
         self.holder, self.method = self.body.holder, self.body.method
         self.class_side = self.body.class_side
-        self.variables = self.body.variables
         # A hook's data has the fields of its version, but what it makes is of today's classes.
         self.is_hook = placed.is_hook
 
@@ -164,7 +163,8 @@ class _BodySearch:
     def _use(self, start: int, end: int, name: str, form: UseForm, owner: Class | None) -> Use:
         span = Span(self.base + start, self.base + end)
         receivers = instance_of(owner) if owner else UNKNOWN
-        return Use(self.source, span, name, form, owner, self.variables, self.base, "", receivers)
+        variables = self.body.variables if form is UseForm.BARE else None
+        return Use(self.source, span, name, form, owner, variables, self.base, "", receivers)
 
     def _on(self, receivers: Kinds, use: Use) -> Use:
         owner = owner_among(self.classes, receivers, use.name)
@@ -201,7 +201,7 @@ class _BodySearch:
 
     def _is_bare_field(self, node: Name) -> bool:
         is_on_instance = self.holder is not None and not self.class_side
-        return is_on_instance and not self.variables.is_local(node.name, node.start)
+        return is_on_instance and not self.body.variables.is_local(node.name, node.start)
 
     def _in_symbol(self, node: Node, owner: Class | None = None) -> Iterator[Use]:
         node = ungrouped(node)
