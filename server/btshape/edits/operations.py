@@ -1,6 +1,6 @@
 """The things that a drafted hook does, each as Beamtalk source and as promises."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from btshape.chains.keys import Key
@@ -37,13 +37,13 @@ def guarded(key: str, sure: bool, write: Callable[[str], str]) -> Callable[[str]
     return lambda data: f"({data} includesKey: #{key}) ifTrue: [{write(data)}] ifFalse: [{data}]"
 
 
-def _raising(task: str) -> str:
+def raising(task: str) -> str:
     text = task.replace("\\", "\\\\").replace('"', '""').replace("{", "\\{").replace("}", "\\}")
     return f'self error: "{TO_DO}{text}"'
 
 
 def to_do(task: str, *promises: Promise) -> Operation:
-    return Operation(f"has yet to {task}", lambda _: _raising(task), promises, to_do=True)
+    return Operation(f"has yet to {task}", lambda _: raising(task), promises, to_do=True)
 
 
 def fill_by_hand(name: str) -> Operation:
@@ -97,23 +97,31 @@ class Drafter:
             return types.union(telling), len(telling) < len(members)
         return stored_type(old), key is not None or old.meaning is None
 
-    def conversion(self, old: Field, new: Field) -> Conversion | None:
+    def conversion(
+        self, old: Field, new: Field, members: Mapping[str, str] | None = None
+    ) -> Conversion | None:
         kind, is_assumed = self._kind_of(old)
-        found = conversion(kind, new, self.lineage, is_assumed)
+        found = conversion(kind, new, self.lineage, is_assumed, members)
         # A value that did not fit before the rename has a warning of its own.
         is_plain_rename = old.name != new.name and old.meaning == new.meaning
         return Conversion() if found is None and is_plain_rename else found
 
-    def carry(self, old: Field, new: Field, is_only_source: bool = True) -> Operation:
-        """Renames or converts a value, or both."""
-        change = self.conversion(old, new)
+    def carry(
+        self,
+        old: Field,
+        new: Field,
+        is_only_source: bool = True,
+        members: Mapping[str, str] | None = None,
+    ) -> Operation:
+        """Renames or converts a value, or both. `members` says what some Symbols have become."""
+        change = self.conversion(old, new, members)
         if change is None:
             target = f"{new.type}" if old.name == new.name else f"#{new.name} :: {new.type}"
             task = f"convert #{old.name} from {self._kind_of(old)[0]} to {target}"
             return to_do(task, Feeds(old.name, new.name))
         fallback = ""
         if is_only_source and self._falls_back(old, new):
-            fallback = f" ifAbsent: [{_former_default(old, new)}]"
+            fallback = f" ifAbsent: [{former_default(old, new)}]"
 
         def write(data: str) -> str:
             value = change.of(f"({data} at: #{old.name}{fallback})")
@@ -147,7 +155,7 @@ class Drafter:
         return [*operations, self._fill(sources[0], new)]
 
     def _fill(self, old: Field, new: Field) -> Operation:
-        value = _former_default(old, new)
+        value = former_default(old, new)
         if old.default:
             change = conversion(stored_type(old), new, self.lineage) or Conversion()
             value = change.of(f"({value})") if not change.changes_nothing else value
@@ -192,8 +200,8 @@ class Drafter:
         ]
 
 
-def _former_default(old: Field, new: Field) -> str:
-    return old.default or _raising(f"give #{new.name} a value")
+def former_default(old: Field, new: Field) -> str:
+    return old.default or raising(f"give #{new.name} a value")
 
 
 def likely_renames(difference: Difference) -> dict[str, str]:

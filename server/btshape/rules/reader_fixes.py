@@ -185,7 +185,9 @@ def _under_new_names(
     new = old._replace(name=f"{name}V{last + 1}")
     renamed = (new if each.name == name else each for each in value.shape.fields.values())
     fields = {each.name: each for each in renamed}
-    move = Drafter(value.shape, value.drafter(last).keys, value.lineage).carry(old, new)
+    # The value has been converted by then, so the type that it was stored with says nothing.
+    keys = {it: key._replace(type=None) for it, key in (value.drafter(last).keys or {}).items()}
+    move = Drafter(value.shape, keys or None, value.lineage).carry(old, new)
     if draft.pending:
         edits = hook_edits(draft._replace(operations=[*draft.operations, move]))
     else:
