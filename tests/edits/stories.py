@@ -162,7 +162,8 @@ class Story:
 
     def _says_what_was_meant(self, kind, fix):
         claim = fix.title
-        if fix.accepts or "live actors" in fix.title:
+        # No story splits or merges a field.
+        if fix.accepts or "live actors" in claim or claim.startswith(("Split", "Merged")):
             return False
         renames = re.findall(r"`(\w+)` (?:to|became) `(\w+)`", claim)
         dropped = re.findall(r"`(\w+)`", " ".join(re.findall(r"[Dd]rop ([^:;]*)", claim)))

@@ -37,6 +37,7 @@ def test_candidates_come_best_first():
         "Renamed `to` to `sendTo`",
         "Renamed `to` to `count`",
         "Drop `to`",
+        "Split `to` into `count` and `sendTo`",
         "Accept with an ignore comment",
         "Mark `Parcel` as transient",
     ]

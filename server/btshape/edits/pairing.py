@@ -75,15 +75,27 @@ def _places(layout: list[str], other: list[str]) -> dict[str, _Place]:
 
 
 def _likeness(old: Field, new: Field) -> float:
-    spelling = SequenceMatcher(None, old.name.lower(), new.name.lower()).ratio()
+    spelling = _spelling(old.name, new.name)
     score = spelling
-    if spelling >= _TELLING_LIKENESS or _is_part_of(old.name, new.name):
+    if _is_telling(old.name, new.name, spelling):
         score = _TELLING_NAME + _TELLING_NAME * spelling
     if stored_type(old) == stored_type(new):
         score += _SAME_TYPE
     if old.default == new.default:
         score += _SAME_DEFAULT
     return score
+
+
+def _spelling(one: str, other: str) -> float:
+    return SequenceMatcher(None, one.lower(), other.lower()).ratio()
+
+
+def _is_telling(one: str, other: str, spelling: float) -> bool:
+    return spelling >= _TELLING_LIKENESS or _is_part_of(one, other)
+
+
+def is_telling_name(one: str, other: str) -> bool:
+    return _is_telling(one, other, _spelling(one, other))
 
 
 def _is_part_of(one: str, other: str) -> bool:

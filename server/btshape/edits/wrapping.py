@@ -1,7 +1,7 @@
 """Breaks a generated statement that is too long to read on one line."""
 
 from btshape.syntax.members import parse_expression
-from btshape.syntax.nodes import Assign, Block, Compound, Node, ParseError, Send
+from btshape.syntax.nodes import Assign, Block, Compound, Node, ParseError, Send, map_pairs
 
 _WIDTH = 88
 _STEP = "  "
@@ -32,11 +32,18 @@ class _Layout:
             return target + self.of(node.value, indent, column + len(target))
         if isinstance(node, Compound) and node.kind == "group":
             return f"({self.of(node.items[0], indent, column + 1)})"
+        if pairs := map_pairs(node):
+            return self._map(pairs, indent)
         if isinstance(node, Block) and node.body:
             return self._block(node, indent)
         if isinstance(node, Send) and node.selector.endswith(":"):
             return self._keywords(node, indent, column)
         return flat
+
+    def _map(self, pairs: list[tuple[Node, Node]], indent: str) -> str:
+        inner = indent + _STEP
+        entries = (f"\n{inner}{self._text[key.start : value.end]}" for key, value in pairs)
+        return f"#{{{','.join(entries)}\n{indent}}}"
 
     def _block(self, block: Block, indent: str) -> str:
         opening = self._text[block.start : block.body[0].start].rstrip()

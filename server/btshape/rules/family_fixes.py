@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.drafts import Draft, StepDraft, draft_step
+from btshape.analysis.drafts import Draft, Plan, StepDraft, draft_step
 from btshape.analysis.wording import listed
 from btshape.edits.forms import distinct
 from btshape.edits.operations import Drafter, promises_of
 from btshape.edits.pairing import Renames
 from btshape.edits.text import Fix
-from btshape.rules.migration_fixes import ASKS_LATER, Answer, answers, may_be_rename, pairing_at
+from btshape.rules.migration_fixes import ASKS_LATER, Answer, answers_at, may_be_rename, pairing_at
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Field
 from btshape.shapes.types import admits
@@ -51,14 +51,27 @@ def family_fixes(ancestor: Change, descendants: list[Change]) -> Iterator[Fix]:
         return
     if not analysis.has_instances:
         difference = felt_part(difference, [descendant.difference for descendant in descendants])
-    for answer in answers(pairing_at(analysis, since, difference)):
-        for members, note in _readings(difference, answer, descendants):
+    for answer in answers_at(analysis, since, difference):
+        below = _beside_refactoring(answer, descendants)
+        if below is None:
+            continue
+        for members, note in _readings(difference, answer, below):
             settled = ancestor._replace(difference=answer.part_of(difference))
-            draft = _migrate_together(settled, answer.renames, members)
+            draft = _migrate_together(settled, answer, members)
             is_included = draft.steps[0].analysis is analysis
             who = f"`{analysis.name}` with {names}" if is_included else names
             title = answer.titled(f"bump {who}{note}")
             yield draft.fix(title, is_guess or may_be_rename(difference))
+
+
+def _beside_refactoring(answer: Answer, descendants: list[Change]) -> list[Change] | None:
+    """What else has changed in each; None unless the answer's refactoring suits them all."""
+    refactoring = answer.refactoring
+    if refactoring is None:
+        return descendants
+    if not all(refactoring.suits(each.difference) for each in descendants):
+        return None
+    return [each._replace(difference=refactoring.rest_of(each.difference)) for each in descendants]
 
 
 def _readings(
@@ -165,9 +178,9 @@ def _without(difference: Difference, handled: Difference, renames: Renames) -> D
     )
 
 
-def _alone(member: _Member) -> StepDraft:
+def _alone(member: _Member, first: Plan = lambda _: []) -> StepDraft:
     analysis, since, difference = member.change
-    return draft_step(analysis, since, lambda drafter: drafter.plan(difference, member.renames))
+    return draft_step(analysis, since, lambda it: first(it) + it.plan(difference, member.renames))
 
 
 def _calling(member: _Member, ancestor: Change, steps: list[int], needs: list[Field]) -> StepDraft:
@@ -188,7 +201,8 @@ def _calling(member: _Member, ancestor: Change, steps: list[int], needs: list[Fi
     return StepDraft(analysis, since, operations + drafter.plan(own, renames), drafter.forms)
 
 
-def _migrate_together(ancestor: Change, renames: Renames, members: list[_Member]) -> Draft:
+def _migrate_together(ancestor: Change, answer: Answer, members: list[_Member]) -> Draft:
+    renames = answer.renames
     analysis, step, difference = ancestor
     own_forms = analysis.drafter_after(step).forms
     drafts, callers, forms = [], [], [*own_forms]
@@ -198,13 +212,13 @@ def _migrate_together(ancestor: Change, renames: Renames, members: list[_Member]
             callers.append(draft.analysis)
             forms += draft.forms
         else:
-            draft = _alone(member)
+            draft = _alone(member, answer.refactored)
         drafts.append(draft)
     if not callers and not analysis.has_instances:
         return Draft(drafts)
     strictest = next((each.shape for each in callers if each.shape.typed), analysis.shape)
     drafter = Drafter.of_forms(strictest, distinct(forms), analysis.lineage)
-    operations = drafter.plan(difference, renames)
+    operations = answer.refactored(drafter) + drafter.plan(difference, renames)
     return Draft([StepDraft(analysis, step, operations, own_forms), *drafts])
 
 

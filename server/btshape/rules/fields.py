@@ -14,7 +14,7 @@ from btshape.edits.text import Edit, Fix, insert, statement_separator
 from btshape.rules.chain_faults import data_from, grouped, what_fails, written_in
 from btshape.rules.conflicts import or_conflict
 from btshape.rules.findings import finding_on
-from btshape.rules.migration_fixes import answers, fix_for, pairing_at
+from btshape.rules.migration_fixes import answers_at, fix_for
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.rules.unbumped import DROPPED
 from btshape.shapes import types
@@ -143,7 +143,7 @@ def _mend_rename(
     # Such a key has its own warning, and may be what another new field is waiting for.
     strays = {fault.field for fault in analysis.faults if isinstance(fault, UndeclaredKey)}
     strays -= {field.name for field in lost}
-    for answer in answers(pairing_at(analysis, step, difference)):
+    for answer in answers_at(analysis, step, difference):
         answer = answer._replace(left_open=answer.left_open | strays)
         # Dropping a value that the hook has read still looks like a rename gone wrong.
         if answer.renames or botched.isdisjoint(field.name for field in lost):

@@ -1,7 +1,7 @@
 """The fixes that write a migration for one class."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.drafts import Draft, StepDraft, draft_step, shape_after
@@ -12,6 +12,9 @@ from btshape.edits.pairing import Renames as Renames
 from btshape.edits.text import Edit, Fix
 from btshape.shapes.difference import Difference
 from btshape.syntax.declarations import MAX_VERSION
+
+if TYPE_CHECKING:
+    from btshape.analysis.refactorings import Refactoring
 
 ASKS_LATER = "ask about the other fields"
 _MOST_CANDIDATES = 5
@@ -25,6 +28,7 @@ class Answer(NamedTuple):
     renames: Renames
     # The dropped fields that it leaves to be asked about next.
     left_open: frozenset[str] = frozenset()
+    refactoring: "Refactoring | None" = None
 
     def titled(self, deed: str) -> str:
         return (
@@ -32,6 +36,9 @@ class Answer(NamedTuple):
         )
 
     def part_of(self, difference: Difference) -> Difference:
+        """What renames, drops and conversions are to cover."""
+        if self.refactoring:
+            difference = self.refactoring.rest_of(difference)
         if not self.left_open:
             return difference
         return Difference(
@@ -41,7 +48,10 @@ class Answer(NamedTuple):
         )
 
     def plan(self, difference: Difference, drafter: Drafter) -> list[Operation]:
-        return drafter.plan(self.part_of(difference), self.renames)
+        return self.refactored(drafter) + drafter.plan(self.part_of(difference), self.renames)
+
+    def refactored(self, drafter: Drafter) -> list[Operation]:
+        return self.refactoring.plan(drafter) if self.refactoring else []
 
 
 def readings(difference: Difference) -> Iterator[tuple[str, Renames]]:
@@ -122,6 +132,36 @@ def pairing_at(analysis: ClassAnalysis, step: int, difference: Difference) -> Pa
     return Pairing(difference, before, shape_after(analysis, step))
 
 
+def answers_at(analysis: ClassAnalysis, step: int, difference: Difference) -> list[Answer]:
+    """Most likely first, with the refactorings."""
+    likely, others = refactored_answers(analysis, step, difference)
+    return [*likely, *answers(pairing_at(analysis, step, difference)), *others]
+
+
+def refactored_answers(
+    analysis: ClassAnalysis, step: int, difference: Difference
+) -> tuple[list[Answer], list[Answer]]:
+    """The likely ones and the others, without any that its trial proves wrong."""
+    # Only a request for fixes needs this module.
+    from btshape.analysis.refactorings import refactorings
+
+    likely: list[Answer] = []
+    others: list[Answer] = []
+    for refactoring in refactorings(analysis, difference):
+        keys = analysis.drafter_after(step).keys
+        if keys and any(field.name not in keys for field in refactoring.sources):
+            continue  # a hook has removed it
+        rest = refactoring.rest_of(difference)
+        answer = Answer(refactoring.title, {}, refactoring=refactoring)
+        if rest.dropped:
+            title, renames, *_ = answers(pairing_at(analysis, step, rest))[0]
+            answer = answer._replace(title=f"{answer.title}; {title}", renames=renames)
+        breaches = Draft([_draft(analysis, step, difference, answer)]).breaches()
+        if not any(breach.is_proven for _, breach in breaches):
+            (likely if refactoring.is_likely else others).append(answer)
+    return likely, others
+
+
 def _draft(analysis: ClassAnalysis, step: int, difference: Difference, answer: Answer) -> StepDraft:
     return draft_step(analysis, step, lambda drafter: answer.plan(difference, drafter))
 
@@ -134,7 +174,7 @@ def bump_fixes(analysis: ClassAnalysis, difference: Difference) -> Iterator[Fix]
     yield from step_fixes(analysis, version, difference)
     if not analysis.is_uncommitted:
         return
-    for answer in answers(pairing_at(analysis, version, difference)):
+    for answer in answers_at(analysis, version, difference):
         # What is left open would be asked about again in the same words.
         if answer.left_open:
             continue
@@ -148,7 +188,7 @@ def step_fixes(
     analysis: ClassAnalysis, step: int, difference: Difference, other_edits: Sequence[Edit] = ()
 ) -> Iterator[Fix]:
     """For a change that this step has to handle."""
-    for answer in answers(pairing_at(analysis, step, difference)):
+    for answer in answers_at(analysis, step, difference):
         yield fix_for(analysis, step, difference, answer, other_edits)
 
 

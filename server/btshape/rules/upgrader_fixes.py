@@ -16,7 +16,7 @@ from btshape.edits.text import Edit
 from btshape.edits.upgraders import Upgrade, extend_upgrader, new_upgrader
 from btshape.inference.program import method_of
 from btshape.inference.serialising import UPGRADE
-from btshape.rules.migration_fixes import Renames, is_no_guess, readings
+from btshape.rules.migration_fixes import Answer, is_no_guess, readings, refactored_answers
 from btshape.rules.unbumped import harm
 from btshape.shapes.difference import Difference
 from btshape.shapes.model import Shape
@@ -61,11 +61,14 @@ def _drafts_of(value: ClassAnalysis, oldest: Shape) -> list[ValueDraft]:
         return [ValueDraft(value, oldest, None, [])]
     is_open = bool(pending.difference.dropped and pending.difference.added)
 
-    def draft(title: str, renames: Renames) -> ValueDraft:
-        operations = pending.drafter.plan(pending.difference, renames)
-        return ValueDraft(value, oldest, pending, operations, title if is_open else "")
+    def draft(answer: Answer) -> ValueDraft:
+        operations = answer.plan(pending.difference, pending.drafter)
+        title = answer.title if is_open or answer.refactoring else ""
+        return ValueDraft(value, oldest, pending, operations, title)
 
-    return [draft(*reading) for reading in readings(pending.difference)]
+    likely, others = refactored_answers(value, pending.step, pending.difference)
+    plain = (Answer(*reading) for reading in readings(pending.difference))
+    return [*map(draft, [*likely, *plain, *others])]
 
 
 def drafts(outdated: Mapping[ClassAnalysis, Shape]) -> Iterator[tuple[str, list[ValueDraft]]]:

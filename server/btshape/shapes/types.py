@@ -38,6 +38,15 @@ def names_in(annotation: Type) -> Iterator[str]:
         yield from names_in(argument)
 
 
+def symbols_in(annotation: Type | None) -> list[str]:
+    """The Symbols that a type names, its elements' included."""
+    if annotation is None or annotation.kind not in ("symbol", "name", "union"):
+        return []
+    if annotation.kind == "symbol":
+        return [annotation.name]
+    return [*dict.fromkeys(name for each in annotation.arguments for name in symbols_in(each))]
+
+
 def own_names(annotation: Type) -> Iterator[str]:
     """The names in a type that are not classes of the standard library."""
     return (name for name in names_in(annotation) if name not in stdlib.SUPERCLASS)
