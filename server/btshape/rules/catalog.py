@@ -14,6 +14,7 @@ from btshape.rules import (
     headers,
     hooks,
     keys,
+    members,
     raising,
     references,
     removed,
@@ -43,6 +44,7 @@ _MODULES = (
     unset,
     examples,
     references,
+    members,
 )
 RULES = {
     rule.code: rule
@@ -67,6 +69,7 @@ _CLASS_CHECKS = (
     returned.check_returned,
     unset.check_unset,
     examples.check_examples,
+    members.check_members,
 )
 
 
