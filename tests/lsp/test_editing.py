@@ -194,3 +194,22 @@ async def test_a_folder_added_later_is_checked(editor, client, tmp_path):
         change = types.WorkspaceFoldersChangeEvent(*event)
         client.workspace_did_change_workspace_folders(types.DidChangeWorkspaceFoldersParams(change))
         await editor.expect(path.as_uri(), *codes)
+
+
+@pytest.mark.parametrize(
+    ("context", "is_offered"),
+    [
+        ({}, True),
+        ({"only": ["refactor"]}, True),
+        ({"only": ["quickfix"]}, False),
+        ({"trigger_kind": types.CodeActionTriggerKind.Automatic}, False),
+    ],
+)
+async def test_bump_and_convert_is_offered_when_asked_for(editor, client, context, is_offered):
+    cursor = editor.at("Cart", "coupon")["position"]
+    params = types.CodeActionParams(
+        editor.document("Cart"), types.Range(cursor, cursor), types.CodeActionContext([], **context)
+    )
+    actions = await client.text_document_code_action_async(params)
+    expected = ["Bump `Cart` with its subclasses and convert `coupon`"] if is_offered else []
+    assert [action.title for action in actions] == expected

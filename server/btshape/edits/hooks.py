@@ -44,7 +44,7 @@ def signature(step: int, typed: bool) -> str:
 
 
 def summary(step: int, operations: list[Operation]) -> str:
-    return _sentence(step, [operation.summary for operation in operations])
+    return _sentence(step, [operation.summary for operation in operations if operation.summary])
 
 
 def _sentence(step: int, deeds: list[str]) -> str:

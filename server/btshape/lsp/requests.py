@@ -7,9 +7,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from btshape.analysis.project import ProjectAnalysis
+from btshape.edits.text import Fix
 from btshape.features import completion, hover, markdown, navigation, rename, symbols
 from btshape.features.actions import Action, quick_fixes
 from btshape.features.completion import CompletionKind
+from btshape.features.field_conversion import field_conversions
 from btshape.features.stale_uses import with_changes_everywhere
 from btshape.features.symbols import SymbolKind
 from btshape.inference.uses import Use
@@ -104,12 +106,45 @@ def _snippet(item: completion.Completion) -> str:
 
 
 def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
-    only = params.context.only
-    is_wanted = (
-        not only or types.CodeActionKind.QuickFix in only or types.CodeActionKind.Empty in only
-    )
-    if not is_wanted or not ls.understands.action_literals:
+    if not ls.understands.action_literals:
         return []
+    actions = []
+    if _is_wanted(types.CodeActionKind.QuickFix, params.context):
+        actions += _quick_fixes(ls, params)
+    # An editor that asks at every move of the cursor would light its bulb on every field.
+    is_automatic = params.context.trigger_kind == types.CodeActionTriggerKind.Automatic
+    if _is_wanted(types.CodeActionKind.RefactorRewrite, params.context) and not is_automatic:
+        actions += _rewrites(ls, params)
+    return actions
+
+
+def _is_wanted(kind: types.CodeActionKind, context: types.CodeActionContext) -> bool:
+    kinds = ("", kind.value, kind.value.partition(".")[0])
+    return not context.only or any(each in kinds for each in context.only)
+
+
+def _rewrites(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
+    def drafted() -> list[Fix]:
+        source = ls.source(params.text_document.uri) or Source("", "")
+        return field_conversions(ls.session.workspace.project, source, params.range.start.line)
+
+    fixes = drafted()
+    if fixes and ls.session.tree.is_provisional:  # some subclasses may not be known yet
+        read_everything(ls.session, ls.documents.path(params.text_document.uri))
+        fixes = drafted()
+    if read_again(ls.session, {edit.source.path for fix in fixes for edit in fix.edits}):
+        fixes = drafted()
+    return [
+        types.CodeAction(
+            title=fix.title,
+            kind=types.CodeActionKind.RefactorRewrite,
+            edit=ls.documents.workspace_edit(fix.edits, ls.understands.versioned_edits),
+        )
+        for fix in fixes
+    ]
+
+
+def _quick_fixes(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     path = ls.documents.path(params.text_document.uri)
     lines = range(params.range.start.line, params.range.end.line + 1)
     return [
@@ -288,7 +323,9 @@ def register(server: Server) -> None:
     feature(types.TEXT_DOCUMENT_HOVER)(on_hover)
     completion_options = types.CompletionOptions(trigger_characters=["#", "."])
     feature(types.TEXT_DOCUMENT_COMPLETION, completion_options)(on_completion)
-    action_options = types.CodeActionOptions([types.CodeActionKind.QuickFix])
+    action_options = types.CodeActionOptions(
+        [types.CodeActionKind.QuickFix, types.CodeActionKind.RefactorRewrite]
+    )
     feature(types.TEXT_DOCUMENT_CODE_ACTION, action_options)(on_code_action)
     feature(types.TEXT_DOCUMENT_PREPARE_RENAME)(on_prepare_rename)
     feature(types.TEXT_DOCUMENT_RENAME)(on_rename)
