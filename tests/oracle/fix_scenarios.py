@@ -6,6 +6,7 @@ from pathlib import Path
 
 from btshape.edits.text import Edit
 from btshape.features.completion import completions
+from btshape.features.field_conversion import field_conversions
 from btshape.features.rename import rename
 from tests.oracle.hooks_folder import OracleError
 
@@ -90,4 +91,17 @@ def _rename(project, _name, argument):
         project.apply(rename(workspace.project, source, offset, new).edits)
 
 
-_ACTIONS = {"fix": _quick_fix, "--fix": _fix_all, "completion": _complete, "rename": _rename}
+def _convert(project, name, field):
+    with project.workspace() as workspace:
+        source = workspace.tree.source(str(project.path(name)))
+        line = source.lines.line_of(source.text.index(f": {field}"))
+        project.apply(field_conversions(workspace.project, source, line)[0].edits)
+
+
+_ACTIONS = {
+    "convert": _convert,
+    "fix": _quick_fix,
+    "--fix": _fix_all,
+    "completion": _complete,
+    "rename": _rename,
+}

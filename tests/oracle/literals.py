@@ -71,7 +71,7 @@ def has_placeholder(text):
 
 
 def normal_form(text):
-    """Equal for spellings that differ only in the order of entries, or in how a Float is put."""
+    """Equal for spellings that differ only in the order of entries, or a Float's or Set's form."""
     return _group(iter(_TOKEN.findall(text)), opener="")
 
 
@@ -88,6 +88,8 @@ def _group(tokens, opener):
             items[-1].append(repr(float(token)))
         else:
             items[-1].append(token)
+    if opener == "(" and items[0][:2] == ["Set", "withAll:"]:
+        return f"{items[0][2]} asSet"
     texts = [" ".join(item) for item in items]
     if opener == "#{":
         texts.sort()
