@@ -8,6 +8,7 @@ from btshape.edits.text import Edit
 from btshape.features.completion import completions
 from btshape.features.field_conversion import field_conversions
 from btshape.features.rename import rename
+from btshape.features.squashing import squashes
 from tests.oracle.hooks_folder import OracleError
 
 SCENARIOS = Path(__file__).with_name("fixes.txt")
@@ -98,7 +99,15 @@ def _convert(project, name, field):
         project.apply(field_conversions(workspace.project, source, line)[0].edits)
 
 
+def _squash(project, name, _argument):
+    with project.workspace() as workspace:
+        source = workspace.tree.source(str(project.path(name)))
+        line = source.lines.line_of(source.text.index("shapeVersion:"))
+        project.apply(squashes(workspace.project, source, line)[0].edits)
+
+
 _ACTIONS = {
+    "squash": _squash,
     "convert": _convert,
     "fix": _quick_fix,
     "--fix": _fix_all,

@@ -42,15 +42,14 @@ class Trial(NamedTuple):
 
 def breaches(classes: Classes, trial: Trial) -> Iterator[Breach]:
     """`classes` has the methods that the operations call, as they will be."""
-    hook = _as_hook(trial.operations)
+    hook = as_hook(trial.operations)
     if hook is None:
         yield Breach("it does not parse")
         return
     if not trial.forms:
         yield Breach("no shape of its data is known", is_proven=False)
     for form in trial.forms:
-        fields = (Field(name, meaning=key.type, late=not key.sure) for name, key in form.items())
-        given = stored_state(tuple(fields), complete=True).data
+        given = data_of(form)
         try:
             for run in every_path(lambda: Run(classes, trial.found.path)):
                 yield from _on_one_path(run, trial, hook, given)
@@ -58,7 +57,12 @@ def breaches(classes: Classes, trial: Trial) -> Iterator[Breach]:
             yield Breach(str(error), is_proven=False)
 
 
-def _as_hook(operations: list[Operation]) -> MethodNode | None:
+def data_of(form: Form) -> Dict:
+    fields = (Field(name, meaning=key.type, late=not key.sure) for name, key in form.items())
+    return stored_state(tuple(fields), complete=True).data
+
+
+def as_hook(operations: list[Operation]) -> MethodNode | None:
     text = "\n    ".join([f"  {signature(1, typed=False)}", *lines_of(operations, "old")])
     member, *rest = parse_piece(text, "class")
     hook: MethodNode = member.node

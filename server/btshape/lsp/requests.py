@@ -12,6 +12,7 @@ from btshape.features import completion, hover, markdown, navigation, rename, sy
 from btshape.features.actions import Action, quick_fixes
 from btshape.features.completion import CompletionKind
 from btshape.features.field_conversion import field_conversions
+from btshape.features.squashing import squashes
 from btshape.features.stale_uses import with_changes_everywhere
 from btshape.features.symbols import SymbolKind
 from btshape.inference.uses import Use
@@ -126,10 +127,11 @@ def _is_wanted(kind: types.CodeActionKind, context: types.CodeActionContext) -> 
 def _rewrites(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
     def drafted() -> list[Fix]:
         source = ls.source(params.text_document.uri) or Source("", "")
-        return field_conversions(ls.session.workspace.project, source, params.range.start.line)
+        place = (ls.session.workspace.project, source, params.range.start.line)
+        return [*field_conversions(*place), *squashes(*place)]
 
     fixes = drafted()
-    if fixes and ls.session.tree.is_provisional:  # some subclasses may not be known yet
+    if fixes and ls.session.tree.is_provisional:  # some subclasses or callers may not be known yet
         read_everything(ls.session, ls.documents.path(params.text_document.uri))
         fixes = drafted()
     if read_again(ls.session, {edit.source.path for fix in fixes for edit in fix.edits}):
