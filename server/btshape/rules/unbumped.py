@@ -52,9 +52,10 @@ RETYPED = Rule(
     The runtime keeps the old value unchecked, so it fails later, wherever it is used.
 
     The fix bumps and converts where that is evident: Integer to Float or String, Array to List,
-    `nil` to the default. Otherwise its hook raises with a to-do message, because a suspended actor
-    keeps its state and a wrong guess does not. `--fix` leaves two conversions to you: Float to
-    String, as `1200.0 asString` is `"1.2e3"`, and that of a field which had no annotation.
+    `nil` to the default, and a collection's elements. Otherwise its hook raises with a to-do
+    message, because a suspended actor keeps its state and a wrong guess does not. `--fix` leaves
+    the guesses to you, such as List to Set, Float to String (`1200.0 asString` is `"1.2e3"`), and
+    the conversion of a field which had no annotation.
     """,
 )
 _MOST_NAMED = 7
