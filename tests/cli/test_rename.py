@@ -139,3 +139,19 @@ def test_a_merge_conflict_is_refused(project):
     result = project.run("rename", "Cart.total", "sum")
     assert (result.status, project.text("Cart")) == (2, conflicted)
     assert "merge conflict" in result.err
+
+
+@pytest.mark.parametrize(
+    ("method", "status"),
+    [
+        ("all => #(#{#total => 1}) collect: [:each | Sum new: each]", 1),
+        ("less: fields => Sum new: (fields removeKey: #total)", 1),
+        ("has: sum :: Sum => sum respondsTo: #total", 1),
+        ("read: sum :: Sum => #(#total, #note) collect: [:key | sum fieldAt: key]", 1),
+        ("from: row and: fields => #((row at: #total), (Sum new: fields))", 0),
+        ("other: till :: Till => till respondsTo: #total", 0),
+        ("tag => #total", 0),
+    ],
+)
+def test_a_symbol_is_left_to_decide_only_where_it_may_reach_the_class(project, method, status):
+    assert project.commit(f"{SHOP}  {method}\n").run("rename", "Sum.total", "sum").status == status

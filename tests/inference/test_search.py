@@ -111,6 +111,7 @@ def texts(project):
 
 @pytest.mark.parametrize("text", CASES.values(), ids=CASES)
 def test_uses(project, text):
+    project.settings('transient = ["src"]')  # so that no hook is written
     project.work(spelt(text, "total").replace("¿", "total"))
     left = project.run("rename", "Sum.total", "amount", "--format", "json").json["left"]
     renamed = texts(project)

@@ -143,3 +143,13 @@ def test_a_fix_against_another_base_also_suits_the_shape_at_head(project):
     project.commit(cart.replace("Integer = 0", "Float = 0.0"))
     assert project.run("check", "--fix").out.endswith("no findings.\n")
     assert "isKindOf: Integer" in project.text("Cart")
+
+
+@pytest.mark.parametrize("moves_out", [False, True])
+def test_a_field_that_crosses_between_a_value_and_its_holder_is_not_dropped(project, moves_out):
+    limits = "Value subclass: Limits\n  field: low = 0\n"
+    pool = "Actor subclass: Pool\n  state: limits :: Limits = Limits new\n"
+    outside, inside = limits + pool + "  state: high = 9\n", limits + "  field: high = 9\n" + pool
+    project.commit(inside if moves_out else outside).work(outside if moves_out else inside)
+    assert project.run("check", "--fix").status == 1
+    assert "removeKey: #high" not in project.text("Limits") + project.text("Pool")

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.crossings import may_have_crossed
 from btshape.edits.forms import Form
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, promises_of
@@ -57,6 +58,9 @@ class StepDraft(NamedTuple):
         """Whether a person has to judge what it does, or that this is the step to do it in."""
         analysis = self.analysis
         if any(each.is_guess or each.to_do for each in self.operations):
+            return True
+        drops = [each.source for each in promises_of(self.operations) if isinstance(each, Drops)]
+        if may_have_crossed(analysis, drops):
             return True
         has_gone_down = any(record.version > analysis.version for record in analysis.records)
         has_hook = self.step in analysis.found.hook_steps

@@ -9,7 +9,7 @@ from btshape.inference.bodies import PlacedBody, bodies_in
 from btshape.inference.creations import field_keys
 from btshape.inference.expressions import Inference
 from btshape.inference.fields import KEYED_CREATORS
-from btshape.inference.kinds import UNKNOWN, Form, Kinds, instance_of, sole_class, without_nil
+from btshape.inference.kinds import UNKNOWN, Form, Kinds, instance_of, join, sole_class, without_nil
 from btshape.inference.program import is_value, method_of
 from btshape.inference.receivers import owner_among
 from btshape.inference.variables import Variables
@@ -18,6 +18,7 @@ from btshape.shapes.naming import wither
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import (
     Assign,
+    Compound,
     FieldAccess,
     Literal,
     Match,
@@ -36,6 +37,7 @@ from btshape.syntax.tokens import tokenize
 
 _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
+_LOOKUPS = ("at:", "at:ifAbsent:", "includesKey:", *_REFLECTION, *_PERFORM)
 
 
 class UseForm(Enum):
@@ -112,6 +114,14 @@ def _is_creation(node: Node) -> bool:
     return isinstance(node, Send) and node.selector in KEYED_CREATORS
 
 
+def _takes_any_name(send: Send) -> bool:
+    """Whether the message may be about a field whose name is not traced to it."""
+    if send.selector not in (*KEYED_CREATORS, *_REFLECTION, *_PERFORM):
+        return send.selector == "respondsTo:"
+    argument = ungrouped(send.arguments[0])
+    return not isinstance(argument, Literal | Compound)
+
+
 def _in_selector(
     classes: Classes, holder: Class, method: Method, names: Collection[str]
 ) -> Iterator[Use]:
@@ -170,7 +180,11 @@ class _BodySearch:
         owner = owner_among(self.classes, receivers, use.name)
         return use._replace(owner=owner, receivers=receivers)
 
-    def uses(self) -> Iterator[Use]:
+    def uses(self) -> list[Use]:
+        traced = [*self._traced()]
+        return traced if self.is_hook else [*traced, *self._loose_symbols(traced)]
+
+    def _traced(self) -> Iterator[Use]:
         if not self.is_hook or any(_is_creation(node) for node in self.body.nodes):
             yield from self._in_creations()
         for node in self.body.nodes:
@@ -226,6 +240,22 @@ class _BodySearch:
             named = ungrouped(send.arguments[0])
             place = Span(named.start + 1, named.end)
             yield from self._accessor(send, symbol_name(named) or "", place)
+
+    def _loose_symbols(self, traced: list[Use]) -> list[Use]:
+        """Those that may reach a creation or reflection by a way that is not followed."""
+        nodes = self.body.nodes
+        symbols = [it for it in nodes if isinstance(it, Literal) and symbol_name(it) in self.names]
+        if not symbols:
+            return []
+        sends = [node for node in nodes if isinstance(node, Send)]
+        takers = [send for send in sends if _takes_any_name(send)]
+        if not takers:
+            return []
+        receivers = join(*(self._kinds(send.receiver) or UNKNOWN for send in takers))
+        looked_up = [ungrouped(send.arguments[0]) for send in sends if send.selector in _LOOKUPS]
+        uses = (use for node in symbols if node not in looked_up for use in self._in_symbol(node))
+        known = {use.span for use in traced}
+        return [use._replace(receivers=receivers) for use in uses if use.span not in known]
 
     # ---- Making an instance ----
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.crossings import may_have_crossed
 from btshape.analysis.eras import contents_of, to_rebuild, with_one_shape
 from btshape.analysis.starts import leaner_shapes
 from btshape.analysis.value_changes import as_first_written, as_last_written, value_change
@@ -41,7 +42,12 @@ class ValueDraft(NamedTuple):
 
     @property
     def is_certain(self) -> bool:
-        return self.pending is None or is_no_guess(self.pending.difference, self.operations)
+        if self.pending is None:
+            return True
+        difference = self.pending.difference
+        if may_have_crossed(self.analysis, [field.name for field in difference.dropped]):
+            return False
+        return is_no_guess(difference, self.operations)
 
 
 def pending_change(value: ClassAnalysis, oldest: Shape) -> Pending | None:
