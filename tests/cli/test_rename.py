@@ -145,7 +145,7 @@ def test_a_merge_conflict_is_refused(project):
     ("method", "status"),
     [
         ("all => #(#{#total => 1}) collect: [:each | Sum new: each]", 1),
-        ("less: fields => Sum new: (fields removeKey: #total)", 1),
+        ("more => Sum new: (#{#total => 1} collect: [:each | each + 1])", 1),
         ("has: sum :: Sum => sum respondsTo: #total", 1),
         ("read: sum :: Sum => #(#total, #note) collect: [:key | sum fieldAt: key]", 1),
         ("from: row and: fields => #((row at: #total), (Sum new: fields))", 0),

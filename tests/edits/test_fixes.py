@@ -46,7 +46,13 @@ def test_candidates_come_best_first():
 @pytest.mark.parametrize(
     ("before", "after", "written"),
     [
-        ("n :: Integer = 0", "n :: Float = 0.0", "old at: #n put: (old at: #n) asFloat"),
+        (
+            "n :: Integer = 0",
+            "n :: Float = 0.0",
+            "old at: #n put: (((old at: #n) isKindOf: Integer)\n"
+            "      ifTrue: [(old at: #n) asFloat]\n"
+            "      ifFalse: [(old at: #n)])",
+        ),
         (
             "n :: Integer = 0",
             'm :: String = ""',

@@ -62,7 +62,9 @@ def test_the_hook_is_drafted_from_the_difference(line, above, below):
     assert at_cursor(accept, V1, f"{V2}{above}{line}\n{below}") == (
         f"{V2}{above}  {HEADING}\n"
         "    data := (old at: #sendTo put: (old at: #to)) removeKey: #to\n"
-        f"    data at: #n put: (data at: #n) asFloat\n{below}"
+        "    data at: #n put: (((data at: #n) isKindOf: Integer)\n"
+        "      ifTrue: [(data at: #n) asFloat]\n"
+        f"      ifFalse: [(data at: #n)])\n{below}"
     )
 
 

@@ -153,3 +153,12 @@ def test_a_field_that_crosses_between_a_value_and_its_holder_is_not_dropped(proj
     project.commit(inside if moves_out else outside).work(outside if moves_out else inside)
     assert project.run("check", "--fix").status == 1
     assert "removeKey: #high" not in project.text("Limits") + project.text("Pool")
+
+
+def test_a_conversion_to_float_lets_a_float_through(project):
+    share = "Actor subclass: Share\n  state: n :: Integer = 1\n  halve => self.n := self.n / 2\n"
+    project.commit(share).work(share.replace("Integer = 1", "Float = 1.0"))
+    assert project.run("check", "--fix").status == 0
+    for stored, migrated in [("2", "2.0"), ("0.5", "0.5")]:
+        result = project.run("migrate", "Share", "--from", "1", f"#{{#n => {stored}}}")
+        assert (result.status, f"#n => {migrated}" in result.out) == (0, True)

@@ -139,7 +139,8 @@ class _Converter(NamedTuple):
         is_guess = found.is_guess or is_assumed or not classes.isdisjoint(_GUESSED)
         fitting = {types.class_name(case) for case in cases if case not in misfits}
         unharmed = {"String"} if found.selector == "asString" else set()
-        if not is_assumed and fitting <= unharmed:
+        # Nothing keeps the Float that `/` answers out of an Integer field, and it has no `asFloat`.
+        if not is_assumed and fitting <= unharmed and found.selector != "asFloat":
             return found._replace(is_guess=is_guess)
         if len(classes) > 1 or not classes.isdisjoint(fitting):
             return None

@@ -37,7 +37,7 @@ from btshape.syntax.tokens import tokenize
 
 _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
-_LOOKUPS = ("at:", "at:ifAbsent:", "includesKey:", *_REFLECTION, *_PERFORM)
+_LOOKUPS = ("at:", "at:ifAbsent:", "includesKey:", "removeKey:", *_REFLECTION, *_PERFORM)
 
 
 class UseForm(Enum):
