@@ -131,6 +131,19 @@ def test_no_value_leaves_the_defaults_and_the_title_names_what_is_lost():
         assert arrives(project, "Cart", NESTED_DATA) == {"city": '"b"'}
 
 
+def test_what_moves_out_is_what_is_stored_whatever_a_getter_answers():
+    masked = '  street => "hidden"\n'
+    with history(NESTED + masked, FLAT + ADDRESS + masked) as project:
+        take(project, "Moved `street` and `city` out of `home`")
+        assert arrives(project, "Cart", NESTED_DATA) == TAKEN
+
+
+def test_the_title_names_what_a_subclass_loses():
+    flat = "Address subclass: Flat\n  field: floor = 0\n"
+    with history(NESTED + flat, FLAT + ADDRESS + flat) as project:
+        assert "out of `home`, without its `floor`" in titles(project)[0]
+
+
 def test_a_value_whose_class_is_gone_is_read_by_its_keys():
     with history(NESTED, FLAT) as project:
         take(project, "Moved")
@@ -166,6 +179,12 @@ def test_a_removed_member_can_become_any_other():
         ]
         take(project, "`#held` became `#done`")
         assert arrives(project, "Cart", "#{#status => #held}") == {"status": "#done"}
+
+
+def test_the_title_says_when_two_keys_become_one():
+    before, after = (status(f"Dictionary({it}, Integer)", "#{}") for it in ("#a | #b", "#a"))
+    with history(before, after) as project:
+        assert "`#b` became `#a` in `status`, overwriting its entry: bump to 2" in titles(project)
 
 
 def test_members_are_renamed_inside_a_collection():

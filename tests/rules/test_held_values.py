@@ -53,7 +53,7 @@ PLACES = [
 OTHERS = LINE + "type Purse = List(Money)\n"
 
 
-CHANGES = [*product(PLACES, [TAXED, RENAMED]), *product(PLACES[:8], [IN_EUROS])]
+CHANGES = [*product(PLACES, [TAXED, RENAMED]), *product(PLACES[:7], [IN_EUROS])]
 
 
 @pytest.mark.parametrize(("field", "changed"), CHANGES, ids=count())
@@ -379,3 +379,14 @@ def test_a_held_class_that_goes():
         hook = "old at: #cash put: (Cash cents: ((old at: #cash) fieldAt: #cents))"
         assert project.work(cash + with_hook(" :: Cash = Cash new", hook)).check() == []
     expect(MONEY + till(PLACES[0]), "Object subclass: Till2\n")
+
+
+@pytest.mark.parametrize(("changed", "verdict"), [(RENAMED, "safe"), (IN_EUROS, "not checked")])
+def test_rebuilt_keys_are_safe_only_if_they_stay_apart(changed, verdict):
+    holder = till(" :: Dictionary(Money, Integer) = #{}")
+    with history(MONEY + holder, changed + holder) as project:
+        finding = next(each for each in project.findings() if each.rule.code == CODE)
+        fix = next(iter(finding.fixes()))
+        project.apply(fix.edits)
+        assert (project.check(), project.verdicts("Till")) == ([], {1: verdict})
+        assert fix.certain == (verdict == "safe")

@@ -10,11 +10,13 @@ from btshape.edits.nesting import Move, move_in, move_out
 from btshape.edits.operations import Drafter, Operation
 from btshape.edits.pairing import Pairing, is_telling_name
 from btshape.edits.splitting import merge, split
+from btshape.inference.program import method_of
 from btshape.shapes import types
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.difference import Difference, Retype
+from btshape.shapes.family import descendants
 from btshape.shapes.model import Field, Shape
-from btshape.syntax.nodes import spell_symbol
+from btshape.syntax.nodes import Type, spell_symbol
 
 _MOST_CHOICES = 6
 _MOST_PARTS = 5
@@ -122,14 +124,24 @@ def _unnestings(analysis: ClassAnalysis, difference: Difference) -> Iterator[Ref
         stored = base.classes.shape(then) if base and then else today
         if stored is None:
             continue
+        classes = analysis.classes
+        family = [now, *descendants(classes, analysis.project.index, now)] if now else []
+        names = dict.fromkeys(
+            [*stored.fields, *(n for it in family[1:] for n in it.own_field_names)]
+        )
+        getters = [
+            name
+            for name in (today.fields if today else ())
+            if not any(method_of(classes, each, name, class_side=False) for each in family)
+        ]
         targets = [each for each in difference.added if not _names_class(each, stored.name)]
         for moves, is_by_name in _matchings(targets, stored, holder):
             parts = (_described(inner, outer) for outer, inner in moves)
             title = f"Moved {listed(parts, mark='')} out of `{holder.name}`"
             taken = {move.inner.name for move in moves}
-            if left := [name for name in stored.fields if name not in taken]:
+            if left := [name for name in names if name not in taken]:
                 title += f", without its {listed(left)}"
-            plan = partial(move_out, holder, today, moves)
+            plan = partial(move_out, holder, getters, moves)
             yield Refactoring(title, [holder], [move.outer for move in moves], plan, is_by_name)
 
 
@@ -175,9 +187,18 @@ def _member_changes(misfits: list[Retype]) -> Iterator[Refactoring]:
             members = likeliest | {gone[0]: choice}
             parts = (f"`{spell_symbol(a)}` became `{spell_symbol(b)}`" for a, b in members.items())
             title = f"{listed(parts, mark='')} in `{new.name}`"
+            if choice in was and choice in _symbols_as_keys(old.meaning):
+                title += ", overwriting its entry"
             plan = partial(_with_members, old, new, members)
             is_rename = choice == choices[0] and all(each in come for each in members.values())
             yield Refactoring(title, [old], [new], plan, is_rename)
+
+
+def _symbols_as_keys(kind: Type | None) -> list[str]:
+    if kind is None or not kind.arguments:
+        return []
+    own = types.symbols_in(kind.arguments[0]) if kind.name == "Dictionary" else []
+    return [*own, *(name for each in kind.arguments for name in _symbols_as_keys(each))]
 
 
 def _likely_members(gone: list[str], come: list[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from btshape.inference.kinds import Kinds, classes_in
+from btshape.inference.kinds import Kinds, classes_in, everything_in
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 
@@ -24,6 +24,11 @@ class ValueChange(NamedTuple):
     @property
     def names(self) -> list[str]:
         return [*self.dropped, *self.retyped, *self.converted, *self.added]
+
+    @property
+    def may_make_two_equal(self) -> bool:
+        loses = any(not self.destinations.get(name) for name in self.dropped)
+        return loses or bool(self.retyped or self.converted)
 
 
 class OldValue(NamedTuple):
@@ -61,6 +66,15 @@ def route(past: Past, kinds: Kinds, target: Class) -> list[Class] | None:
         held = (each for kinds in past[nearest].contents.values() for each in classes_in(kinds))
         inside = [each for each in held if each in distance]
     return between if inside else None
+
+
+def may_merge_keys(past: Past, kinds: Kinds) -> bool:
+    """Whether rebuilding may make one of two keys of a Dictionary, which then loses an entry."""
+    at_risk = distances(past, [it for it, old in past.items() if old.change.may_make_two_equal])
+    held = (each for old in past.values() for each in old.contents.values())
+    everything = (kind for each in (kinds, *held) for kind in everything_in(each))
+    keys = (it.arguments[0] for it in everything if it.name == "Dictionary" and it.arguments)
+    return any(found in at_risk for each in keys for found in classes_in(each))
 
 
 class Trouble(Enum):

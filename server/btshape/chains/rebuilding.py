@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from btshape.chains.old_data import Leaf, OldData
 from btshape.chains.own_chain import skipped_fields
-from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble
+from btshape.chains.pasts import Harm, Past, Rebuilding, Trouble, may_merge_keys
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.messages.tables import entries_now
 from btshape.evaluator.misfits import first_misfit, wanted_type
@@ -48,6 +48,8 @@ class Judge:
         self._still_held: set[tuple[Class, str]] = set()
 
     def samples(self, root: str, kinds: Kinds) -> list[Value]:
+        if may_merge_keys(self._past, kinds):
+            self.gap = self.gap or "two keys of a Dictionary may become one"
         try:
             return self._data.samples(root, kinds)
         except NotFollowed as error:

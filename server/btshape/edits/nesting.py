@@ -1,6 +1,6 @@
 """Moves fields into a Value that their class holds, or back out of one."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from btshape.edits.conversions import Conversion, conversion
@@ -52,9 +52,9 @@ def move_in(
 
 
 def move_out(
-    holder: Field, value: Shape | None, moves: Sequence[Move], drafter: Drafter
+    holder: Field, getters: Collection[str], moves: Sequence[Move], drafter: Drafter
 ) -> list[Operation]:
-    """`holder` is the old field, and `value` the shape of its class today, if that still exists."""
+    """`holder` is the old field, and `getters` what its class still answers as it is stored."""
     regrouping = Regrouping(drafter, [holder], [move.outer for move in moves])
     is_always_set = regrouping.drafter.is_sure(holder) and not _may_be_nil(holder, drafter)
 
@@ -62,9 +62,8 @@ def move_out(
         change = conversion(stored_type(inner), outer, drafter.lineage, inner.meaning is None)
 
         def part_of(operand: str) -> str:
-            has_accessor = value is not None and inner.name in value.fields
             by_key = f"Erlang maps get: #{inner.name} with: {operand}"
-            read = f"{operand} {inner.name}" if has_accessor else by_key
+            read = f"{operand} {inner.name}" if inner.name in getters else by_key
             return (change or Conversion()).of(f"({read})")
 
         def taken(data: str) -> str:

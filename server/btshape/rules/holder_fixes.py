@@ -9,7 +9,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.eras import to_rebuild
 from btshape.analysis.held import HeldCheck
 from btshape.analysis.wording import listed
-from btshape.chains.pasts import distances
+from btshape.chains.pasts import distances, may_merge_keys
 from btshape.edits.hooks import bump, extend
 from btshape.edits.operations import Drafter, Operation, guarded, likely_renames, to_do
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
@@ -44,6 +44,7 @@ def holder_fixes(holder: ClassAnalysis, check: HeldCheck, names: list[str]) -> I
     classes = distances(check.past, harmed)
     outdated = {holder.project.of(found): check.past[found].shape for found in classes}
     what = listed(dict.fromkeys(found.name for found in harmed))
+    may_lose = any(may_merge_keys(check.past, check.contents[name]) for name in names)
     for reading, chosen in drafts(outdated):
         if any(each.pending and each.analysis is holder for each in chosen):
             return  # its own bump comes first
@@ -51,7 +52,7 @@ def holder_fixes(holder: ClassAnalysis, check: HeldCheck, names: list[str]) -> I
         try:
             upgraders = _upgraders(holder, check, chosen)
             for fix in _hooks(holder, check, names, upgraders):
-                certain = fix.certain and all(each.is_certain for each in chosen)
+                certain = fix.certain and not may_lose and all(each.is_certain for each in chosen)
                 yield Fix(f"{title}: {fix.title}", [*fix.edits, *upgraders.edits], certain)
         except CannotRebuild:
             operations = [to_do(f"rebuild the Values in #{name}") for name in names]

@@ -7,7 +7,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings
 from btshape.analysis.stored import Failure, unknown_readers, written_around
 from btshape.analysis.value_changes import value_change
-from btshape.chains.pasts import changed_in, distances
+from btshape.chains.pasts import changed_in, distances, may_merge_keys
 from btshape.edits.hooks import extend
 from btshape.edits.operations import Drafter
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
@@ -41,7 +41,8 @@ def reader_fixes(value: ClassAnalysis, failures: list[Failure]) -> Iterator[Fix]
         for found in distances(past, dict.fromkeys([value.found, *changed_in(past)])):
             outdated.setdefault(value.project.of(found), past[found].shape)
     readers = [*dict.fromkeys(each.reader for each in failures if each.reader)]
-    is_guess = not readers
+    may_lose = any(it.reader and may_merge_keys(it.past, it.reader.kinds) for it in failures)
+    is_guess = may_lose or not readers
     readers = readers or _likely_readers(value)
     paths = [*(each.found.path for each in outdated), *(each.site.body.path for each in readers)]
     if any(map(is_fetched, paths)):
