@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from btshape.cli.main import main
 from btshape.edits.text import apply
+from btshape.features.rename import renamable, rename_field
 from btshape.rules.migration_fixes import ASKS_LATER
 from btshape.workspace.batch import check_paths
 from btshape.workspace.workspace import Workspace
@@ -187,3 +188,9 @@ def fixed(*versions, title, show):
 
 def source(text):
     return dedent(text).strip("\n") + "\n"
+
+
+def rename_at(workspace, file, offset, new):
+    """As the editor does; None where no field is."""
+    target = renamable(workspace.project, file, offset)
+    return target and rename_field(workspace, target[1], target[0].name, new)

@@ -59,6 +59,17 @@ def test_a_quick_fix_writes_the_migration(cart):
     eventually(cart.problems, "".__eq__)
 
 
+def test_a_quick_fix_moves_a_field_into_a_value(nvim, project):
+    project.write("offer.bt", 'Value subclass: Offer\n  field: coupon :: String = ""\n')
+    nvim.edit_with_server(project.path("cart.bt"))
+    nvim.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
+    nvim.type("4Gccstate: offer :: Offer = Offer new<Esc>")
+    eventually_contains(nvim.problems, DROPPED, "offer")
+    nvim.type("gra")
+    eventually_contains(nvim.text, "shapeVersion: 2", "Offer new: #{#coupon => (old at: #coupon)}")
+    eventually(nvim.problems, "".__eq__)
+
+
 def test_a_quick_fix_upgrades_a_stored_value_where_it_is_read(nvim, project):
     project.write("parcel.bt", "Value subclass: Parcel\n  field: grams :: Integer = 0\n")
     project.write(

@@ -194,6 +194,13 @@ def test_a_quick_fix_drops_the_field(vscode, cart):
     wait_for_no_warning(vscode)
 
 
+def test_the_refactor_menu_bumps_and_converts_a_field(vscode, cart):
+    vscode.go_to(3, 10)
+    vscode.run("Refactor...")
+    vscode.choose_action("convert `total`")
+    eventually_contains(vscode.text, "shapeVersion: 2", "migrateFromV1:", "TODO", "#total")
+
+
 def test_renaming_a_field_reaches_its_subclass_and_migrates_both(vscode, project, cart):
     gift = f"{cart.name} subclass: Gift\n  isFree => self.total =:= 0\n"
     gift_file = project.write("gift.bt", gift)

@@ -9,9 +9,9 @@ from pathlib import Path
 from btshape.chains.dry_run import Outcome, known_value, migrate
 from btshape.edits.text import Edit, apply
 from btshape.features.completion import completions
-from btshape.features.rename import rename
 from btshape.session.session import Session
 from tests.edits.model import Model, bumped, version_in
+from tests.support import rename_at
 
 _MOST_FIXES = 25
 
@@ -139,7 +139,7 @@ class Story:
         offset = source.text.index(f"state: {slot.name}") + len("state: ")
         self.model.rename(slot)
         self.log.append(f"F2 {kind.name}.{slot.names[-1]} to {slot.name}")
-        self._apply(rename(self.session.workspace.project, source, offset, slot.name).edits)
+        self._apply(rename_at(self.session.workspace, source, offset, slot.name).edits)
 
     def _bump_and_complete(self, kind):
         """A completion that guesses wrongly is declined."""

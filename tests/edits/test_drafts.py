@@ -6,9 +6,8 @@ from btshape.analysis.drafts import Draft, draft_step
 from btshape.edits.operations import Operation, drop
 from btshape.edits.promises import Feeds, Moves
 from btshape.features.completion import completions
-from btshape.features.rename import rename
 from tests.session.test_session import Editor
-from tests.support import expect, fixed, history
+from tests.support import expect, fixed, history, rename_at
 
 
 def actor(name, *fields, version=1, parent="Actor", hooks=""):
@@ -34,7 +33,7 @@ def rename_field(project, name, old, new):
     with project.workspace() as workspace:
         source = workspace.tree.source(str(project.path(name)))
         offset = source.text.index(f"state: {old}") + len("state: ")
-        project.apply(rename(workspace.project, source, offset, new).edits)
+        project.apply(rename_at(workspace, source, offset, new).edits)
 
 
 # ---- Families ----

@@ -2,8 +2,8 @@
 
 import pytest
 
-from btshape.features.rename import RenameRefused, rename
-from tests.support import expect, source
+from btshape.features.rename import RenameRefused
+from tests.support import expect, rename_at, source
 
 # Every `§` is a use of the field, and every `total` is not.
 USES = source("""
@@ -38,7 +38,7 @@ def spelt(name):
 def renamed(project, old, new, name="Sum"):
     with project.workspace() as workspace:
         file = workspace.tree.source(str(project.path(name)))
-        result = rename(workspace.project, file, file.text.index(f": {old}") + 3, new)
+        result = rename_at(workspace, file, file.text.index(f": {old}") + 3, new)
         project.apply(result.edits)
         return [use.source.lines.line_of(use.span.start) + 1 for use in result.left]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from btshape.edits.text import Edit
 from btshape.features.completion import completions
 from btshape.features.field_conversion import field_conversions
-from btshape.features.rename import rename
 from btshape.features.squashing import squashes
 from tests.oracle.hooks_folder import OracleError
+from tests.support import rename_at
 
 SCENARIOS = Path(__file__).with_name("fixes.txt")
 _RUN = re.compile(r"^v(\d+): (.*) gives (.*)$", re.MULTILINE)
@@ -89,7 +89,7 @@ def _rename(project, _name, argument):
     with project.workspace() as workspace:
         source = workspace.tree.source(str(project.path(holder)))
         offset = source.text.index(f": {old}") + 3
-        project.apply(rename(workspace.project, source, offset, new).edits)
+        project.apply(rename_at(workspace, source, offset, new).edits)
 
 
 def _convert(project, name, field):

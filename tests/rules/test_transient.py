@@ -4,9 +4,8 @@ import pytest
 
 from btshape.features.actions import quick_fixes
 from btshape.features.hover import class_history
-from btshape.features.rename import rename
 from btshape.rules import unbumped
-from tests.support import expect, fixed, history
+from tests.support import expect, fixed, history, rename_at
 
 MARK = "  // btshape: transient\n"
 HEADER = "Actor subclass: Poller\n"
@@ -117,7 +116,7 @@ def test_a_rename_needs_no_bump(project):
     text = f"{BEFORE}{MARK}  read => self.last\n"
     with project.commit(text).workspace() as workspace:
         file = workspace.tree.source(str(project.path("Poller")))
-        project.apply(rename(workspace.project, file, text.index("last"), "latest").edits)
+        project.apply(rename_at(workspace, file, text.index("last"), "latest").edits)
     assert project.text("Poller") == text.replace("last", "latest")
 
 

@@ -2,9 +2,9 @@
 
 from contextlib import closing
 
-from btshape.features.rename import rename
 from btshape.session.freshness import read_everything
 from btshape.session.session import Session
+from tests.support import rename_at
 
 SUM = "Value subclass: Sum\n  field: total = 0\n"
 
@@ -16,7 +16,7 @@ def renamed_in(project, folder):
         session.open(path, SUM)
         read_everything(session, path)
         source = session.tree.source(path)
-        edits = rename(session.workspace.project, source, SUM.index("total"), "amount").edits
+        edits = rename_at(session.workspace, source, SUM.index("total"), "amount").edits
         return {edit.source.path.rpartition("/")[2] for edit in edits}
 
 

@@ -52,14 +52,6 @@ def _declarer_in_project(project: ProjectAnalysis, owner: Class, name: str) -> C
     return top
 
 
-def rename(project: ProjectAnalysis, source: Source, offset: int, new: str) -> Rename | None:
-    target = renamable(project, source, offset)
-    if target is None:
-        return None
-    use, top = target
-    return _in_source(project, top, use.name, new)
-
-
 def rename_field(workspace: Workspace, owner: Class, old: str, new: str) -> Rename:
     """Documents are only searched: an editor may have unsaved text in them that it never sends."""
     top = _declarer_in_project(workspace.project, owner, old)
