@@ -64,7 +64,7 @@ def test_a_quick_fix_moves_a_field_into_a_value(nvim, project):
     nvim.edit_with_server(project.path("cart.bt"))
     nvim.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
     nvim.type("4Gccstate: offer :: Offer = Offer new<Esc>")
-    eventually_contains(nvim.problems, DROPPED, "offer")
+    eventually_contains(nvim.problems, DROPPED, "coupon")
     nvim.type("gra")
     eventually_contains(nvim.text, "shapeVersion: 2", "Offer new: #{#coupon => (old at: #coupon)}")
     eventually(nvim.problems, "".__eq__)

@@ -282,9 +282,12 @@ def test_a_setting_applies_without_a_restart(vscode, project):
 
 
 def test_a_restart_is_logged_and_the_new_server_takes_over(vscode, cart):
-    vscode.run("btshape: Restart Server")
     vscode.run("btshape: Show Log")
-    eventually(vscode.output, lambda log: log.count("Starting the server with") == 2)
+    # Only the last lines are in view, and a request that the restart cuts off adds many.
+    vscode.run("View: Clear Output")
+    eventually_lacks(vscode.output, "Starting the server with")
+    vscode.run("btshape: Restart Server")
+    eventually_contains(vscode.output, "Starting the server with")
     vscode.run("View: Toggle Panel Visibility")
     vscode.delete_line(4)
     wait_for_warning(vscode)
