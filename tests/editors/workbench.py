@@ -128,12 +128,11 @@ class Workbench:
             with suppress(PlaywrightTimeout):
                 self.press("F1")
                 box.fill(query, timeout=ATTEMPT_MS)
-                row.wait_for(timeout=ATTEMPT_MS)
+                row.click(timeout=ATTEMPT_MS)
                 return True
             return False
 
         eventually(attempt)
-        row.click()
 
     def _text(self, selector: str) -> str:
         return visible_text(self.page.locator(selector))
