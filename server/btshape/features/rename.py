@@ -117,7 +117,8 @@ def _refuse_clash(analysis: ClassAnalysis, old: str, new: str) -> None:
         )
     if _CONFLICT_MARKER.search(analysis.source.text):
         raise RenameRefused(f"The file of `{name}` has a merge conflict. Resolve it first.")
-    faults = analysis.source.outline_mentioning(old).faults
+    is_named = prefilter.may_name(analysis.source.text, old)
+    faults = analysis.source.outline_mentioning(old).faults if is_named else []
     broken = (
         prefilter.may_name(analysis.source.piece_at(fault.span.start).text, old) for fault in faults
     )

@@ -38,6 +38,8 @@ class NameIndex:
         self._holders: dict[str, set[str]] = {}  # by each word that an answer has sought
         self._names: Inputs[str] = Inputs(graph)
         self._sought_names: set[str] = set()
+        self._early_words: set[str] | None = None  # of all files, as of the first search
+        self._put_later: set[str] = set()
         self.declaring = self._declaring.get
         self.subclassing = self._subclassing.get
 
@@ -45,6 +47,8 @@ class NameIndex:
         before = self._sources.pop(path, None)
         if source:
             self._sources[path] = source
+            if self._early_words is not None:
+                self._put_later.add(path)
         old = before.headers if before else _NOTHING
         new = source.headers if source else _NOTHING
         if old != new:
@@ -67,7 +71,17 @@ class NameIndex:
             return self.containing(word)
         if self._names.read(word):
             self._sought_names.add(word)
-        return paths_naming(word, self._sources.values())
+        return paths_naming(word, self._sources_that_may_name(word))
+
+    def _sources_that_may_name(self, word: str) -> Iterable[Source]:
+        """A name that is being typed is in no file but the edited ones."""
+        if self._early_words is None:
+            self._early_words = set()
+            for source in self._sources.values():
+                self._early_words.update(source.vocabulary.split())
+        if word in self._early_words:
+            return self._sources.values()
+        return filter(None, map(self._sources.get, self._put_later))
 
     def containing(self, word: str) -> list[str]:
         holders = self._holders.get(word)
