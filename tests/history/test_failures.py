@@ -112,7 +112,7 @@ def test_a_sparse_partial_clone_compares_own_fields_and_names_the_rest(two_packa
     copy.write("app/src/Cart.bt", LEAN.replace("Actor", "Base"))
     result = copy.run("check", "app")
     assert (result.status, copy.check("app")) == (1, DROP)
-    assert "The dependency `lib` is not here" in result.out
+    assert "from `lib` was not compared, as that code is not here" in result.out
 
 
 def test_an_exception_in_one_file_leaves_the_others_checked(project, monkeypatch):

@@ -44,13 +44,14 @@ class Editor:
         self.client.text_document_did_save(types.DidSaveTextDocumentParams(self.document(name)))
         await self.client.text_document_code_lens_async(types.CodeLensParams(self.document(name)))
 
-    async def expect(self, name, *codes):
-        """Waits until the file's errors and warnings are these."""
+    async def expect(self, name, *codes, saying=""):
+        """Waits until the file's errors and warnings are these. Indexing may yet add to them."""
         for _ in range(1000):
             published = self.client.diagnostics.get(self.uri(name))
             loud = [each for each in published or () if each.severity <= 2]
             if published is not None and sorted(each.code for each in loud) == sorted(codes):
-                return loud
+                if all(saying in each.message for each in loud):
+                    return loud
             await asyncio.sleep(0.02)
         raise AssertionError(f"{name} has {published}, not {codes}")
 

@@ -28,9 +28,8 @@ async def editor(client, project):
 
 async def test_a_drop_is_reported_and_cleared_in_closed_subclasses_too(editor):
     editor.type("Cart", WITHOUT_COUPON)
-    (warning,) = await editor.expect("Cart", "dropped-without-bump")
+    (warning,) = await editor.expect("Cart", "dropped-without-bump", saying="`GiftCart`")
     assert (warning.source, warning.range.end) == ("btshape", editor.position("Cart", ": Cart"))
-    assert "`GiftCart`" in warning.message
     await editor.expect("GiftCart", "dropped-without-bump")
     editor.type("Cart", CART)
     await editor.expect("Cart")

@@ -126,8 +126,8 @@ def _dependency_omissions(
     name = dependency.name or os.path.basename(dependency.root)
     if not dependency.name:
         remedy = _FETCH if is_fetched(dependency.root) else "Check it out, or correct its path."
-        after = f" is not here, so what is inherited or held from it was not compared. {remedy}"
-        yield Omission("The dependency ", name, after)
+        after = f" was not compared, as that code is not here. {remedy}"
+        yield Omission("What is inherited or held from ", name, after)
         return
     base = baseline.base
     if base is None:
