@@ -16,7 +16,6 @@ from btshape.edits.rebuilds import CannotRebuild, Rebuilder
 from btshape.edits.text import Edit, Fix
 from btshape.edits.upgraders import Upgrade, new_upgrader
 from btshape.inference.kinds import Kinds
-from btshape.rules.migration_fixes import is_uncommitted
 from btshape.rules.unbumped import harm
 from btshape.rules.upgrader_fixes import (
     ValueDraft,
@@ -125,7 +124,7 @@ def _hooks(
     has_hooks = any(step >= start for step in holder.found.hook_steps)
     if start < version and not all(name in holder.shape.fields for name in names):
         return
-    if start < version and (is_uncommitted(holder) or not upgraders.can_run_twice or not has_hooks):
+    if start < version and (holder.is_uncommitted or not upgraders.can_run_twice or not has_hooks):
         drafter = Drafter(holder.shape, holder.keys_before(start + 1), holder.lineage)
         verb = "extend" if start in holder.found.hook_steps else "write"
         edits = extend(holder.found, start, rebuilding(drafter), typed)
@@ -138,7 +137,7 @@ def _hooks(
         further = drafter.plan(own, likely_renames(own))
         edits = bump(holder.found, [*rebuilding(drafter), *further], typed)
         is_plain = (
-            not further and not is_uncommitted(holder) and version not in holder.found.hook_steps
+            not further and not holder.is_uncommitted and version not in holder.found.hook_steps
         )
         yield Fix(f"bump to {version + 1}", edits, is_plain and start == version)
 

@@ -120,10 +120,6 @@ def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
     return not may_be_rename(difference) and not needs_thought
 
 
-def is_uncommitted(analysis: ClassAnalysis) -> bool:
-    return analysis.is_uncommitted
-
-
 def pairing_at(analysis: ClassAnalysis, step: int, difference: Difference) -> Pairing:
     """For a change since the last version on record up to that step."""
     records = [record for record in analysis.records if record.version <= step]
