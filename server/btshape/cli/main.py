@@ -76,8 +76,12 @@ def _parser() -> ArgumentParser:
     pack.add_argument("dictionary", metavar="DICTIONARY")
     pack.add_argument("-o", "--output", required=True, metavar="FILE")
 
-    replay = command("replay", "rehearse the migration on stored data", "json")
-    replay.add_argument("files", nargs="+", metavar="PATH", help="a file of terms, or a folder")
+    replay = command("replay", "rehearse the migration on stored or live data", "json")
+    data = replay.add_mutually_exclusive_group(required=True)
+    data.add_argument(
+        "files", nargs="*", default=[], metavar="PATH", help="a file of terms, or a folder"
+    )
+    data.add_argument("--live", action="store_true", help="read the running workspace's actors")
     replay.add_argument(
         "--as", dest="read_as", metavar="CLASS", help="read plain Dictionaries as this Value"
     )
