@@ -27,6 +27,7 @@ LAYERS = [
     "workspace",
     "session",
     "features",
+    "live",
     "lsp",
     "cli",
 ]
@@ -34,7 +35,7 @@ CONFINED = {
     "pygls": {"lsp"},
     "lsprotocol": {"lsp"},
     "argparse": {"cli"},
-    "subprocess": {"history"},
+    "subprocess": {"history", "live"},
     "lark": {"syntax"},
 }
 

@@ -14,6 +14,7 @@ from tests.oracle.fixes import check_fixes
 from tests.oracle.grid import record_messages
 from tests.oracle.grid_check import check_grid, summary
 from tests.oracle.hooks_folder import OracleError, read_hooks
+from tests.oracle.live import check_live
 from tests.oracle.old_values import record_old_values
 from tests.oracle.recordings import read_answers, write_answers, wrong_labels
 from tests.oracle.report import figures, report
@@ -24,7 +25,7 @@ from tests.oracle.values import check_values
 
 HOOKS = Path(__file__).with_name("hooks")
 RECORDED = Path(__file__).with_name("recorded")
-PARTS = {"fixes": check_fixes, "values": check_values, "stories": check_stories}
+PARTS = {"fixes": check_fixes, "values": check_values, "stories": check_stories, "live": check_live}
 
 
 def _options():

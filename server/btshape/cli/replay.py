@@ -1,29 +1,28 @@
 """`btshape replay`."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
-from btshape.chains.dry_run import Outcome
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import reason_for
-from btshape.cli.replay_report import Versions, as_data, as_text
-from btshape.cli.terminal import counted, printable, shown_path, with_progress
+from btshape.cli.replay_report import Versions, as_data, as_text, exit_status
+from btshape.cli.terminal import counted, printable, with_progress
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.values import Value
 from btshape.history.failures import CannotCheck
 from btshape.history.snapshot import Snapshot
-from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Package, reachable_packages
+from btshape.shapes.classes import Class
+from btshape.shapes.tree import Package
 from btshape.storage.census import Census, OutgoingFields
 from btshape.storage.comparison import compare
 from btshape.storage.modules import PREFIX, Modules
+from btshape.storage.names import class_seen_from, require_absence
 from btshape.storage.replay import Replay
-from btshape.storage.tally import Fate, Tally
+from btshape.storage.tally import Tally
 from btshape.storage.targets import Targets
 from btshape.storage.term_files import Terms
 from btshape.storage.terms import BadTerm
@@ -36,6 +35,10 @@ _BYTES_WORTH_A_BAR = 100_000
 
 
 def run(options: Namespace) -> int:
+    if options.live:
+        from btshape.cli import replay_live  # of no use for files
+
+        return replay_live.run(options)
     if options.against and options.against.endswith(".json"):
         raise CannotCheck("A release's shapes.json holds no hooks. Give --against a git ref.")
     with opened(options.against) as (workspace, packages):
@@ -55,14 +58,7 @@ def run(options: Namespace) -> int:
         print(json.dumps(as_data(now.tally, census, versions, options.against), indent=2))
     else:
         print(as_text(now.tally, census, versions, options.against))
-    return _status(now.tally)
-
-
-def _status(tally: Tally) -> int:
-    if tally.totals[Outcome.FAILED] or tally.stale:
-        return 1
-    has_unknown = any(group.fates[Fate.UNKNOWN] for group in tally.groups.values())
-    return 2 if has_unknown or tally.tears else 0
+    return exit_status(now.tally)
 
 
 def _value_named(workspace: Workspace, packages: list[Package], name: str) -> str:
@@ -130,19 +126,8 @@ def _current(workspace: Workspace, packages: list[Package], name: str) -> Class:
     try:
         return class_named(workspace, packages, name)
     except CannotCheck as error:
-        _require_absence(workspace.classes, packages, name, str(error).rstrip("."))
+        require_absence(workspace.classes, packages, name, str(error).rstrip("."))
         raise Raised(f"there is no class `{name}` (`class_not_found`)") from None
-
-
-def _require_absence(classes: Classes, packages: list[Package], name: str, doubt: str) -> None:
-    """A class that was not found may be ambiguous, or in a dependency that is not there."""
-    reachable = reachable_packages(classes.tree, packages)
-    if any(classes.tree.declaring(name, package) for package in reachable):
-        raise NotFollowed(doubt)
-    for package in reachable[len(packages) :]:
-        if not package.name:
-            folder = shown_path(package.root)
-            raise NotFollowed(f"`{name}` may be in the dependency {folder}, which is missing")
 
 
 def _targets_at_base(workspace: Workspace, packages: list[Package]) -> Targets:
@@ -152,7 +137,8 @@ def _targets_at_base(workspace: Workspace, packages: list[Package]) -> Targets:
         raise CannotCheck("There is no package here to compare with its base.")
     earlier = [*map(base.same_package, packages)]
     modules = Modules(base.classes, earlier, partial(_paths_at_base, workspace, base))
-    return Targets(base.classes, partial(_at_base, base, earlier), modules)
+    look_up = partial(class_seen_from, base.classes, earlier, when=" at the base")
+    return Targets(base.classes, look_up, modules)
 
 
 def _paths_at_base(workspace: Workspace, base: Snapshot, package: Package) -> list[str]:
@@ -161,17 +147,6 @@ def _paths_at_base(workspace: Workspace, base: Snapshot, package: Package) -> li
         raise NotFollowed(f"the dependency `{package.name}` cannot be had as it was at the base")
     # A fetched dependency whose pin has not changed is as it is now.
     return workspace.tree.paths_of(package) if holder is workspace.tree else base.paths_of(package)
-
-
-def _at_base(base: Snapshot, earlier: list[Package], name: str) -> Class:
-    qualifier, _, name = name.rpartition("@")
-    paths = (os.path.join(package.root, "x") for package in earlier)
-    nearby = (base.classes.find(name, path, qualifier or None) for path in paths)
-    found = [*dict.fromkeys(filter(None, nearby))]
-    if len(found) == 1:
-        return found[0]
-    _require_absence(base.classes, earlier, name, f"`{name}` is ambiguous at the base")
-    raise Raised(f"there is no class `{name}` at the base")
 
 
 def _versions(

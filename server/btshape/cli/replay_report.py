@@ -1,4 +1,4 @@
-"""The tally of a replay as text and as JSON."""
+"""The tally of a replay as text, as JSON and as an exit status."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -107,15 +107,28 @@ def _field_data(
     }
 
 
-def as_data(
-    tally: Tally, census: Census, versions: dict[str, Versions], against: str | None
-) -> dict[str, object]:
-    compared = {each.value: tally.comparison[each] for each in Agreement}
+def exit_status(tally: Tally) -> int:
+    if tally.totals[Outcome.FAILED] or tally.stale:
+        return 1
+    has_unknown = any(group.fates[Fate.UNKNOWN] for group in tally.groups.values())
+    return 2 if has_unknown or tally.tears else 0
+
+
+def counts_as_data(tally: Tally) -> dict[str, object]:
     return {
         **{outcome.value: tally.totals[outcome] for outcome in Outcome},
         "stale": tally.stale,
         "plain": tally.plain,
         "classes": [_group_data(*row) for row in _groups(tally)],
+    }
+
+
+def as_data(
+    tally: Tally, census: Census, versions: dict[str, Versions], against: str | None
+) -> dict[str, object]:
+    compared = {each.value: tally.comparison[each] for each in Agreement}
+    return {
+        **counts_as_data(tally),
         "files": [
             {"file": path, "strings": strings, "current_node_sees": _CURRENT_NODE_SEES[strings]}
             for path, strings in tally.files.items()

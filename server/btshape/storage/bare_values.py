@@ -57,11 +57,13 @@ class BareValues:
         self._tally.groups[name, None].dictionaries += 1
         return self._tally.count(self._rebuilt(name, dictionary))
 
-    def count_if_stale(self, value: Instance) -> None:
-        """For one inside another instance, which nothing is going to rebuild."""
+    def count_if_stale(self, value: Instance) -> Result | None:
+        """For one inside another instance, which nothing is going to rebuild. None if it fits."""
         result = self._as_it_is(value)
-        if result.outcome is not Outcome.MIGRATED:
-            self._count_nested(result)
+        if result.outcome is Outcome.MIGRATED:
+            return None
+        self._count_nested(result)
+        return result
 
     def _count_nested(self, result: Result) -> None:
         self._tally.groups[result.name, None].nested += 1

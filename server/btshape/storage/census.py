@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from btshape.chains.dry_run import known_value
-from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.values import Value, symbol
 from btshape.shapes.classes import Class
 from btshape.storage.actor_states import INTERNAL_KEYS
 from btshape.storage.results import shown_key
 from btshape.storage.tally import MOST_KEYS, OTHERS
 from btshape.storage.targets import Target, Targets
-from btshape.syntax.nodes import ParseError
 
 
 class Status(StrEnum):
@@ -89,7 +86,7 @@ class Census:
         ordinary: set[Value] = {*INTERNAL_KEYS}
         for name, declared in migrator.shape.fields.items():
             if name in deprecated:
-                default = _known_default(target, declared.default or "nil")
+                default = target.known_default(declared)
                 fields[name] = FieldCount(Status.DEPRECATED, default=default)
             else:
                 ordinary.add(symbol(name))
@@ -101,10 +98,3 @@ def _undeclared(fields: dict[str, FieldCount], name: str) -> FieldCount:
     return fields.setdefault(
         name if len(fields) < MOST_KEYS else OTHERS, FieldCount(Status.RETIRED)
     )
-
-
-def _known_default(target: Target, text: str) -> Value | None:
-    try:
-        return known_value(target.migrator.classes, target.migrator.found.path, text)
-    except (ParseError, Raised, NotFollowed):
-        return None

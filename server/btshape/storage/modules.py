@@ -13,6 +13,10 @@ PREFIX = "bt@"
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
+class ForeignModule(NotFollowed):
+    """It is of no package in sight: the standard library's, another's, or typed into a REPL."""
+
+
 def module_name(package: Package, path: str, has_src: bool) -> str:
     """Without a `src` folder, a package's sources are those under its root."""
     inside = PurePath(os.path.relpath(path, package.root)).with_suffix("").parts
@@ -50,7 +54,7 @@ class Modules:
         if not paths and owner and packages:
             raise Raised(f"`{owner}` has no class for the module `{module}` (`class_not_found`)")
         if not paths:
-            raise NotFollowed(f"the module `{module}` is not of a package here")
+            raise ForeignModule(f"the module `{module}` is not of a package here")
         if len(paths) > 1:
             raise NotFollowed(f"the module `{module}` may be any of {len(paths)} files")
         declared = self._classes.declared_in(paths[0])

@@ -110,11 +110,12 @@ class Replay:
     def _after_hooks(self, result: Result, stored: Fields) -> Result:
         """Counts the Values that the chain has left in an old shape."""
         holds_instances = self._note_stored(result.name, stored)
-        if result.fields and (holds_instances or _has_new_parts(result.fields, stored)):
-            for part in inside(result.fields.values()):
-                if is_project_instance(part) and id(part) not in self._unpacked:
-                    self._bare_values.count_if_stale(part)
-        return result
+        if not result.fields or not (holds_instances or _has_new_parts(result.fields, stored)):
+            return result
+        held = filter(is_project_instance, inside(result.fields.values()))
+        bare = (value for value in held if id(value) not in self._unpacked)
+        stale = [*filter(None, map(self._bare_values.count_if_stale, bare))]
+        return result._replace(stale=stale) if stale else result
 
     def _note_stored(self, name: str, stored: Fields) -> bool:
         """Counts the versions and fields in an instance. False if it surely holds no other."""
@@ -197,7 +198,10 @@ class Replay:
             group.defaulted.add(reconciled.defaulted)
         if mistyped := target.field_types.misfits(reconciled.fields.items):
             group.mistyped.add(mistyped)
-        return Result(name, version, migration.outcome, reconciled.fields.items)
+        migrated = reconciled.fields.items
+        return Result(
+            name, version, migration.outcome, migrated, "", reconciled.defaulted, mistyped
+        )
 
 
 def _has_new_parts(migrated: Fields, stored: Fields) -> bool:

@@ -1,5 +1,6 @@
 """What becomes of one stored instance."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from btshape.chains.dry_run import Outcome
@@ -19,6 +20,9 @@ class Result(NamedTuple):
     outcome: Outcome
     fields: dict[Value, Value] | None = None  # once migrated
     reason: str = ""
+    defaulted: Sequence[str] = ()
+    mistyped: Sequence[str] = ()
+    stale: Sequence["Result"] = ()  # the Values that its chain leaves in an old or unknown shape
 
 
 def worst(outcomes: set[Outcome]) -> Outcome:

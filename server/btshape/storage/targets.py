@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from btshape.chains.dry_run import Migrator, Outcome
+from btshape.chains.dry_run import Migrator, Outcome, known_value
 from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.values import Value
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.model import Field
 from btshape.storage.field_types import FieldTypes
 from btshape.storage.modules import PREFIX, Modules
 from btshape.storage.rebuilding import Rebuilder
 from btshape.storage.terms import BadTerm
+from btshape.syntax.nodes import ParseError
 
 MOST_GROUPS = 5000
 TOO_MANY_GROUPS = f"the data has more than {MOST_GROUPS:,} pairs of class and version"
@@ -22,6 +25,14 @@ class Target(NamedTuple):
     migrator: Migrator
     field_types: FieldTypes
     rebuilder: Rebuilder
+
+    def known_default(self, field: Field) -> Value | None:
+        """Of a field that the class has, or once had."""
+        migrator = self.migrator
+        try:
+            return known_value(migrator.classes, migrator.found.path, field.default or "nil")
+        except (ParseError, Raised, NotFollowed):
+            return None
 
 
 class NoTarget(NamedTuple):

@@ -1,0 +1,1 @@
+"""Rehearses a reload on the actors of a running Beamtalk workspace."""
