@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from btshape.syntax import prefilter, source
+from btshape.syntax import members, prefilter, source
 from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
 from btshape.tracking.graph import Graph
@@ -38,6 +38,7 @@ def without_shortcuts():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Graph, "answer", answer)
         patch.setattr(source, "parse_piece", parse_piece.__wrapped__)
+        patch.setattr(members, "plain_field", lambda text: None)
         patch.setattr(Source, "edited", lambda before, text: Source(before.path, text))
         patch.setattr(Source, "is_blob", lambda text, blob_id: False)
         patch.setattr(prefilter, "headers", _generous_headers)

@@ -1,5 +1,6 @@
 """Parses one piece of a file into its members."""
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -13,9 +14,9 @@ from btshape.syntax.lookahead import (
     has_shallow_line,
     may_declare,
 )
-from btshape.syntax.nodes import MethodNode, Name, Node, ParseError, Span, Type
+from btshape.syntax.nodes import MethodNode, Name, Node, ParseError, SlotNode, Span, Type
 from btshape.syntax.reader import Reader
-from btshape.syntax.tokens import Token, tokenize
+from btshape.syntax.tokens import NAME, Token, tokenize
 
 
 class Problem(NamedTuple):
@@ -34,10 +35,20 @@ class Member(NamedTuple):
 
 Members = tuple[Member, ...]
 _INSIDE_A_METHOD = ("method", "top_level", "period", "expect", "uses")
+_PLAIN_TYPE = r"[A-Z]\w*+(?:\([A-Z]\w*+(?:, [A-Z]\w*+)?\))?(?: \| [A-Z]\w*+)?"
+_PLAIN_DEFAULT = r'\d{1,9}(?:\.\d{1,9})?|nil|true|false|"\w*+"|#[a-z]\w*+|#\(\)|#\{\}'
+_PLAIN_FIELD = re.compile(
+    rf" *+(?P<member>(?P<keyword>state:|field:) (?P<name>{NAME})"
+    rf"(?: :: (?P<type>{_PLAIN_TYPE}))?(?: = (?P<default>{_PLAIN_DEFAULT}))?)"
+    r"(?:[ \r\n]++(?://[^\n]*+)?)*+",
+    re.ASCII,
+)
 
 
 @lru_cache(maxsize=256)
 def parse_piece(text: str, context: str) -> Members:
+    if field := plain_field(text):
+        return (field,)
     tokens = tokenize(text)
     members = []
     index = 0
@@ -52,6 +63,25 @@ def parse_piece(text: str, context: str) -> Members:
         members.append(member)
         context = CONTEXT_AFTER.get(kind, context)
     return tuple(members)
+
+
+def plain_field(text: str) -> Member | None:
+    """What the reader would make of a piece that is one field of the usual form; else None.
+
+    Fields are most of what an outline parses, and few differ in more than their names. So only the
+    type and the default go to the grammar, which has nearly always read them before.
+    """
+    found = _PLAIN_FIELD.fullmatch(text)
+    if found is None:
+        return None
+    name = Name(*found.span("name"), found["name"])
+    annotation = parse_type(found["type"]) if found["type"] else None
+    default = None
+    if found["default"]:
+        start, end = found.span("default")
+        default = parse_expression(found["default"])._replace(start=start, end=end)
+    node = SlotNode(found["keyword"], name, annotation, default, late=False)
+    return Member("slot", Span(*found.span("member")), node, column=found.start("member"))
 
 
 def is_ordinary_method(text: str, members: Members) -> bool:
