@@ -164,7 +164,7 @@ def _held_in_the_log(holder: ClassAnalysis) -> list[HeldCheck]:
 
 
 def annotated_values(holder: ClassAnalysis, shape: Shape) -> list[Class]:
-    meanings = (field.meaning for field in shape.fields.values())
+    meanings = dict.fromkeys(field.meaning for field in shape.fields.values())
     return [found for each in meanings if each for found in _values_named(holder, each)]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from btshape.evaluator.errors import OutOfBounds
@@ -49,6 +50,7 @@ def stored_identity(name: str) -> Identity:
     return Identity(IdentityKind.STORED, name)
 
 
+@lru_cache(maxsize=1024)  # a class shares most fields with its other versions and its family
 def stored_value(field: Field) -> Unknown:
     name = field.name
     value = Unknown(None, stored_identity(name), from_field(name), name, field.may_be_absent)

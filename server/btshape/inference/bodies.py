@@ -132,15 +132,16 @@ class PlacedBody(NamedTuple):
 
 def bodies_in(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
     """Those whose text holds one of the words."""
-    for placed in _all_bodies(classes, source, words):
-        text = source.excerpt(placed.span)
-        if placed.body.statements and any(word in text for word in words):
-            yield placed
+    return (placed for placed in _bodies_with(classes, source, words) if placed.body.statements)
 
 
-def _all_bodies(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
+def _bodies_with(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
     path = source.path
     outline = source.outline_mentioning(*words)
+
+    def has_a_word(span: Span) -> bool:
+        text = source.excerpt(span)
+        return any(word in text for word in words)
 
     def of_method(holder: Class | None, method: Method) -> PlacedBody:
         body = Body(path, holder, method.node, method.node.body or ())
@@ -150,18 +151,22 @@ def _all_bodies(classes: Classes, source: Source, words: Sequence[str]) -> Itera
     holders = [] if path.endswith(".md") else classes.declared_in(path)
     for declaration, holder in zip_longest(outline.classes, holders):
         for slot in declaration.slots:
-            if slot.default:
+            if slot.default and has_a_word(slot.span):
                 yield PlacedBody(Body(path, None, None, [slot.default]), slot.base, slot.span)
         for method in declaration.methods:
-            yield of_method(holder, method)
+            if has_a_word(method.span):
+                yield of_method(holder, method)
     for method in outline.other_methods:
-        owner = method.node.owner
-        yield of_method(classes.find(owner.name, path, owner.package) if owner else None, method)
+        if has_a_word(method.span):
+            owner = method.node.owner
+            holder = classes.find(owner.name, path, owner.package) if owner else None
+            yield of_method(holder, method)
     # Top-level statements share their variables, and a piece's offsets start at its base.
     for base in dict.fromkeys(base for base, _ in outline.statements):
         nodes = [node for start, node in outline.statements if start == base]
         span = Span(base + nodes[0].start, base + nodes[-1].end)
-        yield PlacedBody(Body(path, None, None, nodes), base, span)
+        if has_a_word(span):
+            yield PlacedBody(Body(path, None, None, nodes), base, span)
 
 
 def locate(classes: Classes, site: Site) -> tuple[Source, Span]:
@@ -170,6 +175,6 @@ def locate(classes: Classes, site: Site) -> tuple[Source, Span]:
     source = classes.tree.source(body.path)
     assert source
     keyword = body.method.selector.partition(":")[0] if body.method else ""
-    placed = (each for each in _all_bodies(classes, source, [keyword]) if each.body == body)
+    placed = (each for each in _bodies_with(classes, source, [keyword]) if each.body == body)
     base = next(placed).base
     return source, Span(base + site.node.start, base + site.node.end)

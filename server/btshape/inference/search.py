@@ -63,14 +63,16 @@ def sources_naming(
         source = index.source(path)
         if source is None or is_fetched(path):
             continue
+        if not any(prefilter.may_name(source.text, word) for word in words):
+            continue
         # An instance also reaches files that never name its class.
         may_reach = is_value or f"#{name}" in source.text
-        if may_reach or prefilter.words_in(source.text, class_names):
+        if may_reach or prefilter.words_in(source.vocabulary, class_names):
             yield source
 
 
 def whole_family(classes: Classes, index: Index, top: Class) -> list[Class]:
-    index.containing(top.name)  # completes the index, so that no descendant is missed
+    index.read_listed()
     return [top, *descendants(classes, index, top)]
 
 

@@ -15,6 +15,7 @@ from btshape.inference.receivers import owner_among
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.naming import wither
+from btshape.syntax import prefilter
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import (
     Assign,
@@ -50,6 +51,9 @@ class UseForm(Enum):
     SYMBOL = auto()  # #total
 
 
+_Accessors = dict[str, tuple[str, UseForm]]  # the field and the form, by selector
+
+
 class Use(NamedTuple):
     source: Source
     span: Span  # of the name alone, without `#`, `self.` or a colon
@@ -78,9 +82,10 @@ def uses_in(
     classes: Classes, source: Source, names: Collection[str], at: int | None = None
 ) -> Iterator[Use]:
     """Uses of fields with these names. With `at`, only the member around that offset is read."""
-    words = [word for word in spellings(names) if word in source.text]
+    words = [word for word in spellings(names) if prefilter.may_name(source.text, word)]
     if not words:
         return
+    accessors = _accessors_of(names)
     outline = source.outline_mentioning(*words)
     # Code in a Markdown fence declares nothing for the project.
     holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
@@ -88,25 +93,23 @@ def uses_in(
         for slot in declaration.slots:
             if slot.name in names:
                 yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
-        if holder:
-            for method in declaration.methods:
-                yield from _in_selector(classes, holder, method, names)
+        for method in declaration.methods:
+            if holder and (accessed := accessors.get(method.node.selector)):
+                yield from _in_selector(classes, holder, method, *accessed)
     inference = Inference(classes, counts_tests=True)
     bodies = [*bodies_in(classes, source, words)]
     for placed in bodies:
         if at is None or placed.span.covers(at):
-            yield from _BodySearch(inference, source, names, placed).uses()
+            yield from _BodySearch(inference, source, names, accessors, placed).uses()
     for piece in dict.fromkeys(source.piece_at(fault.span.start) for fault in outline.faults):
         for use in _in_unparsed(source, piece.start, piece.text, names):
             if not any(placed.span.covers(use.span.start) for placed in bodies):
                 yield use
 
 
-def _accessed(selector: str, names: Collection[str]) -> tuple[str, UseForm] | None:
-    """The field that has an accessor of that selector."""
-    if selector in names:
-        return selector, UseForm.GETTER
-    return next(((name, UseForm.WITHER) for name in names if wither(name) == selector), None)
+def _accessors_of(names: Collection[str]) -> _Accessors:
+    withers = {wither(name): (name, UseForm.WITHER) for name in sorted(names)}
+    return withers | {name: (name, UseForm.GETTER) for name in names}
 
 
 def _is_creation(node: Node) -> bool:
@@ -123,14 +126,12 @@ def _takes_any_name(send: Send) -> bool:
 
 
 def _in_selector(
-    classes: Classes, holder: Class, method: Method, names: Collection[str]
+    classes: Classes, holder: Class, method: Method, name: str, form: UseForm
 ) -> Iterator[Use]:
     """A method that may override a generated accessor, or be overridden by one."""
     selector = method.node.selector
-    accessed = _accessed(selector, names)
-    if accessed is None or method.node.class_side:
+    if method.node.class_side:
         return
-    name, form = accessed
     start = method.selector_span.start
     span = Span(start, start + len(selector.removesuffix(":")))
     receivers = instance_of(holder)
@@ -140,11 +141,12 @@ def _in_selector(
 
 def _in_unparsed(source: Source, base: int, text: str, names: Collection[str]) -> Iterator[Use]:
     """Without a tree, every word that is spelt like a use may be one."""
+    accessors = _accessors_of(names)
     for token in tokenize(text):
         word = token.text.strip("#:")
         start = base + token.start + token.text.index(word)
         span = Span(start, start + len(word))
-        if accessed := _accessed(token.text, names):
+        if accessed := accessors.get(token.text):
             yield Use(source, span, *accessed, None)
         elif word in names:
             form = UseForm.SYMBOL if token.type == "SYMBOL" else UseForm.CONSTRUCTOR
@@ -153,8 +155,14 @@ def _in_unparsed(source: Source, base: int, text: str, names: Collection[str]) -
 
 class _BodySearch:
     def __init__(
-        self, inference: Inference, source: Source, names: Collection[str], placed: PlacedBody
+        self,
+        inference: Inference,
+        source: Source,
+        names: Collection[str],
+        accessors: _Accessors,
+        placed: PlacedBody,
     ) -> None:
+        self.accessors = accessors
         self.inference, self.source, self.names = inference, source, names
         self.classes = inference.classes
         self.body, self.base = placed.body, placed.base
@@ -305,7 +313,7 @@ class _BodySearch:
         return False
 
     def _accessor(self, send: Send, selector: str, place: Span) -> Iterator[Use]:
-        accessed = _accessed(selector, self.names)
+        accessed = self.accessors.get(selector)
         if accessed is None:
             return
         name, form = accessed

@@ -285,10 +285,8 @@ class Classes:
             legible = legible and own.legible
             unsure_names |= own.unsure_names
             fields.update({field.name: field for field in own.fields})
-            for field in own.may_be_aliased:
-                if field.type and fields[field.name] is field:
-                    meaning = self.meaning(field.type, holder.path)
-                    fields[field.name] = field._replace(meaning=meaning)
+            if own.may_be_aliased:
+                fields.update(self._with_other_meanings(holder))
         ancestors = [holder.name for holder in line[1:]]
         if root.name:
             ancestors += [root.name, *root.ancestors]
@@ -304,6 +302,19 @@ class Classes:
             legible,
             unsure_names,
         )
+
+    @tracked
+    def _with_other_meanings(self, holder: Class) -> dict[str, Field]:
+        """Those of its own fields whose types do not mean just what they say."""
+        own = holder.own_shape
+        last_of_name = {field.name: field for field in own.fields}
+        fields = {}
+        for field in own.may_be_aliased:
+            if field.type and last_of_name[field.name] is field:
+                meaning = self.meaning(field.type, holder.path)
+                if meaning != field.type:
+                    fields[field.name] = field._replace(meaning=meaning)
+        return fields
 
     def _root_shape(self, top: Class) -> Shape:
         """What the topmost class in source inherits."""

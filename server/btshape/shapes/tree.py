@@ -72,6 +72,9 @@ class Index(Tree, Protocol):
 
     def containing(self, word: str) -> Sequence[str]: ...
 
+    def read_listed(self) -> None:
+        """Afterwards, `subclassing` misses nothing in the packages that have been listed."""
+
 
 def reachable_packages(tree: Tree, packages: Iterable[Package]) -> list[Package]:
     """The packages, then their dependencies, nearest first."""

@@ -244,6 +244,8 @@ def walk(*roots: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
+        if type(node) is Name or type(node) is Literal:  # half of all nodes
+            continue
         if isinstance(node, Cascade):
             yield from node.messages
         pending.extend(reversed(children(node)))

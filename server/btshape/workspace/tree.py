@@ -301,15 +301,15 @@ class WorkingTree:
 
     def containing(self, word: str) -> Sequence[str]:
         """In every package that has been listed."""
-        self._read_listed()
+        self.read_listed()
         return self._index.containing(word)
 
     def naming(self, word: str) -> Sequence[str]:
         if self.is_provisional:
             return ()
-        self._read_listed()
+        self.read_listed()
         return self._index.naming(word)
 
-    def _read_listed(self) -> None:
+    def read_listed(self) -> None:
         for root in [*self.listings]:
             self.read_package(root)
