@@ -68,6 +68,7 @@ class Editor:
 
     def __init__(self, project, seed):
         self.project, self.random = project, Random(seed)
+        self.interruptions = Random(seed)
         self.generator = with_a_past(project, seed)
         self.texts = self.generator.texts()
         write(project, self.texts)
@@ -83,7 +84,10 @@ class Editor:
         # The next action comes while the work that this one caused is under way.
         self.session.flush()
         for _ in range(self.random.choice([0, 3, 40])):
-            self.session.step()
+            self.session.step(self.is_impatient)
+
+    def is_impatient(self):
+        return self.interruptions.random() < 0.05
 
     def open(self):
         relative = self.random.choice(sorted(self.generator.files))
@@ -128,6 +132,8 @@ class Editor:
         for _ in range(2):
             self.now += 1
             self.session.flush()
+            for _ in range(self.interruptions.choice([0, 500])):
+                self.session.step(self.is_impatient)
             while not self.session.step():
                 pass
         findings = [each for found in self.published.values() for each in found]

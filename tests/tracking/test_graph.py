@@ -1,5 +1,6 @@
 """The graph by itself, on a toy whose answers read each other."""
 
+from functools import partial
 from random import Random
 
 import pytest
@@ -70,14 +71,28 @@ def test_a_failure_stands_until_its_cause_changes():
     assert sheet.shown == {"a": 3, "other": 1}
 
 
-def test_what_nobody_reads_any_more_is_forgotten():
+@pytest.mark.parametrize("kept", [0, 10])
+def test_what_nobody_reads_any_more_is_forgotten_but_for_the_latest(monkeypatch, kept):
+    monkeypatch.setattr(graph, "MOST_KEPT_UNREAD", kept)
     sheet = Sheet(a=0)
     sheet.graph.watch(sheet.show, "a")
     for number in range(100):
         sheet.cells[f"n{number}"] = number
         sheet.set("a", [f"n{number}"])
         sheet.settle()
-    assert (sheet.shown, len(sheet.graph)) == ({"a": 99}, 5)
+    assert (sheet.shown, len(sheet.graph)) == ({"a": 99}, 5 + kept)
+
+
+def test_a_stopped_attempt_keeps_the_answers_that_it_had_finished():
+    sheet = Sheet(a=1, b=2, c="ab")
+
+    def work():
+        sheet.show("c")
+
+    assert not sheet.graph.attempt(work, should_stop=lambda: "a" in sheet.worked_out)
+    assert sheet.shown == {}
+    assert sheet.graph.attempt(work, should_stop=lambda: False)
+    assert (sheet.shown, sheet.worked_out) == ({"c": 3}, ["c", "a", "c", "b"])
 
 
 def test_an_input_that_changes_during_a_watch_runs_it_again():
@@ -134,6 +149,7 @@ def test_a_reader_that_caught_an_endless_recursion_sees_it_mended():
 @pytest.mark.parametrize("seed", range(20))
 def test_answers_and_watches_are_right_whatever_is_asked_meanwhile(monkeypatch, seed, budget):
     monkeypatch.setattr(graph, "MOST_DOUBTED_ONE_BY_ONE", budget)
+    monkeypatch.setattr(graph, "MOST_KEPT_UNREAD", seed % 3)
     random, names = Random(seed), "abcdefgh"
     sheet = Sheet(**dict.fromkeys(names, 1))
     for name in "efgh":
@@ -142,6 +158,7 @@ def test_answers_and_watches_are_right_whatever_is_asked_meanwhile(monkeypatch, 
         index = random.randrange(len(names))
         earlier = random.sample(names[:index], min(index, 2))
         sheet.set(names[index], random.choice([earlier, random.randrange(3)]))
+        sheet.graph.attempt(partial(sheet.value, "h"), lambda: random.random() < 0.3)
         for name in random.sample(names, random.randrange(3)):
             assert sheet.value(name) == Sheet(**sheet.cells).value(name)
         for _ in range(random.randrange(6)):

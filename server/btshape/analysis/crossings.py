@@ -5,19 +5,23 @@ from collections.abc import Collection
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.held import annotated_values
 from btshape.analysis.homes import enclosing_fields
+from btshape.tracking.answers import tracked
 
 
 def may_have_crossed(analysis: ClassAnalysis, dropped: Collection[str]) -> bool:
     """Whether a Value in the class, or a class around it, has gained a field of such a name."""
-    if not dropped:
-        return False
+    return bool(dropped) and not gained_by_neighbours(analysis).isdisjoint(dropped)
+
+
+@tracked
+def gained_by_neighbours(analysis: ClassAnalysis) -> set[str]:
     neighbours = annotated_values(analysis, analysis.shape)
     if analysis.shape.is_value:
         around = enclosing_fields(analysis.classes, analysis.found, lambda _: True)
         neighbours += [each.holder for each in around]
-    return any(
-        field.name in dropped
+    return {
+        field.name
         for neighbour in map(analysis.project.of, neighbours)
         for _, difference in neighbour.since_records
         for field in difference.added
-    )
+    }

@@ -109,9 +109,12 @@ class _Worker:
         deadline = time.monotonic() + _WORK_SLICE
         next(self._preparations, None)
         while True:
-            idle = self._server.session.step()
-            if idle or not self._inbox.empty() or time.monotonic() >= deadline:
+            idle = self._server.session.step(self._has_message)
+            if idle or self._has_message() or time.monotonic() >= deadline:
                 return idle
+
+    def _has_message(self) -> bool:
+        return not self._inbox.empty()
 
 
 @contextmanager

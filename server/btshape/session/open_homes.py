@@ -3,7 +3,6 @@
 A first edit, a hover and each code lens then find them ready.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,24 +11,21 @@ from btshape.analysis.homes import holdings, stored_by, storings, untyped_calls
 from btshape.inference.holders import strays
 from btshape.inference.program import is_value
 from btshape.inference.stores import files_with_stores
+from btshape.session.tasks import Tasks
 from btshape.workspace.workspace import Workspace
 
 
 class OpenHomes:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._tasks: deque[Iterator[None]] = deque()
+        self._tasks = Tasks()
 
     def ask_for(self, path: str) -> None:
-        self._tasks.append(self._find(path))
+        self._tasks.add(self._find(path))
 
     def step(self) -> bool:
         """False if there was nothing to do."""
-        if not self._tasks:
-            return False
-        if next(self._tasks[0], True):
-            self._tasks.popleft()
-        return True
+        return self._tasks.step()
 
     def _find(self, path: str) -> Iterator[None]:
         classes = self._workspace.classes

@@ -17,11 +17,16 @@ _NOTHING = Checked([], [])
 
 
 class Reporting:
-    def __init__(self, workspace: Workspace, publish: Publish) -> None:
+    """`is_needed_soon` tells the closed files that stay parsed after their check."""
+
+    def __init__(
+        self, workspace: Workspace, publish: Publish, is_needed_soon: Callable[[str], bool]
+    ) -> None:
         self.graph = workspace.graph
         self._workspace = workspace
         self._tree = workspace.tree
         self._publish = publish
+        self._is_needed_soon = is_needed_soon
         self._by_file: dict[str, Checked] = {}  # of those that have anything to say
         self._by_package: dict[str, Checked] = {}
         self._package_findings: Inputs[str] = Inputs(self.graph)
@@ -111,7 +116,7 @@ class Reporting:
         is_open = self._tree.is_open(path)
         if is_open or checked.findings or before.findings:
             self._publish(path, checked.findings)
-        if not is_open and (source := self._tree.source(path)):
+        if not is_open and not self._is_needed_soon(path) and (source := self._tree.source(path)):
             source.forget_bodies()
 
     def watch_package(self, root: str) -> None:

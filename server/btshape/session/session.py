@@ -10,9 +10,11 @@ from collections.abc import Callable, Iterable, Iterator
 from btshape.history.checkout import Checkout
 from btshape.history.git import GitError
 from btshape.rules.rule import Finding
+from btshape.session.open_families import OpenFamilies
 from btshape.session.open_homes import OpenHomes
 from btshape.session.reporting import Publish, Reporting
 from btshape.session.saving import Saving
+from btshape.session.tasks import Tasks
 from btshape.session.watching import changed_files
 from btshape.shapes.tree import Package, reachable_packages
 from btshape.syntax.limits import size_limit
@@ -27,29 +29,6 @@ _FILES_POLLED_A_SECOND = 2500
 _MOST_OUTSIDE_SAVES = 30
 
 
-class _Task:
-    """Work that is done a little at a time."""
-
-    def __init__(self) -> None:
-        self._steps: Iterator[None] | None = None
-
-    @property
-    def is_running(self) -> bool:
-        return self._steps is not None
-
-    def start(self, steps: Iterator[None]) -> None:
-        self._steps = steps
-
-    def step(self) -> bool:
-        """False if there was nothing to do."""
-        steps = self._steps
-        if steps is None:
-            return False
-        if next(steps, True) and self._steps is steps:
-            self._steps = None
-        return True
-
-
 class Session:
     def __init__(
         self, folders: Iterable[str], publish: Publish, clock: Callable[[], float] = time.monotonic
@@ -60,13 +39,14 @@ class Session:
         self.selection = workspace.selection
         assert workspace.saves
         self.saving = Saving(workspace, workspace.saves)
-        self.reporting = Reporting(workspace, publish)
+        self._families = OpenFamilies(workspace)
+        self.reporting = Reporting(workspace, publish, self._families.includes)
         self.clock = clock
         self._edited: dict[str, None] = {}
         self._branches: dict[str, str | None] = {}
-        self._polling = _Task()
-        self._scanning = _Task()
-        self._settling = _Task()
+        self._polling = Tasks()
+        self._scanning = Tasks()
+        self._settling = Tasks()
         self._homes = OpenHomes(workspace)
         self._next_poll = clock() + _POLL_INTERVAL
         self._is_scan_settled = False
@@ -87,6 +67,7 @@ class Session:
             self.selection.select_descendants(source.headers.classes)
             self._read_ahead(self.tree.package_of(path))
             self._homes.ask_for(path)
+            self._families.open(path)
 
     def change(self, path: str, text: str) -> None:
         before = self.tree.source(path)
@@ -115,6 +96,7 @@ class Session:
     def close(self, path: str) -> None:
         self.saving.close(path)
         self.tree.set_buffer(path, None)
+        self._families.close(path)
         self.reporting.note_open_files()
         self._edited[path] = None
 
@@ -154,14 +136,18 @@ class Session:
             if checkout and checkout.position.head:
                 self._follow_git(checkout)
             self.reporting.watch_file(path)
+            self._families.note_edit(path)
 
-    def step(self) -> float:
-        """Does a little background work. Answers how long there is nothing more to do."""
+    def step(self, should_stop: Callable[[], bool] = lambda: False) -> float:
+        """Does a little background work. Answers how long there is nothing more to do.
+
+        Work that cannot be cut into small steps asks `should_stop` as it goes.
+        """
         now = self.clock()
         if now >= self._next_poll and not self._polling.is_running:
             self._polling.start(self._poll(now))
         try:
-            is_busy = self._most_urgent_step()
+            is_busy = self._most_urgent_step(should_stop)
         except BrokenPipeError:
             raise
         except Exception as error:
@@ -170,7 +156,7 @@ class Session:
             is_busy = True
         return 0 if is_busy else max(self._next_poll - now, 0.01)
 
-    def _most_urgent_step(self) -> bool:
+    def _most_urgent_step(self, should_stop: Callable[[], bool]) -> bool:
         if self.graph.step() or self._scanning.step():
             return True
         # After a scan, checking waits for the selection, or most files would be checked twice.
@@ -181,7 +167,7 @@ class Session:
         if self._settling.step() or self._watch_next():
             return True
         self._is_scan_settled = True
-        return self._homes.step() or self._polling.step()
+        return self._homes.step() or self._polling.step() or self._families.step(should_stop)
 
     def _watch_next(self) -> bool:
         if self.selection.newly_selected:

@@ -26,6 +26,8 @@ _NO_VALUE: Any = object()
 _NEVER = -1
 # About a millisecond's work.
 MOST_DOUBTED_ONE_BY_ONE = 5000
+# What one keystroke makes needless, the next often needs again.
+MOST_KEPT_UNREAD = 500
 
 
 class _Failure:
@@ -34,6 +36,13 @@ class _Failure:
     def __init__(self, error: Exception) -> None:
         self.error = error
         self.traceback = error.__traceback__
+
+    def again(self) -> Exception:
+        return self.error.with_traceback(self.traceback)
+
+
+class _Interruption(BaseException):
+    """It is no Exception, so that nothing takes it for a failure."""
 
 
 class _Node:
@@ -49,12 +58,6 @@ class _Node:
         self.era = _NEVER  # it is doubted unless this is the graph's
 
 
-def _result_of(node: _Node) -> Any:
-    if type(node.value) is _Failure:
-        raise node.value.error.with_traceback(node.value.traceback)
-    return node.value
-
-
 class Graph:
     def __init__(self) -> None:
         self._revision = 0
@@ -63,6 +66,7 @@ class Graph:
         self._nodes: dict[Key, _Node] = {}
         self._watches: set[_Node] = set()
         self._reads: dict[_Node, None] | None = None  # of the answer being worked out
+        self._should_stop: Callable[[], bool] | None = None
         self._postponed: list[Key] = []
         self._changed: deque[_Node] = deque()  # their readers have yet to be looked at
         self._to_update: deque[_Node] = deque()
@@ -77,9 +81,27 @@ class Graph:
             node = self._nodes[key] = _Node(key, is_same)
         if self._reads is not None:
             self._reads[node] = None
+        if self._should_stop and self._should_stop():
+            raise _Interruption
         if node.era != self._era:
             self._update(node)
-        return _result_of(node)
+        if type(node.value) is _Failure:
+            raise node.value.again()
+        return node.value
+
+    def attempt(self, work: Callable[[], object], should_stop: Callable[[], bool]) -> bool:
+        """False if it was stopped. The answers that it had finished are there for the next try.
+
+        The work is dropped wherever it asks for an answer, so it must have no other effect.
+        """
+        self._should_stop = should_stop
+        try:
+            work()
+        except _Interruption:
+            return False
+        finally:
+            self._should_stop = None
+        return True
 
     def note_input(self, key: Key) -> bool:
         if self._reads is None:
@@ -138,7 +160,7 @@ class Graph:
                 self._forget(node)
         elif self._changed:
             self._to_update.extend(self._changed.popleft().readers)
-        elif self._unread:
+        elif len(self._unread) > MOST_KEPT_UNREAD:
             self._forget(self._unread.popleft())
         else:
             return False
@@ -147,10 +169,10 @@ class Graph:
     def _run_watch(self, node: _Node) -> None:
         """Raises what the action raises, once."""
         self._update(node)
-        try:
-            _result_of(node)
-        finally:
-            node.value = None
+        outcome = node.value
+        node.value = None
+        if type(outcome) is _Failure:
+            raise outcome.again()
 
     def _update(self, node: _Node) -> None:
         if node.era == self._era:
