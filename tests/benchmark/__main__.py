@@ -31,7 +31,7 @@ def _options() -> Namespace:
     parser = ArgumentParser(prog="python -m tests.benchmark", description=__doc__)
     add = parser.add_argument
     add("--peer", type=path, metavar="PATH", help="the official beamtalk-lsp, to compare with")
-    add("--corpus", type=path, metavar="PATH", help="a checkout of Beamtalk, for `check --all`")
+    add("--corpus", type=path, nargs="+", default=[], metavar="PATH", help="checkouts of real code")
     add("--baseline", type=Path, metavar="PYTHON", help="a Python with an earlier btshape in it")
     add("--sizes", type=int, nargs="+", default=[100, 1000, 5000], metavar="FILES")
     add("--only", nargs="+", choices=MEASUREMENTS, metavar="NAME", help=", ".join(MEASUREMENTS))
@@ -43,10 +43,12 @@ def _options() -> Namespace:
         parser.error(f"{options.peer} is not a program")
     if options.baseline and options.peer:
         parser.error("compare with either --baseline or --peer")
-    if options.corpus and not options.corpus.is_dir():
-        parser.error(f"{options.corpus} is not a folder")
-    if "corpus" in (options.only or ()) and not options.corpus:
-        parser.error("the measurement `corpus` needs --corpus")
+    for checkout in options.corpus:
+        if not checkout.is_dir():
+            parser.error(f"{checkout} is not a folder")
+    for name in options.only or ():
+        if MEASUREMENTS[name].takes.startswith("corpus") and not options.corpus:
+            parser.error(f"the measurement `{name}` needs --corpus")
     return options
 
 
@@ -67,8 +69,12 @@ def _jobs(options: Namespace, store: Path) -> Iterator[tuple[str, str, Measure]]
                     yield name, f"{name} at {size:,} files", partial(each.rows, trial)
         elif each.takes == "nothing":
             yield name, name, each.rows
-        elif each.takes == "corpus" and options.corpus:
-            yield name, name, partial(each.rows, options.corpus)
+        elif each.takes == "corpus":
+            for checkout in options.corpus:
+                yield name, name, partial(each.rows, checkout)
+        elif each.takes == "corpus and peer":
+            for checkout in options.corpus:
+                yield name, name, partial(each.rows, checkout, options.peer)
 
 
 def _beside_baseline(measure: Measure, python: Path) -> list[Row]:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count, takewhile
+from itertools import count, cycle, takewhile
 from statistics import median
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from tests.benchmark.client import Client, position
 from tests.benchmark.questions import about_bump, about_dropped_field
 from tests.benchmark.sampling import (
     FEWEST_SAMPLES,
+    GLANCE,
     PAUSE,
     RUNS,
     SERIES_SECONDS,
@@ -21,7 +22,7 @@ from tests.benchmark.sampling import (
     timed,
 )
 from tests.benchmark.tables import Row
-from tests.benchmark.trial import BARE, Trial, bare_server
+from tests.benchmark.trial import BARE, Trial, bare_server, starting_btshape
 
 _LONGEST_INDEXING = 10  # seconds; constant typing holds the index back
 
@@ -64,7 +65,7 @@ def after_indexing(trial: Trial) -> Iterator[Row]:
 
 
 def _until_indexed(trial: Trial) -> Iterator[_Sample]:
-    with trial.starting_btshape() as client:
+    with starting_btshape(trial.project.root) as client:
         keystrokes = takewhile(lambda _: client.age() < _LONGEST_INDEXING, count())
         yield from takewhile(lambda each: not each.was_indexed, _ask(trial, client, keystrokes))
 
@@ -83,11 +84,14 @@ def during_indexing(trial: Trial) -> Iterator[Row]:
         yield Row(label, trial.size, "ms", p95(samples), BARE if other else "", other)
 
 
-def _renames(trial: Trial, blueprint: Blueprint, descendants: list[Blueprint]) -> list[float]:
+def _renames(
+    trial: Trial, blueprint: Blueprint, descendants: list[Blueprint], wait: float
+) -> list[float]:
     text, samples = trial.project.text(blueprint), []
     with trial.indexed_btshape() as client:
         uri = client.uri(blueprint.path)
         client.edit(uri, text)
+        client.idle(wait)
         for field in blueprint.fields[:5]:
             place = position(text, text.index(f"{field} ::"))
             params = {"textDocument": {"uri": uri}, "position": place, "newName": "renamedField"}
@@ -106,6 +110,37 @@ def rename(trial: Trial) -> Iterator[Row]:
         ("900-line class", hierarchy.large, []),
         ("Superclass", hierarchy.superclass, hierarchy.descendants),
     ):
-        first, *later = _renames(trial, blueprint, descendants)
-        yield Row(f"{label}, first rename", trial.size, "ms", first)
+        first, *later = _renames(trial, blueprint, descendants, wait=0)
+        yield Row(f"{label}, first rename, at once", trial.size, "ms", first)
+        first, *_ = _renames(trial, blueprint, descendants, GLANCE)
+        yield Row(f"{label}, first rename, after {GLANCE:g} s", trial.size, "ms", first)
         yield Row(f"{label}, later renames", trial.size, "ms", median(later))
+
+
+def _family_fixes(trial: Trial, wait: float) -> Iterator[float]:
+    parent, descendants = trial.hierarchy.superclass, trial.hierarchy.descendants
+    original = trial.project.text(parent)
+    name = position(original, original.index(f"subclass: {parent.name}") + len("subclass: "))
+    with trial.indexed_btshape() as client:
+        uri = client.uri(parent.path)
+        client.edit(uri, original)
+        client.idle(GLANCE)
+        for field in series(cycle(parent.fields)):
+            diagnostics = client.edit(uri, original.replace(parent.declaration(field), ""))
+            client.idle(wait)
+            params = {
+                "textDocument": {"uri": uri},
+                "range": {"start": name, "end": name},
+                "context": {"diagnostics": diagnostics[:1]},
+            }
+            seconds, answer = timed(client.request, "textDocument/codeAction", params)
+            changes = answer[0]["edit"]["changes"] if answer else {}
+            for each in (parent, *descendants):
+                edits = changes.get(client.uri(each.path))
+                require("migrateFromV" in str(edits), f"a new hook in {each.name}", edits)
+            yield seconds
+
+
+def family_fix(trial: Trial) -> Iterator[Row]:
+    for when, wait in (("at once", PAUSE), (f"after {GLANCE:g} s", GLANCE)):
+        yield Row(f"Code action, {when}", trial.size, "ms", p95([*_family_fixes(trial, wait)]))

@@ -10,9 +10,11 @@ from tests.benchmark import (
     fixing,
     limits,
     memory,
+    real,
     replay,
     starting,
     values,
+    versions,
 )
 from tests.benchmark.sampling import RUNS
 from tests.benchmark.tables import Row
@@ -22,7 +24,7 @@ class Measurement(NamedTuple):
     rows: Callable[..., Iterator[Row]]
     title: str
     method: str
-    takes: Literal["trial", "homes", "corpus", "nothing"] = "trial"
+    takes: Literal["trial", "homes", "corpus", "corpus and peer", "nothing"] = "trial"
 
 
 def _replay() -> Iterator[Row]:
@@ -53,6 +55,11 @@ MEASUREMENTS = {
         "Requests during indexing",
         f"p95 of the requests sent before the index was complete, in up to {RUNS} starts.",
     ),
+    "family": Measurement(
+        answering.family_fix,
+        "Fixing a superclass with its descendants",
+        "p95, each after another field was dropped. Every descendant's hook is drafted and tried.",
+    ),
     "rename": Measurement(
         answering.rename,
         "Renaming a field",
@@ -82,6 +89,19 @@ MEASUREMENTS = {
     ),
     "corpus": Measurement(
         checking.whole_corpus, "The corpus", f"A new process, median of {RUNS}.", "corpus"
+    ),
+    "real": Measurement(
+        real.largest_classes,
+        "Real classes with a standing warning",
+        "The largest classes with fields, and the largest example, each without its most used "
+        "field. p95 of typing in a method, and of the requests after each keystroke.",
+        "corpus and peer",
+    ),
+    "versions": Measurement(
+        versions.many_against_few,
+        "`btshape check` on a long chain",
+        f"Each version adds a field and has its own commit. A new process, median of {RUNS}.",
+        "nothing",
     ),
     "fix": Measurement(
         fixing.dropped_from_a_superclass,

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -51,15 +51,32 @@ def checks_without_a_field(trial: Trial, changed: list[Blueprint]) -> list[Run]:
 def few_files_changed(trial: Trial) -> Iterator[Row]:
     hierarchy = trial.hierarchy
     changed = [hierarchy.large, hierarchy.veteran, hierarchy.plain]
-    runs = checks_without_a_field(trial, changed)
-    for run in runs:
-        warned = {each["class"] for each in run.findings if each["code"] == DROPPED}
-        require(warned == {each.name for each in changed}, "a warning for each change", warned)
-    label, seconds = "A field dropped in 3 files", median(run.seconds for run in runs)
+
+    def median_seconds() -> float:
+        runs = checks_without_a_field(trial, changed)
+        for run in runs:
+            warned = {each["class"] for each in run.findings if each["code"] == DROPPED}
+            require(warned == {each.name for each in changed}, "a warning for each change", warned)
+        return median(run.seconds for run in runs)
+
+    label, seconds = "A field dropped in 3 files", median_seconds()
     yield Row(label, trial.size, "ms", seconds, f"{BARE} start", bare_start())
     if trial.peer:
         indexing = trial.peer.startup.indexing_seconds
         yield Row(label, trial.size, "ms", seconds, f"{PEER} indexing", indexing)
+    with _locked(trial.project.root):
+        seconds = median_seconds()
+    yield Row("The same with a lock", trial.size, "ms", seconds, f"{BARE} start", bare_start())
+
+
+@contextmanager
+def _locked(root: Path) -> Iterator[None]:
+    try:
+        done = subprocess.run(btshape("lock"), cwd=root, capture_output=True, text=True)
+        require(done.returncode == 0, "a lock", done.stdout + done.stderr)
+        yield
+    finally:
+        (root / "shapes.lock").unlink(missing_ok=True)
 
 
 def whole_corpus(corpus: Path) -> Iterator[Row]:

@@ -116,6 +116,13 @@ class Client:
                 raise ServerFailed(f"waited {patience:g} s for {what}")
             self._read()
 
+    def idle(self, seconds: float) -> None:
+        """It goes on reading, or the server would block on a full pipe."""
+        deadline = time.monotonic() + seconds
+        while (remaining := deadline - time.monotonic()) > 0:
+            if select.select([self.process.stdout], [], [], remaining)[0]:
+                self._read()
+
     def _send(self, **message: object) -> None:
         body = json.dumps({"jsonrpc": "2.0", **message}).encode()
         try:

@@ -12,6 +12,7 @@ from tests.benchmark.tables import Row
 from tests.benchmark.trial import Trial
 
 DROPPED = "dropped-without-bump"
+ADDED = "field-added"
 # A text, and the codes that btshape must report for it: none, one, or (half-typed) any but DROPPED.
 _Edit = tuple[str, set[str] | None]
 
@@ -75,12 +76,20 @@ def compare(
 def large_class(trial: Trial) -> Iterator[Row]:
     large = trial.hierarchy.large
     statement = f"    total := total + (self.{large.fields[0]} max: {{}})"
+    last_field = large.declaration(large.fields[-1])
     with trial.indexed_btshape() as client:
         yield compare(
             trial,
             "Typing in a method",
             large,
             lambda text: typing(text, "    total := ", statement, set()),
+            client,
+        )
+        yield compare(
+            trial,
+            "Typing new fields",
+            large,
+            lambda text: typing(text, last_field, "  state: extra{} :: Integer = 0", {ADDED}),
             client,
         )
         yield compare(

@@ -12,6 +12,8 @@ FEWEST_SAMPLES = 20  # of fewer, the p95 is the slowest
 SERIES_SECONDS = 3
 # Lets the server return to its background work, so that the next request has to interrupt it.
 PAUSE = 0.002
+# The least that a person takes to read what has appeared and ask for something.
+GLANCE = 1.0
 _Item = TypeVar("_Item")
 
 

@@ -7,12 +7,12 @@ from tests.benchmark.classes import Blueprint
 from tests.benchmark.editing import DROPPED
 from tests.benchmark.sampling import RUNS, codes
 from tests.benchmark.tables import Row
-from tests.benchmark.trial import BARE, PEER, Trial, bare_start
+from tests.benchmark.trial import BARE, PEER, Trial, bare_start, starting_btshape
 
 
 def _first_warning(trial: Trial, blueprint: Blueprint) -> float:
     text = trial.project.text(blueprint).replace(blueprint.declaration(blueprint.fields[0]), "")
-    with trial.starting_btshape() as client:
+    with starting_btshape(trial.project.root) as client:
         uri = client.uri(blueprint.path)
         client.edit(uri, text)
         client.wait(lambda: DROPPED in codes(client.diagnostics(uri)), DROPPED)

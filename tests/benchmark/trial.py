@@ -45,6 +45,38 @@ def bare_server(root: Path) -> Iterator[Client]:
         yield client
 
 
+@contextmanager
+def starting_btshape(root: Path) -> Iterator[Client]:
+    with Client(btshape("server"), root) as client:
+        client.initialize()
+        yield client
+
+
+@contextmanager
+def indexed_btshape(root: Path) -> Iterator[Client]:
+    with starting_btshape(root) as client:
+        _index(client)
+        yield client
+
+
+@contextmanager
+def _starting_peer(program: Path, root: Path) -> Iterator[Client]:
+    # With nothing in HOME it finds no live workspace to join. With nothing on PATH it starts
+    # no Erlang, whose time would count against it.
+    with tempfile.TemporaryDirectory() as empty:
+        environment = {"HOME": empty, "PATH": empty, "RUST_LOG": "error"}
+        with Client([str(program)], root, environment) as client:
+            client.initialize()
+            yield client
+
+
+@contextmanager
+def indexed_peer(program: Path, root: Path) -> Iterator[Client]:
+    with _starting_peer(program, root) as client:
+        _index(client)
+        yield client
+
+
 @cache
 def bare_start() -> float:
     """Seconds from process start to the reply to `initialize`."""
@@ -60,6 +92,7 @@ class Trial(ExitStack):
 
     def __init__(self, project: Project, peer_path: Path | None, is_largest: bool) -> None:
         super().__init__()
+        (project.root / "shapes.lock").unlink(missing_ok=True)  # from a run that was killed
         self.project, self.hierarchy = project, project.hierarchy
         self.size = len(project.hierarchy.classes)
         self.peer_path, self.is_largest = peer_path, is_largest
@@ -71,14 +104,8 @@ class Trial(ExitStack):
         return self._startups_by_python[btshape()[0]]
 
     @contextmanager
-    def starting_btshape(self) -> Iterator[Client]:
-        with Client(btshape("server"), self.project.root) as client:
-            client.initialize()
-            yield client
-
-    @contextmanager
     def indexed_btshape(self) -> Iterator[Client]:
-        with self.starting_btshape() as client:
+        with starting_btshape(self.project.root) as client:
             self._startups.append(_index(client))
             found = [uri for uri in client.published if client.diagnostics(uri)]
             require(not found, "no finding in the generated project", found)
@@ -95,15 +122,8 @@ class Trial(ExitStack):
     def peer(self) -> Peer | None:
         if self.peer_path is None:
             return None
-        # With nothing in HOME it finds no live workspace to join. With nothing on PATH it starts
-        # no Erlang, whose time would count against it.
-        empty = self.enter_context(tempfile.TemporaryDirectory())
-        environment = {"HOME": empty, "PATH": empty, "RUST_LOG": "error"}
-        client = self.enter_context(
-            Client([str(self.peer_path)], self.project.peer_root, environment)
-        )
         try:
-            client.initialize()
+            client = self.enter_context(_starting_peer(self.peer_path, self.project.peer_root))
             return Peer(client, _index(client))
         except ServerFailed as failure:
             self._give_up_on_peer(failure)
