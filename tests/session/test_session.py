@@ -7,7 +7,6 @@ import pytest
 
 from btshape.features.presave import lossy, warning
 from btshape.rules import catalog
-from btshape.session.saving import AUTOSAVE_STANDS_AFTER
 from btshape.session.session import Session
 from tests.support import Project, partial_clone, summary
 
@@ -64,12 +63,34 @@ def test_a_warning_that_only_the_last_save_supports_ends_with_the_next(project, 
     assert (editor.save(COUPON), editor.type(CART), editor.save(CART)) == ([], DROP, [])
 
 
-def test_an_autosave_counts_once_it_has_stood(project, editor_on):
+@pytest.mark.parametrize("then", ["waiting", "reopening", "committing another file"])
+def test_an_autosave_is_no_record(project, editor_on, then):
     editor = editor_on(project.commit(CART))
-    assert (editor.save(COUPON, manual=False), editor.save(CART, manual=False)) == ([], [])
     editor.save(COUPON, manual=False)
-    editor.wait(AUTOSAVE_STANDS_AFTER)
-    assert editor.type(CART) == DROP
+    if then == "reopening":
+        editor.session.close(editor.path)
+        editor.wait()
+        editor.session.open(editor.path, COUPON)
+    elif then == "committing another file":
+        project.git("commit", "--allow-empty", "-m", "other")
+    editor.wait(3600)
+    assert editor.type(CART) == []
+
+
+def test_an_autosave_that_a_poll_sees_half_written_is_no_record(project, editor_on):
+    editor = editor_on(project.commit(CART))
+    editor.type(COUPON)
+    editor.session.will_save(editor.path, manual=False)
+    project.write("src/Cart.bt", CART + "  state: coup")
+    editor.wait()
+    assert editor.save(COUPON, manual=False) == []
+
+
+def test_outside_git_an_autosaved_drop_outlasts_closing(tmp_path, editor_on):
+    editor = editor_on(Project(tmp_path, git=False).work(COUPON))
+    editor.save(CART, manual=False)
+    editor.session.close(editor.path)
+    assert editor.wait() == DROP
 
 
 def test_outside_git_the_first_sight_outlasts_saves(tmp_path, editor_on):

@@ -1,6 +1,7 @@
 """The shapes that were saved in the editor, any of which may have been loaded into live actors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from enum import Enum, auto
 
 from btshape.history.records import Origin, Record
 from btshape.shapes.classes import Class, Classes
@@ -14,6 +15,13 @@ _ClassKey = tuple[str, str]
 _ByVersion = dict[int, Shape]
 
 
+class Silence(Enum):
+    """Which saves of a class no longer count, since their loss was warned of once."""
+
+    NEW_VERSIONS = auto()  # those above its version
+    NEW_CLASS = auto()  # those of its version too
+
+
 class Saves:
     """Also the tree of files as last saved: the open ones are kept here, the rest are on disk."""
 
@@ -23,6 +31,9 @@ class Saves:
         self.open_files: dict[str, Source] = {}
         self.last: dict[_ClassKey, _ByVersion] = {}
         self.first: dict[_ClassKey, _ByVersion] = {}
+        self._held: dict[_ClassKey, list[Shape]] = {}
+        self._silences: dict[_ClassKey, Silence] = {}
+        self._written_here: set[_ClassKey] = set()
         self.classes = Classes(self)
         self._files: Inputs[str] = Inputs(self.graph)
         self._declarations: Inputs[str] = Inputs(self.graph)
@@ -80,6 +91,35 @@ class Saves:
                 self.first.setdefault(key, {}).setdefault(shape.version, shape)
                 self._kept.changed(found.name)
 
+    def note_written(self, path: str, declared_before: Collection[str]) -> None:
+        """A class that a save brings into being has no first sight."""
+        for found in self.classes.declared_in(path):
+            if found.name not in declared_before and self._key(found) not in self.first:
+                self._written_here.add(self._key(found))
+                self._kept.changed(found.name)
+
+    def hold(self, found: Class) -> None:
+        """Its last saved shape stays on record beside later ones, until it is released."""
+        if shape := self._last_saved(found):
+            self._held.setdefault(self._key(found), []).append(shape)
+            self._kept.changed(found.name)
+
+    def release(self, found: Class, from_version: int) -> bool:
+        """Answers whether a shape of a lower version stays, as the hook was drafted for it too."""
+        held = self._held.get(self._key(found), [])
+        staying = [shape for shape in held if (shape.version or 1) < from_version]
+        if staying != held:
+            self._held[self._key(found)] = staying
+            self._kept.changed(found.name)
+        return bool(staying)
+
+    def silence(self, found: Class, silence: Silence | None) -> None:
+        if silence:
+            self._silences[self._key(found)] = silence
+        else:
+            self._silences.pop(self._key(found), None)
+        self._kept.changed(found.name)
+
     def discard_later_versions(self, path: str) -> None:
         if not self.last:
             return
@@ -91,20 +131,40 @@ class Saves:
                     self._kept.changed(found.name)
 
     def discard_under(self, folder: str) -> None:
-        for table in (self.last, self.first):
+        for table in (self.last, self.first, self._held):
             for place, name in [key for key in table if is_under(key[0], folder)]:
                 del table[place, name]
                 self._kept.changed(name)
+
+    def _last_saved(self, found: Class) -> Shape | None:
+        saved = self.classes.named_in(found.path, found.name, found.repetition)
+        return self.classes.shape(saved) if saved and saved.version else None
 
     def records(self, found: Class, with_first_sight: bool) -> list[Record]:
         self._kept.read(found.name)
         key = self._key(found)
         last = dict(self.last.get(key, {}))
-        saved = self.classes.named_in(found.path, found.name, found.repetition)
-        if saved and saved.version:
-            last[saved.version] = self.classes.shape(saved)
-        records = [Record(version, shape, Origin.SAVE) for version, shape in last.items()]
-        if not with_first_sight:
+        if saved := self._last_saved(found):
+            last[saved.version or 1] = saved
+        held = self._held.get(key, [])
+        counted = (
+            shape
+            for version, shape in last.items()
+            if shape not in held and not self._is_silenced(found, key, version)
+        )
+        records = [Record(shape.version or 1, shape, Origin.SAVE) for shape in (*held, *counted)]
+        if not with_first_sight or key in self._written_here:
             return records
-        first = self.first.get(key, {})
+        first = self.first.get(key, last)
         return [Record(v, shape, Origin.FIRST_SIGHT) for v, shape in first.items()] + records
+
+    def _is_silenced(self, found: Class, key: _ClassKey, version: int) -> bool:
+        """Not while the warning is held, as its fix has to allow for every save."""
+        silence = self._silences.get(key)
+        if silence is None or found.version is None:
+            return False
+        if any((shape.version or 1) >= found.version for shape in self._held.get(key, ())):
+            return False
+        return version > found.version or (
+            version == found.version and silence is Silence.NEW_CLASS
+        )

@@ -62,7 +62,7 @@ class Session:
         self.reporting.note_open_files()
         if is_source(path):
             source = self.tree.buffers[path]
-            self.saving.saves.replace(path, source)
+            self.saving.open(path)
             # They are then ready for the first edit that concerns them.
             self.selection.select_descendants(source.headers.classes)
             self._read_ahead(self.tree.package_of(path))
@@ -88,7 +88,7 @@ class Session:
 
     def saved(self, path: str) -> None:
         if is_source(path) and self.tree.is_open(path):
-            self.saving.saved(path, self.clock())
+            self.saving.saved(path)
             self.selection.note_change(self.tree.on_disk(path))
         else:
             self._take_outside_changes([path])
@@ -145,7 +145,7 @@ class Session:
         """
         now = self.clock()
         if now >= self._next_poll and not self._polling.is_running:
-            self._polling.start(self._poll(now))
+            self._polling.start(self._poll())
         try:
             is_busy = self._most_urgent_step(should_stop)
         except BrokenPipeError:
@@ -212,16 +212,16 @@ class Session:
 
     # ---- Changes from outside ----
 
-    def _poll(self, now: float) -> Iterator[None]:
+    def _poll(self) -> Iterator[None]:
         listed = sum(len(listing.others) for listing in self.tree.listings.values())
         pause = _POLL_INTERVAL + (len(self.tree.stamps) + listed / 2) / _FILES_POLLED_A_SECOND
         self._next_poll = self.clock() + pause
-        self.saving.settle_autosaves(now)
         paths = yield from changed_files(self.tree)
         self._take_outside_changes(paths)
         self.reporting.note_open_files()
         for checkout in [*self.workspace.checkouts.by_top.values()]:
             self._follow_git(checkout)
+        self.saving.end_silence_of_known_classes()
 
     def _take_outside_changes(self, paths: list[str]) -> None:
         are_saves = len(paths) <= _MOST_OUTSIDE_SAVES
