@@ -45,6 +45,12 @@ class Neovim:
         clients = "vim.lsp.get_clients({ name = 'btshape', bufnr = 0 })"
         return list(self.lua(f"vim.tbl_map(function(client) return client.id end, {clients})"))
 
+    def wait_for_server(self) -> None:
+        """It answers in order, so it has then dealt with all that came before."""
+        request = "'btshape/explain', { code = '' }"
+        client = "vim.lsp.get_clients({ name = 'btshape' })[1]"
+        eventually(lambda: self.lua(f"{client}:request_sync({request}) ~= nil"))
+
     def text(self) -> str:
         return "\n".join(self.lua("vim.fn.getline(1, '$')")) + "\n"
 

@@ -4,7 +4,7 @@ import pytest
 
 from .project import CART
 from .terminal import EXITED, Terminal
-from .waiting import eventually_contains, eventually_lacks
+from .waiting import eventually, eventually_contains, eventually_lacks
 
 QUESTION = "(S)ave anyway"
 
@@ -97,3 +97,38 @@ def test_a_harmless_save_asks_nothing(with_coupon_deleted, project):
     terminal.run("wq")
     assert eventually_contains(terminal.screen, EXITED).strip() == EXITED
     assert "Harmless" in project.read("cart.bt")
+
+
+def test_a_commit_takes_the_warning_off_the_screen(with_coupon_deleted, project):
+    terminal = with_coupon_deleted()
+    terminal.run("w")
+    eventually_contains(lambda: warning_on(terminal), "'Cart'", "'coupon'")
+    project.commit()
+    eventually_lacks(terminal.screen, "btshape: ")
+
+
+def test_a_drop_that_is_undone_and_repeated_is_warned_of_again(with_coupon_deleted):
+    terminal = with_coupon_deleted()
+    terminal.run("w")
+    eventually_contains(lambda: warning_on(terminal), "'coupon'")
+    terminal.type("u")
+    eventually(terminal.screen, lambda screen: "■" not in screen and "btshape: " not in screen)
+    terminal.run("4delete | write")
+    eventually_contains(lambda: warning_on(terminal), "'coupon'")
+
+
+def test_a_new_class_is_warned_of_once_and_can_then_be_fixed(nvim, project):
+    nvim.edit_with_server(project.path("lamp.bt"))
+    nvim.lua("rawset(vim.ui, 'select', function(items, _, choose) choose(items[1]) end) and nil")
+    nvim.type("iActor subclass: Lamp<CR>state: lit = false<Esc>:w<CR>")
+    eventually(project.path("lamp.bt").exists)
+    nvim.wait_for_server()
+    nvim.type("0flcwglowing<Esc>:w<CR>")
+    eventually_contains(nvim.messages, "if an earlier save was ever loaded, 'Lamp'")
+    nvim.type("gra")
+    eventually_contains(nvim.text, "shapeVersion: 2", "#glowing", "#lit")
+    nvim.type("u:w<CR>2G0fgcwbright<Esc>:w<CR>")
+    eventually_contains(lambda: project.read("lamp.bt"), "bright")
+    nvim.wait_for_server()
+    eventually(nvim.problems, "".__eq__)
+    assert nvim.messages().count("btshape: ") == 1

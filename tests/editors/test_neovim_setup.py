@@ -1,6 +1,7 @@
 """Finding the server, installing it, and saying what is wrong when there is none."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -73,3 +74,12 @@ def test_health_and_the_status_line_name_what_was_not_checked(nvim, project):
     nvim.edit_with_server(project.path("cart.bt"))
     eventually(lambda: nvim.lua("require('btshape.status').line()"))
     assert "`cart.bt` cannot be read as it was in the base" in health(nvim)
+
+
+def test_health_says_what_classes_are_compared_with(nvim, project):
+    nvim.edit_with_server(project.path("cart.bt"))
+    eventually_contains(lambda: health(nvim), "`shop` are compared with HEAD")
+    shutil.rmtree(project.root / ".git")
+    nvim.run("BtshapeRestart")
+    eventually_contains(lambda: nvim.lua("require('btshape.status').line()"), "no baseline")
+    assert "a restart forgets" in health(nvim)

@@ -291,3 +291,39 @@ def test_a_restart_is_logged_and_the_new_server_takes_over(vscode, cart):
     vscode.run("View: Toggle Panel Visibility")
     vscode.delete_line(4)
     wait_for_warning(vscode)
+
+
+def test_an_undo_withdraws_the_save_warning_and_a_repeat_brings_it_back(vscode, cart):
+    vscode.delete_line(4)
+    vscode.press("Control+S")
+    eventually_contains(vscode.toasts, f"'{cart.name}' instances lose 'coupon'")
+    # VS Code leaves a toast up for as long as the pointer is on it.
+    vscode.page.locator(".notification-toast").hover()
+    vscode.press("Control+Z")
+    eventually_lacks(vscode.toasts, "coupon")
+    vscode.run("Notifications: Show Notifications")
+    vscode.page.locator(".notifications-center .monaco-button", has_text="Fix").click()
+    eventually_contains(lambda: visible_text(vscode.page.locator("body")), "no longer applies")
+    vscode.run("Notifications: Clear All Notifications")
+    vscode.delete_line(4)
+    vscode.press("Control+S")
+    eventually_contains(vscode.toasts, "'coupon'")
+
+
+def test_the_one_warning_of_a_new_class_leads_to_a_fix(vscode, project):
+    file = project.write("lamp.bt", "")
+    vscode.open(file.name)
+    vscode.wait_for_server()
+    vscode.type("Actor subclass: Lamp\nstate: lit = false")
+    vscode.press("Escape", "Control+S")
+    eventually_contains(file.read_text, "false")
+    vscode.go_to(2, 11)
+    vscode.press("Control+D")
+    vscode.type("glowing")
+    vscode.press("Escape", "Control+S")
+    eventually_contains(vscode.toasts, "if an earlier save was ever loaded", "'Lamp'", "'lit'")
+    eventually_contains(file.read_text, "glowing")
+    vscode.click_toast_button("Fix")
+    vscode.choose_action("Renamed")
+    eventually_contains(vscode.text, "shapeVersion: 2", "#glowing", "#lit")
+    wait_for_no_warning(vscode)

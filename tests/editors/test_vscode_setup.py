@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -12,6 +13,12 @@ from .code_server import CodeServer
 from .tools import path_with_only
 from .waiting import eventually, eventually_contains
 from .workbench import Workbench
+
+TYPED_TILL = """\
+typed Actor subclass: Till
+  state: cash :: Integer = 0
+  state: note :: String = ""
+"""
 
 
 @pytest.fixture
@@ -108,3 +115,43 @@ def test_the_status_item_names_what_was_not_checked(page, project, tmp_path):
         eventually_contains(vscode.status, "not everything was checked", "git fsck")
         project.commit()
         eventually(lambda: "not everything" not in vscode.status())
+
+
+def test_the_status_item_says_what_classes_are_compared_with(page, project, tmp_path):
+    shutil.rmtree(project.root / ".git")
+    with CodeServer(tmp_path / "home") as server:
+        server.install()
+        vscode = Workbench(page, server.start(), project.root)
+        vscode.open("cart.bt")
+        eventually_contains(vscode.status, "btshape: no baseline", "a restart forgets")
+        project.git("init", "--quiet")
+        project.commit()
+        status = eventually_contains(vscode.status, "'shop' are compared with HEAD")
+        assert "no baseline" not in status
+
+
+def test_autosave_tells_of_a_drop_once_and_never_of_what_is_being_typed(page, project, tmp_path):
+    file = project.write("till.bt", TYPED_TILL)
+    project.commit()
+    settings = {"files.autoSave": "afterDelay", "files.autoSaveDelay": 50}
+    with CodeServer(tmp_path / "home", settings) as server:
+        server.install()
+        vscode = Workbench(page, server.start(), project.root)
+        vscode.open(file.name)
+        vscode.wait_for_server()
+        vscode.delete_line(3)
+        eventually_contains(vscode.toasts, "'Till' instances lose 'note'")
+        vscode.run("Notifications: Clear All Notifications")
+        vscode.go_to(2)
+        vscode.press("End", "Enter")
+        typed = ""
+        for keys in ("sta", "te: over", "draft", "Limit", " :: Int", "eger", " = 0"):
+            vscode.type(keys)
+            typed += keys
+            eventually_contains(file.read_text, typed)
+        vscode.delete_line(2)
+        eventually_contains(vscode.toasts, "'cash'")
+        vscode.run("Notifications: Show Notifications")
+        told = page.locator(".notifications-center .notification-list-item-message")
+        eventually(told.count)
+        assert told.count() == 1

@@ -47,7 +47,10 @@ async def test_a_save_warns_once_and_clears_nothing_until_the_commit(editor, cli
     for _ in range(3):
         await editor.save("Cart", types.TextDocumentSaveReason.AfterDelay)
     assert [(each.type, each.message) for each in client.messages] == [
-        (types.MessageType.Warning, "btshape: Cart drops coupon without a version bump")
+        (
+            types.MessageType.Warning,
+            "btshape: 'Cart' instances lose 'coupon', dropped without a version bump",
+        )
     ]
     await editor.save("Cart")
     await editor.expect("Cart", "dropped-without-bump")
@@ -65,7 +68,9 @@ async def test_a_bump_that_drops_before_its_hook_is_warned_of(editor, client):
     editor.open("GiftCart")
     editor.type("GiftCart", "Cart subclass: GiftCart\n  shapeVersion: 2\n")
     await editor.save("GiftCart")
-    assert client.messages[0].message == "btshape: GiftCart drops paper before its hook is written"
+    assert client.messages[0].message == (
+        "btshape: 'GiftCart' instances lose 'paper' if you reload before writing the hook"
+    )
 
 
 async def test_the_hook_is_completed_as_a_snippet(editor, client):
@@ -123,7 +128,7 @@ async def test_rename_and_navigation(editor, client):
     assert prepared.placeholder == "items"
     edit = await client.text_document_rename_async(types.RenameParams(**place, new_name="lines"))
     assert edits_by_uri(edit).keys() == {editor.uri("Cart"), editor.uri("GiftCart")}
-    with pytest.raises(JsonRpcException, match="already has a field `paper`"):
+    with pytest.raises(JsonRpcException, match="already has a field 'paper'"):
         await client.text_document_rename_async(types.RenameParams(**place, new_name="paper"))
     found = await client.text_document_definition_async(types.DefinitionParams(**place))
     assert found.range.end == editor.position("Cart", "state: items")

@@ -64,7 +64,7 @@ async def test_what_is_left_is_announced(editor, project):
     project.write("src/Till.bt", "Object subclass: Till\n  f: thing => thing total\n")
     await rename(editor)
     (told,) = await editor.messages()
-    assert "left 1 possible use of `total`" in told.message
+    assert "left 1 possible use of 'total'" in told.message
 
 
 def test_edits_carry_the_versions_of_open_documents():

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from btshape.features.presave import lossy, warning
+from btshape.features.save_warnings import SaveWarnings
 from btshape.rules import catalog
 from btshape.session.session import Session
 from tests.support import Project, partial_clone, summary
@@ -298,8 +298,9 @@ def test_a_holder_that_never_names_the_value_follows_its_edits(project, editor_o
 def test_saving_a_value_warns_of_its_holders_at_once(project, editor_on):
     editor = editor_on(project.commit(VALUE + TILL + SHOP))
     editor.session.change(editor.path, LONGER)
-    at_stake = lossy(editor.session.findings_for_a_save(editor.path))
-    assert warning(at_stake) == "btshape: Till holds Values in open that keep their old shape"
+    assert SaveWarnings(editor.session).question(editor.path) == (
+        "btshape: 'Till' instances hold Values in 'open' that keep their old shape"
+    )
 
 
 def test_outside_git_a_holders_fix_holds_across_saves(tmp_path, editor_on):

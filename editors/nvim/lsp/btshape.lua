@@ -22,6 +22,9 @@ return {
     ['btshape/saveWarning'] = function(_, warning)
       save_warning.receive(warning)
     end,
+    ['btshape/saveWarningWithdrawn'] = function(_, withdrawal)
+      save_warning.withdraw(withdrawal.saved)
+    end,
     ['btshape/status'] = function(_, received, context)
       status.receive(context.client_id, received)
     end,

@@ -7,9 +7,11 @@ import {
 } from "vscode-languageclient/node";
 
 export interface SaveWarning {
-  uri: string;
+  saved: string;
   message: string;
+  uri: string;
   range: Range;
+  code: string;
 }
 
 export interface IndexStatus {
@@ -17,6 +19,8 @@ export interface IndexStatus {
   files: number;
   unchecked: string[];
   failures: string[];
+  comparedWith: string[];
+  lacksBaseline: boolean;
 }
 
 interface Page {
@@ -25,6 +29,9 @@ interface Page {
 
 export const leftoversNotification = new NotificationType<{ message: string }>("btshape/leftovers");
 export const saveWarningNotification = new NotificationType<SaveWarning>("btshape/saveWarning");
+export const withdrawalNotification = new NotificationType<{ saved: string }>(
+  "btshape/saveWarningWithdrawn",
+);
 export const statusNotification = new NotificationType<IndexStatus>("btshape/status");
 export const explainRequest = new RequestType<{ code: string }, Page, void>("btshape/explain");
 export const historyRequest = new RequestType<

@@ -1,15 +1,54 @@
 import * as vscode from "vscode";
+import { codeOf } from "./findings";
 import type { SaveWarning } from "./protocol";
 
-export async function showSaveWarning({ uri, message, range }: SaveWarning): Promise<void> {
-  const choice = await vscode.window.showWarningMessage(message, "Fix", "Show");
-  if (choice === undefined) return;
-  const start = new vscode.Position(range.start.line, range.start.character);
-  await vscode.window.showTextDocument(vscode.Uri.parse(uri), {
-    selection: new vscode.Range(start, start),
-  });
-  // Only the user knows whether a field was renamed or dropped, so "Fix" offers the choice.
-  await vscode.commands.executeCommand(
-    choice === "Fix" ? "editor.action.quickFix" : "editor.action.showHover",
-  );
+/** By then VS Code has moved a toast to the notification centre. */
+const LONGEST_TOAST_MS = 30_000;
+
+interface Shown {
+  saved: string;
+  since: number;
+}
+
+/** The notifications about lossy saves. */
+export class SaveWarnings {
+  private newest: Shown | undefined;
+
+  async show(warning: SaveWarning): Promise<void> {
+    const shown = { saved: warning.saved, since: Date.now() };
+    this.newest = shown;
+    const choice = await vscode.window.showWarningMessage(warning.message, "Fix", "Show");
+    if (this.newest === shown) this.newest = undefined;
+    if (choice === undefined) return;
+    const place = currentPlace(warning);
+    if (place === undefined) {
+      vscode.window.showInformationMessage("btshape: that warning no longer applies.");
+      return;
+    }
+    await vscode.window.showTextDocument(vscode.Uri.parse(warning.uri), {
+      selection: new vscode.Range(place, place),
+    });
+    // Only the user knows whether a field was renamed or dropped, so "Fix" offers the choice.
+    await vscode.commands.executeCommand(
+      choice === "Fix" ? "editor.action.quickFix" : "editor.action.showHover",
+    );
+  }
+
+  /** An extension cannot close a notification, only send the toasts to the notification centre. */
+  async withdraw(saved: string): Promise<void> {
+    if (this.newest?.saved !== saved) return;
+    const mayBeUp = Date.now() - this.newest.since < LONGEST_TOAST_MS;
+    this.newest = undefined;
+    if (mayBeUp) await vscode.commands.executeCommand("notifications.hideToasts");
+  }
+}
+
+/** Where the finding is now, as the file may have been edited since the save. */
+function currentPlace({ uri, code, range }: SaveWarning): vscode.Position | undefined {
+  const distance = ({ line }: vscode.Position) => Math.abs(line - range.start.line);
+  return vscode.languages
+    .getDiagnostics(vscode.Uri.parse(uri))
+    .filter((each) => each.source === "btshape" && codeOf(each) === code)
+    .map((each) => each.range.start)
+    .sort((one, other) => distance(one) - distance(other))[0];
 }

@@ -7,15 +7,21 @@ import {
 } from "vscode-languageclient/node";
 import { linkToExplanation } from "./findings";
 import { showLeftovers } from "./leftovers";
-import { leftoversNotification, saveWarningNotification, statusNotification } from "./protocol";
+import {
+  leftoversNotification,
+  saveWarningNotification,
+  statusNotification,
+  withdrawalNotification,
+} from "./protocol";
 import { findPython, ISOLATED, NoPythonError } from "./python";
-import { showSaveWarning } from "./saveWarning";
+import { SaveWarnings } from "./saveWarning";
 import { configuredPython, serverSettings } from "./settings";
 import type { StatusItem } from "./status";
 
 /** Starts, restarts and stops the bundled language server. */
 export class Server {
   private client: LanguageClient | undefined;
+  private readonly saveWarnings = new SaveWarnings();
   private lastTransition: Promise<void> = Promise.resolve();
 
   constructor(
@@ -85,7 +91,8 @@ export class Server {
       },
     );
     client.onNotification(leftoversNotification, showLeftovers);
-    client.onNotification(saveWarningNotification, showSaveWarning);
+    client.onNotification(saveWarningNotification, (warning) => this.saveWarnings.show(warning));
+    client.onNotification(withdrawalNotification, ({ saved }) => this.saveWarnings.withdraw(saved));
     client.onNotification(statusNotification, (status) => this.status.running(status));
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Starting) this.status.starting();

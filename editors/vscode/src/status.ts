@@ -20,18 +20,22 @@ export class StatusItem implements vscode.Disposable {
     this.display("loading~spin", "Starting", "btshape.showLog");
   }
 
-  running({ state, files, unchecked, failures }: IndexStatus): void {
-    const watching = files === 1 ? "Watching 1 file" : `Watching ${files} files`;
+  running({ state, files, unchecked, failures, comparedWith, lacksBaseline }: IndexStatus): void {
     if (state === "indexing") {
       this.display("loading~spin", "Reading the workspace", "btshape.showLog");
-    } else if (unchecked.length === 0) {
-      this.display("check", watching, "btshape.showLog");
-    } else {
-      const tooltip = [`${watching}, but not everything was checked.`, ...unchecked].join("\n\n");
-      this.display(failures.length > 0 ? "warning" : "info", tooltip, "btshape.showLog");
-      if (failures.length > 0) {
-        this.item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
-      }
+      return;
+    }
+    const watching = files === 1 ? "Watching 1 file" : `Watching ${files} files`;
+    const heading = unchecked.length > 0 ? `${watching}, but not everything was checked` : watching;
+    // A tooltip is plain text.
+    const tooltip = [`${heading}.`, ...comparedWith, ...unchecked]
+      .join("\n\n")
+      .replaceAll("`", "'");
+    const icon = unchecked.length > 0 ? "info" : "check";
+    this.display(failures.length > 0 ? "warning" : icon, tooltip, "btshape.showLog");
+    if (lacksBaseline) this.item.text += ": no baseline";
+    if (failures.length > 0) {
+      this.item.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
     }
   }
 

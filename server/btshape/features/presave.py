@@ -1,26 +1,37 @@
 """The one line that is shown on saving a change that would lose state."""
 
+import os
 from collections.abc import Iterable
 
+from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.saved_only import harms_only_saves, is_below_saves_only, is_new
+from btshape.analysis.wording import listed
+from btshape.rules.bumps import VERSION_DECREASED
 from btshape.rules.rule import Finding, Group
+from btshape.rules.unbumped import DROPPED, RETYPED
 
-_EFFECTS = {
-    "dropped-without-bump": "drops {} without a version bump",
-    "retyped-without-bump": "retypes {} without a version bump",
-    "bump-without-migration": "drops {} before its hook is written",
-    "field-lost": "loses {} in its migration",
-    "field-left-unset": "leaves {} unset in old instances",
-    "missing-key": "reads {}, which old data lacks",
-    "undeclared-key": "writes {}, which is no field",
-    "wrong-field-type": "gets the wrong type in {}",
-    "reused-field-name": "brings back the old {}",
-    "embedded-value-not-migrated": "holds Values in {} that keep their old shape",
-    "stored-value-changed": "changes {}, and stored data is not rebuilt",
-    "version-decreased": "goes back to a lower version",
-    "bad-migration-result": "has a hook that fails",
+# Each follows the name of the class.
+_HARMS = {
+    "dropped-without-bump": "instances lose {}, dropped without a version bump",
+    "retyped-without-bump": "instances keep a misfit in {}, retyped without a version bump",
+    "bump-without-migration": "instances lose {} if you reload before writing the hook",
+    "field-lost": "instances lose {} in the migration",
+    "field-left-unset": "instances are left with nothing in {}",
+    "missing-key": "fails to migrate: a hook reads the key {}, which old data lacks",
+    "undeclared-key": "loses what a hook writes to {}, which is no field",
+    "discarded-update": "loses an update in a hook that discards its result",
+    "wrong-field-type": "instances get the wrong type in {} from the migration",
+    "reused-field-name": "instances get an old field's value in {}",
+    "embedded-value-not-migrated": "instances hold Values in {} that keep their old shape",
+    "stored-value-changed": "data that is already stored does not follow the change to {}",
+    "version-decreased": "instances go down a version, and lose what it lacks",
+    "version-conflict": "has two shapes under one version",
+    "bad-migration-result": "fails to migrate: a hook raises or gives no Dictionary",
+    "migration-raises": "fails to migrate: a hook raises on some old data",
+    "example-mismatch": "has a hook that contradicts its example",
 }
 _MOST_FIELDS = 3
-_Identity = tuple[str, str | None, tuple[str, ...]]
 
 
 def lossy(findings: Iterable[Finding]) -> list[Finding]:
@@ -30,39 +41,55 @@ def lossy(findings: Iterable[Finding]) -> list[Finding]:
             for each in findings
             if each.lossy or (each.is_loud and each.rule.group in (Group.CHANGES, Group.CHAINS))
         ),
-        key=lambda each: (not each.is_loud, each.rule.code != "dropped-without-bump"),
+        key=lambda each: (not each.is_loud, each.rule is not DROPPED),
     )
 
 
-def warning(findings: list[Finding]) -> str:
+def with_quotes(message: str) -> str:
+    """For the places where editors show no Markdown."""
+    return message.replace("`", "'")
+
+
+def pop_up(message: str) -> str:
+    return f"btshape: {with_quotes(message)}"
+
+
+def changed_class(project: ProjectAnalysis, path: str, finding: Finding) -> ClassAnalysis | None:
+    """The class of the saved file that is the cause. A Value's finding may be on its holder."""
+    for analysis in project.classes_in(path):
+        if finding.source.path != path or analysis.name == finding.class_name:
+            return analysis
+    return None
+
+
+def rests_on_saves(changed: ClassAnalysis, finding: Finding) -> bool:
+    if finding.rule is VERSION_DECREASED:
+        return is_below_saves_only(changed)
+    if finding.rule in (DROPPED, RETYPED) and changed.has_instances:
+        return harms_only_saves(changed, finding.fields)
+    return is_new(changed)
+
+
+def warning(project: ProjectAnalysis, path: str, findings: list[Finding]) -> str:
+    """For a save of that file."""
     first = findings[0]
-    names = ", ".join(first.fields[:_MOST_FIELDS])
-    if len(first.fields) > _MOST_FIELDS:
-        names += ", ..."
-    if first.rule.code in _EFFECTS:
-        effect = _EFFECTS[first.rule.code].format(names)
-    elif names:
-        effect = f"has a {first.rule.code} in {names}"
-    else:
-        effect = f"has a {first.rule.code}"
-    message = f"btshape: {first.class_name} {effect}"
+    fields = [f"`{name}`" for name in first.fields]
+    if len(fields) > _MOST_FIELDS:
+        fields[_MOST_FIELDS - 1 :] = [f"{len(fields) - _MOST_FIELDS + 1} more"]
+    harm = _HARMS.get(first.rule.code, f"has a finding, `{first.rule.code}`")
+    message = f"{_name_of_class(project, first)} {harm.format(listed(fields, mark=''))}"
+    changed = changed_class(project, path, first)
+    if changed and rests_on_saves(changed, first):
+        message = f"if an earlier save was ever loaded, {message}"
     if others := {finding.fields for finding in findings} - {first.fields}:
         message += f" (+{len(others)} more)"
-    return message
+    return pop_up(message)
 
 
-class SaveWarnings:
-    """Warns of each finding once, and once more on a manual save if an autosave came first."""
-
-    def __init__(self) -> None:
-        self._told: dict[str, dict[_Identity, bool]] = {}
-
-    def untold(self, path: str, findings: Iterable[Finding], manual: bool) -> list[Finding]:
-        standing = {
-            (each.rule.code, each.class_name, each.fields): each for each in lossy(findings)
-        }
-        told = self._told.get(path, {})
-        self._told[path] = {key: manual or told.get(key, False) for key in standing}
-        return [
-            each for key, each in standing.items() if key not in told or (manual and not told[key])
-        ]
+def _name_of_class(project: ProjectAnalysis, finding: Finding) -> str:
+    """With its file, if it has a namesake."""
+    name, path = finding.class_name or "", finding.source.path
+    package = project.index.package_of(path)
+    if not package.root or len(project.classes.paths_in(name, package)) < 2:
+        return f"`{name}`"
+    return f"`{name}` ({os.path.relpath(path, package.root)})"

@@ -4,11 +4,13 @@ from typing import Any
 
 from lsprotocol import types
 
-from btshape.features.presave import lossy, warning
+from btshape.features.comparisons import Comparisons
+from btshape.features.save_warnings import SaveWarnings
 from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
 from btshape.lsp.server import Server
 from btshape.session.session import Session
+from btshape.workspace.tree import is_source
 
 
 def _folders(ls: Server) -> list[str]:
@@ -28,6 +30,8 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     ls.documents = Documents(getattr(encoding, "value", encoding))
     ls.understands = Capabilities(params.capabilities)
     ls.session = Session(_folders(ls), ls.publish)
+    ls.save_warnings = SaveWarnings(ls.session)
+    ls.comparisons = Comparisons(ls.session)
     ls.is_initialized = True
 
 
@@ -73,14 +77,20 @@ def did_open(ls: Server, params: types.DidOpenTextDocumentParams) -> None:
 def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     path = ls.documents.path(params.text_document.uri)
     ls.documents.versions[path] = params.text_document.version
-    if params.content_changes:
-        ls.session.change(path, params.content_changes[-1].text)
+    if not params.content_changes:
+        return
+    buffers = ls.session.tree.buffers
+    before = buffers.get(path)
+    ls.session.change(path, params.content_changes[-1].text)
+    if before and is_source(path):
+        ls.save_warnings.note_edit(before, buffers[path])
 
 
 def did_close(ls: Server, params: types.DidCloseTextDocumentParams) -> None:
     path = ls.documents.path(params.text_document.uri)
     ls.documents.versions.pop(path, None)
     ls.session.close(path)
+    ls.save_warnings.note_close(path)
 
 
 def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
@@ -88,19 +98,22 @@ def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
     manual = params.reason == types.TextDocumentSaveReason.Manual
     path = ls.documents.path(params.text_document.uri)
     ls.session.will_save(path, manual)
-    untold = ls.save_warnings.untold(path, ls.session.findings_for_a_save(path), manual)
-    if not untold or not ls.settings["saveWarning"]:
+    warning = ls.save_warnings.at_save(path, manual) if is_source(path) else None
+    if warning is None or not ls.settings["saveWarning"]:
         return
+    message, finding = warning
     if ls.options.get("saveWarningNotification"):
-        # A Value's finding is in its holder's file, not in the one that is saved.
-        first = untold[0]
-        uri = ls.documents.uri(first.source.path)
-        place = ls.documents.range(first.source, first.span)
-        ls.protocol.notify(
-            "btshape/saveWarning", {"uri": uri, "message": warning(untold), "range": place}
-        )
+        content = {
+            "saved": params.text_document.uri,
+            "message": message,
+            # A Value's finding is in its holder's file, not in the one that is saved.
+            "uri": ls.documents.uri(finding.source.path),
+            "range": ls.documents.range(finding.source, finding.span),
+            "code": finding.rule.code,
+        }
+        ls.protocol.notify("btshape/saveWarning", content)
     else:
-        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, warning(untold)))
+        ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
 
 def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
@@ -108,8 +121,8 @@ def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
 
 
 def save_check(ls: Server, params: Any) -> dict[str, str | None]:
-    findings = lossy(ls.session.findings_for_a_save(ls.documents.path(params.textDocument.uri)))
-    return {"message": warning(findings) if findings else None}
+    path = ls.documents.path(params.textDocument.uri)
+    return {"message": ls.save_warnings.question(path) if is_source(path) else None}
 
 
 def register(server: Server) -> None:

@@ -12,6 +12,7 @@ from btshape.features import completion, hover, markdown, navigation, rename, sy
 from btshape.features.actions import Action, quick_fixes
 from btshape.features.completion import CompletionKind
 from btshape.features.field_conversion import field_conversions
+from btshape.features.presave import pop_up, with_quotes
 from btshape.features.squashing import squashes
 from btshape.features.stale_uses import with_changes_everywhere
 from btshape.features.symbols import SymbolKind
@@ -174,7 +175,7 @@ def _actions(ls: Server, path: str, lines: range) -> list[Action]:
 
 
 def _refusal(reason: Exception) -> JsonRpcException:
-    return JsonRpcException(str(reason), types.LSPErrorCodes.RequestFailed)
+    return JsonRpcException(with_quotes(str(reason)), types.LSPErrorCodes.RequestFailed)
 
 
 def on_prepare_rename(
@@ -210,7 +211,7 @@ def _tell_of_leftovers(ls: Server, name: str, left: list[Use]) -> None:
     log = "\n".join([f"Possible uses of `{name}` that were not renamed:", *places])
     ls.window_log_message(types.LogMessageParams(types.MessageType.Info, log))
     count = "1 possible use" if len(left) == 1 else f"{len(left)} possible uses"
-    message = f"btshape: left {count} of `{name}` for you to change or dismiss."
+    message = pop_up(f"left {count} of `{name}` for you to change or dismiss.")
     if ls.options.get("leftoversNotification"):
         ls.protocol.notify("btshape/leftovers", {"message": message})
     else:

@@ -10,7 +10,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 import btshape
-from btshape.features.presave import SaveWarnings
+from btshape.features.comparisons import Comparisons
+from btshape.features.presave import pop_up
+from btshape.features.save_warnings import SaveWarnings
 from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
 from btshape.lsp.status import Progress, Status, status_of
@@ -28,6 +30,8 @@ class Server(LanguageServer):
     session: Session
     documents: Documents
     understands: Capabilities
+    save_warnings: SaveWarnings
+    comparisons: Comparisons
 
     def __init__(self) -> None:
         # pygls' incremental sync breaks lines at form feeds, which corrupts its copy of the text.
@@ -37,11 +41,11 @@ class Server(LanguageServer):
         self.is_ready = False  # by the notification after it
         self.options: dict[str, Any] = {}
         self.settings = dict(_DEFAULTS)
-        self.save_warnings = SaveWarnings()
         self.editor_process: int | None = None
         self._status: Status | None = None
         self._progress = Progress(self)
         self._told_failures: list[str] = []
+        self._has_published = False  # since the save warnings were last reviewed
         self._last_sign_of_life = 0.0
 
     def report_server_error(self, error: Exception, source: Any) -> None:
@@ -110,17 +114,28 @@ class Server(LanguageServer):
         self.text_document_publish_diagnostics(
             types.PublishDiagnosticsParams(uri, diagnostics, version)
         )
+        self._has_published = True
+
+    def _withdraw_save_warnings(self) -> None:
+        if not self._has_published:
+            return
+        self._has_published = False
+        for path in self.save_warnings.withdrawn():
+            if self.options.get("saveWarningNotification"):
+                content = {"saved": self.documents.uri(path)}
+                self.protocol.notify("btshape/saveWarningWithdrawn", content)
 
     def report_status(self) -> None:
+        self._withdraw_save_warnings()
         before = self._status
-        status = status_of(self.session, self._status)
+        status = status_of(self.session, self.comparisons, self._status)
         self._status = status
         if self.understands.progress:
             self._progress.update(self.session.is_indexing)
         if status == before:
             return
         if self.options:
-            self.protocol.notify("btshape/status", status._asdict())
+            self.protocol.notify("btshape/status", status.as_json())
         if self.session.is_indexing:
             return
         # A commit or a new lock changes verdicts without an edit.
@@ -130,8 +145,7 @@ class Server(LanguageServer):
         # A failure weakens every check, and its cause is rarely in the file on screen.
         for failure in status.failures:
             if failure not in self._told_failures:
-                message = f"btshape: {failure}"
                 self.window_show_message(
-                    types.ShowMessageParams(types.MessageType.Warning, message)
+                    types.ShowMessageParams(types.MessageType.Warning, pop_up(failure))
                 )
         self._told_failures = status.failures

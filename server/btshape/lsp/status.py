@@ -6,6 +6,7 @@ from typing import NamedTuple
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
+from btshape.features.comparisons import Compared, Comparisons
 from btshape.features.summary import omission_sentences
 from btshape.session.session import Session
 
@@ -17,15 +18,27 @@ class Status(NamedTuple):
     files: int
     unchecked: list[str]  # sentences, each with its remedy
     failures: list[str]  # those of them that would make `btshape check` exit with 2
+    compared: Compared
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "state": self.state,
+            "files": self.files,
+            "unchecked": self.unchecked,
+            "failures": self.failures,
+            "comparedWith": self.compared.sentences,
+            "lacksBaseline": self.compared.lacks_baseline,
+        }
 
 
-def status_of(session: Session, before: Status | None) -> Status:
+def status_of(session: Session, comparisons: Comparisons, before: Status | None) -> Status:
     state = "indexing" if session.is_indexing else "ready"
+    compared = Compared([], False) if session.is_indexing else comparisons.current()
     if before and not session.reporting.take_change_of_omissions():
-        return before._replace(state=state, files=session.file_count)
+        return before._replace(state=state, files=session.file_count, compared=compared)
     omissions = session.reporting.omissions
     failures = omission_sentences(each for each in omissions if each.is_failure)
-    return Status(state, session.file_count, omission_sentences(omissions), failures)
+    return Status(state, session.file_count, omission_sentences(omissions), failures, compared)
 
 
 class Progress:

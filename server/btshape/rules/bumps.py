@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.saved_only import is_below_saves_only
 from btshape.analysis.wording import it, listed
 from btshape.edits.hooks import new_hook
 from btshape.edits.text import Fix, set_version
@@ -45,17 +46,26 @@ def check_bump(analysis: ClassAnalysis) -> Iterator[Finding]:
         return
     highest = max(record.version for record in analysis.records)
     if highest > analysis.version:
-        message = (
-            f"`{analysis.name}` goes down from version {highest} to {analysis.version}. "
-            "There are no downgrade hooks, so newer instances lose what this shape lacks. "
-            f"Keep {highest}, or go up."
-        )
+        message = _decrease_message(analysis, highest)
         fix = Fix(f"Restore version {highest}", [set_version(analysis.found, highest)])
         yield finding_on(
             analysis, VERSION_DECREASED, message, analysis.version_place, fixes=lambda: [fix]
         )
     else:
         yield from _check_new_steps(analysis)
+
+
+def _decrease_message(analysis: ClassAnalysis, highest: int) -> str:
+    change = f"`{analysis.name}` goes down from version {highest} to {analysis.version}."
+    if is_below_saves_only(analysis):
+        return (
+            f"{change} If that save was ever loaded, its instances lose what this shape lacks: "
+            f"keep {highest}, or go up. If not, there is nothing to do."
+        )
+    return (
+        f"{change} There are no downgrade hooks, so newer instances lose what this shape lacks. "
+        f"Keep {highest}, or go up."
+    )
 
 
 def _lasting_records(analysis: ClassAnalysis) -> list[Record]:

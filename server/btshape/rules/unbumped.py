@@ -6,6 +6,7 @@ from itertools import islice
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.conflicts import contested_names
+from btshape.analysis.saved_only import harms_only_saves
 from btshape.analysis.wording import it, listed
 from btshape.edits.text import Fix
 from btshape.history.records import Origin
@@ -196,10 +197,15 @@ def _own_message(
     change, effect = _change_and_effect(analysis, rule, changes)
     keys = listed(f"#{name}" for name in _names(changes, rule))
     version = analysis.version
-    message = (
-        f"`{analysis.name}` {change} but is still at shapeVersion {version}, so existing instances "
-        f"{effect}. Bump to {version + 1} and handle {keys} in `{hook_selector(version)}`."
-    )
+    remedy = f"to {version + 1} and handle {keys} in `{hook_selector(version)}`"
+    message = f"`{analysis.name}` {change} but is still at shapeVersion {version}"
+    if harms_only_saves(analysis, _names(changes, rule)):
+        message += (
+            f". If an earlier save was ever loaded, its instances {effect}: bump {remedy}. "
+            "If none was, no bump is needed."
+        )
+    else:
+        message += f", so existing instances {effect}. Bump {remedy}."
     return f"{message} The same goes for {_named(reached)}." if reached else message
 
 

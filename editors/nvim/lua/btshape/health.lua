@@ -64,6 +64,9 @@ local function report_clients()
   for _, client in ipairs(clients) do
     vim.health.ok('Running for ' .. (client.root_dir or 'files outside any project'))
     local reported = status.of(client)
+    for _, sentence in ipairs(reported.comparedWith) do
+      vim.health.info(sentence)
+    end
     for _, sentence in ipairs(reported.unchecked) do
       local report = vim.list_contains(reported.failures, sentence) and vim.health.error or vim.health.warn
       report(sentence)

@@ -7,6 +7,7 @@ local LEAVE_ALTERNATE_SCREEN, ENTER_ALTERNATE_SCREEN = '\27[?1049l', '\27[?1049h
 local YELLOW, PLAIN = '\27[33m', '\27[0m'
 
 local float
+local line -- what was put on the message line
 
 local function close(window)
   if window and vim.api.nvim_win_is_valid(window) then
@@ -41,11 +42,12 @@ end
 --- What does not fit on the message line goes into a float, until `buffer` is edited.
 function M.show(text, buffer)
   close(float)
-  if vim.fn.strdisplaywidth(text) <= vim.v.echospace then
-    vim.notify(text, vim.log.levels.WARN)
+  local fits = vim.fn.strdisplaywidth(text) <= vim.v.echospace
+  line = fits and text or vim.fn.strcharpart(text, 0, vim.v.echospace - 3) .. '...'
+  vim.notify(line, vim.log.levels.WARN)
+  if fits then
     return
   end
-  vim.notify(vim.fn.strcharpart(text, 0, vim.v.echospace - 3) .. '...', vim.log.levels.WARN)
   local window = open_float(text)
   local function dismiss()
     close(window)
@@ -57,6 +59,14 @@ function M.show(text, buffer)
   })
   vim.defer_fn(dismiss, FLOAT_LIFETIME_MS)
   float = window
+end
+
+--- Clears the message line only if nothing has been said since.
+function M.withdraw()
+  close(float)
+  if vim.fn.mode() == 'n' and vim.trim(vim.fn.execute('1messages')) == line then
+    vim.api.nvim_echo({ { '' } }, false, {})
+  end
 end
 
 --- For use while Neovim exits: the text is still there when its screen is gone.

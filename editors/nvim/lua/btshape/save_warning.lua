@@ -5,6 +5,7 @@ local M = {}
 local EXIT_WAIT_MS = 2000
 
 local unseen = {}
+local last_shown
 local saves_awaiting_server = 0
 
 local function is_exiting()
@@ -13,16 +14,24 @@ end
 
 local function show_unseen()
   if not is_exiting() then
-    for _, text in ipairs(unseen) do
-      require('btshape.notice').show(text, vim.api.nvim_get_current_buf())
+    for _, warning in ipairs(unseen) do
+      require('btshape.notice').show(warning.text, vim.api.nvim_get_current_buf())
+      last_shown = warning
     end
     unseen = {}
   end
 end
 
 function M.receive(warning)
-  table.insert(unseen, (warning.message:gsub('%c', ' ')))
+  table.insert(unseen, { saved = warning.saved, text = (warning.message:gsub('%c', ' ')) })
   vim.schedule(show_unseen)
+end
+
+function M.withdraw(saved)
+  if last_shown and last_shown.saved == saved then
+    last_shown = nil
+    require('btshape.notice').withdraw()
+  end
 end
 
 --- The server answers in order, so once it has answered this, any warning about the save is here.
@@ -41,8 +50,8 @@ local function show_unseen_at_exit()
   vim.wait(EXIT_WAIT_MS, function()
     return saves_awaiting_server == 0
   end, 5)
-  for _, text in ipairs(unseen) do
-    require('btshape.notice').leave_behind(text)
+  for _, warning in ipairs(unseen) do
+    require('btshape.notice').leave_behind(warning.text)
   end
 end
 
