@@ -19,7 +19,8 @@ from btshape.storage.term_files import Terms
 from tests.benchmark.command import btshape
 from tests.benchmark.sampling import WrongAnswer
 
-TARGET = 20_000
+TARGET = 0.25  # of the baseline
+_ROUNDS = 3
 _CART = """\
 Value subclass: Cart
   shapeVersion: 3
@@ -32,6 +33,8 @@ Value subclass: Cart
 
   class migrateFromV2: old => old at: #cents put: (old at: #total) * 100
 """
+# With `abs` the hook is no longer plain, so every envelope is run through the evaluator.
+_EVALUATED_CART = _CART.replace("* 100", "abs * 100")
 _SAVE = """\
 Value subclass: Save
   field: owner :: String = ""
@@ -78,11 +81,13 @@ def _stored(count: int) -> bytes:
     return encode(tuple(map(envelope, range(count))))
 
 
-def _seconds(count: int, stored: Callable[[int], bytes] = _stored) -> tuple[float, float]:
+def _seconds(
+    count: int, stored: Callable[[int], bytes] = _stored, cart: str = _CART
+) -> tuple[float, float]:
     """By the clock, and of processor time."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "beamtalk.toml").write_text('[package]\nname = "shop"\n')
-        Path(folder, "Cart.bt").write_text(_CART)
+        Path(folder, "Cart.bt").write_text(cart)
         Path(folder, "Save.bt").write_text(_SAVE)
         Path(folder, "carts.etf").write_bytes(stored(count))
         command = btshape("replay", "carts.etf", "--format", "json")
@@ -99,21 +104,27 @@ def envelopes_a_second(count: int) -> float:
     return count / _seconds(count)[0]
 
 
-def decoded_a_second(count: int) -> float:
+def decoded_a_second(count: int, clock: Callable[[], float] = time.perf_counter) -> float:
     data = _stored(count)
-    start = time.perf_counter()
-    return sum(1 for _ in Terms(data)) / (time.perf_counter() - start)
+    start = clock()
+    return sum(1 for _ in Terms(data)) / (clock() - start)
 
 
 def main() -> None:
     parser = ArgumentParser(prog="python -m tests.benchmark.replay", description=__doc__)
     parser.add_argument("count", type=int, nargs="?", default=200_000)
     count = parser.parse_args().count
-    elapsed, busy = _seconds(count)
-    print(f"replay, by the clock       {count / elapsed:9,.0f} a second (target {TARGET:,})")
-    print(f"replay, by processor time  {count / busy:9,.0f} a second")
-    print(f"a log, through an upgrader {count / _seconds(count, _log)[0]:9,.0f} a second")
-    print(f"baseline: decoding alone   {decoded_a_second(count):9,.0f} a second")
+    rates = {
+        "baseline: decoding alone": lambda: decoded_a_second(count, time.process_time),
+        "envelopes, plain hooks": lambda: count / _seconds(count)[1],
+        "envelopes, other hooks": lambda: count / _seconds(count, cart=_EVALUATED_CART)[1],
+        "a log, through an upgrader": lambda: count / _seconds(count, _log)[1],
+    }
+    rounds = [[rate() for rate in rates.values()] for _ in range(_ROUNDS)]
+    best = [max(column) for column in zip(*rounds, strict=True)]
+    print(f"By processor time, the best of {_ROUNDS}. The target for plain hooks is {TARGET}.")
+    for label, rate in zip(rates, best, strict=True):
+        print(f"{label:27}{rate:9,.0f} a second  {rate / best[0]:.2f}")
 
 
 if __name__ == "__main__":

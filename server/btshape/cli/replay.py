@@ -105,9 +105,11 @@ def _rehearse_file(file: StoredFile, now: Replay, before: Replay | None) -> None
         return
     for position, term in enumerate(_with_bar(stored), 1):
         place = (file.path, position)
-        results = now.rehearse(term, place)
         if before:
+            results = now.rehearse(term, place)
             compare(before.rehearse(term, place), results, place, now.tally)
+        else:
+            now.count(term, place)
     now.tally.files[file.path] = stored.strings
     if stored.tear:
         now.tally.tears[file.path] = stored.tear

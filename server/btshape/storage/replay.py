@@ -24,11 +24,14 @@ from btshape.storage.envelopes import (
     as_envelope,
     is_version,
 )
+from btshape.storage.layouts import Layout, are_plain, has_plain_keys, layout_of
 from btshape.storage.results import OUTCOME_VERBS, Result, shown_key, worst
 from btshape.storage.tally import Fate, Place, Tally
 from btshape.storage.targets import MOST_GROUPS, TOO_MANY_GROUPS, NoTarget, Target, Targets
 from btshape.storage.terms import BadTerm, from_tagged, has_envelope_tag
 from btshape.storage.walking import Fields, inside
+
+_MOST_LAYOUTS = 2000
 
 
 class Replay:
@@ -53,6 +56,49 @@ class Replay:
         self._terms_begun = 0
         # By identity, the instances that came out of this term's nested envelopes.
         self._unpacked: dict[int, Value] = {}
+        self._plain_chains: dict[tuple[str, int], bool] = {}  # by class and version
+        self._migrated_layouts: dict[tuple[type, str, int, Layout], Result] = {}
+
+    def count(self, term: Value, place: Place) -> None:
+        """Tallies what `rehearse` would, but runs plain hooks only once for each layout."""
+        stored = self._versioned(term)
+        layout = layout_of(stored.fields) if stored and self._has_plain_chain(stored) else None
+        if stored is None or layout is None:
+            self.rehearse(term, place)
+            return
+        key = (type(term), stored.class_name, stored.version, layout)
+        if alike := self._migrated_layouts.get(key):
+            self._terms_begun += 1
+            self._count_fields(alike.name, stored.fields)
+            self.tally.count(alike)
+            self.tally.totals[alike.outcome] += 1
+            return
+        (result,) = self.rehearse(term, place)
+        # The reason for any other result may quote a value, so those are run every time.
+        is_typical = (
+            result.fields is not None and not result.stale and has_plain_keys(stored.fields)
+        )
+        if is_typical and len(self._migrated_layouts) < _MOST_LAYOUTS:
+            self._migrated_layouts[key] = result._replace(fields=None)
+
+    def _versioned(self, term: Value) -> Envelope | None:
+        """An envelope, or an actor's state as if it were in one."""
+        if type(term) is not Dict:
+            return as_envelope(term)
+        module = module_of(term)
+        version = term.items.get(STAMP, 1)
+        if module and is_version(version):
+            return Envelope(self._targets.name_for(module), version, term.items)
+        return None
+
+    def _has_plain_chain(self, stored: Envelope) -> bool:
+        key = (stored.class_name, stored.version)
+        if key not in self._plain_chains:
+            target = self._targets.named(stored.class_name)
+            self._plain_chains[key] = isinstance(target, Target) and are_plain(
+                target.hooks_from(stored.version)
+            )
+        return self._plain_chains[key]
 
     def rehearse(self, term: Value, place: Place) -> list[Result]:
         """A result for the term, or for each outermost instance in it. Raises BadTerm."""
@@ -185,22 +231,17 @@ class Replay:
         target = self._targets.named(name)
         if isinstance(target, NoTarget):
             return Result(name, version, target.outcome, reason=target.reason)
-        group = self.tally.groups[name, version]
         migration = target.migrator.migrate(version, Dict(fields))
         if not (reconciled := migration.reconciled):
             if migration.missing_key is not None:
-                group.missed.add([key_name(migration.missing_key)])
+                self.tally.groups[name, version].missed.add([key_name(migration.missing_key)])
             reason = self._explain(target.migrator.found, migration) or ""
             return Result(name, version, migration.outcome, reason=reason)
-        if reconciled.dropped:
-            group.dropped.add(map(shown_key, reconciled.dropped))
-        if reconciled.defaulted:
-            group.defaulted.add(reconciled.defaulted)
-        if mistyped := target.field_types.misfits(reconciled.fields.items):
-            group.mistyped.add(mistyped)
         migrated = reconciled.fields.items
+        dropped = [*map(shown_key, reconciled.dropped)]
+        mistyped = target.field_types.misfits(migrated)
         return Result(
-            name, version, migration.outcome, migrated, "", reconciled.defaulted, mistyped
+            name, version, migration.outcome, migrated, "", dropped, reconciled.defaulted, mistyped
         )
 
 

@@ -20,6 +20,7 @@ class Result(NamedTuple):
     outcome: Outcome
     fields: dict[Value, Value] | None = None  # once migrated
     reason: str = ""
+    dropped: Sequence[str] = ()
     defaulted: Sequence[str] = ()
     mistyped: Sequence[str] = ()
     stale: Sequence["Result"] = ()  # the Values that its chain leaves in an old or unknown shape

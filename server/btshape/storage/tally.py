@@ -106,6 +106,12 @@ class Tally:
         group.fates[fate] += 1
         if result.reason:
             group.reasons[fate].add(result.reason, self.place)
+        if result.dropped:
+            group.dropped.add(result.dropped)
+        if result.defaulted:
+            group.defaulted.add(result.defaulted)
+        if result.mistyped:
+            group.mistyped.add(result.mistyped)
         return result
 
     @property

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from btshape.chains.dry_run import Migrator, Outcome, known_value
 from btshape.evaluator.errors import NotFollowed, Raised
+from btshape.evaluator.interpreter import hooks_between
 from btshape.evaluator.values import Value
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
@@ -13,7 +14,7 @@ from btshape.storage.field_types import FieldTypes
 from btshape.storage.modules import PREFIX, Modules
 from btshape.storage.rebuilding import Rebuilder
 from btshape.storage.terms import BadTerm
-from btshape.syntax.nodes import ParseError
+from btshape.syntax.nodes import MethodNode, ParseError
 
 MOST_GROUPS = 5000
 TOO_MANY_GROUPS = f"the data has more than {MOST_GROUPS:,} pairs of class and version"
@@ -25,6 +26,11 @@ class Target(NamedTuple):
     migrator: Migrator
     field_types: FieldTypes
     rebuilder: Rebuilder
+
+    def hooks_from(self, version: int) -> list[MethodNode]:
+        migrator = self.migrator
+        steps = hooks_between(migrator.found, version, migrator.shape.version or 1)
+        return [hook for _, hook in steps]
 
     def known_default(self, field: Field) -> Value | None:
         """Of a field that the class has, or once had."""
