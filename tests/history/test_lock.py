@@ -137,7 +137,7 @@ def test_merging(project, ours, theirs, conflicts):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda text: text.replace("format = 1", "format = 2"), "Upgrade btshape"),
+        (lambda text: text.replace("format = 1", "format = 3"), "Upgrade btshape"),
         (lambda text: text.replace("end Cart", "=======\nend Cart"), "merge conflict"),
         (lambda text: text.replace("version 1", "version one"), "is corrupt"),
         (lambda text: text[: text.index("# D")], "cut short"),
@@ -245,3 +245,13 @@ def test_a_name_whose_drop_was_accepted_comes_back(project):
     locked(locked(locked(project, V1), LEAN + "  // btshape: ignore dropped-without-bump\n"), LEAN)
     (finding,) = project.work(V1).findings()
     assert finding.rule.code == "reused-field-name"
+
+
+def test_hooks_are_kept_line_for_line_and_only_they_need_format_2():
+    lock = parse_lock(FORMAT_1.read_text(encoding="utf-8"))
+    assert "format = 1\n" in print_lock(lock)
+    hook = '\tclass migrateFromV1: old =>\n\n\t\told at: #a put: "é  \n# end of lock\x0c\n======="'
+    next(iter(lock.values())).hooks[1] = hook
+    text = print_lock(lock)
+    assert "format = 2\n" in text
+    assert parse_lock(text) == parse_lock(text.replace("\n", "\r\n")) == lock

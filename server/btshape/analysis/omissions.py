@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings, untyped_calls
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.shipped import uncompared_hooks
 from btshape.analysis.stored import (
     is_harmed_in_storage,
     is_stored_in,
@@ -38,6 +39,7 @@ def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
     yield from baseline.omissions(analysis.found)
     if any(each.state is VerdictState.NOT_CHECKED for each in verdicts(analysis)):
         yield Omission("Chains not checked in full: ", analysis.name, _SHOW_SAYS_WHY)
+    yield from uncompared_hooks(analysis)
     for record in _latest(baseline.records(analysis.found)):
         if record.shape.has_instances and record.shape != shape:
             if reason := _why_not_compared(record.shape, shape):

@@ -12,9 +12,17 @@ from btshape.history.failures import CannotCheck
 from btshape.history.lock import Lock, print_lock
 from btshape.shapes.tree import LOCK, MANIFEST, Package
 from btshape.workspace.batch import check_paths
-from btshape.workspace.locking import add_current_shapes, add_history, current_lock, retire
+from btshape.workspace.locking import (
+    add_current_hooks,
+    add_current_shapes,
+    add_history,
+    current_lock,
+    retire,
+)
 from btshape.workspace.workspace import Workspace
 from btshape.workspace.writing import sole_writer, write_atomically
+
+_BEFORE_A_RELEASE = "Before you release, run `btshape lock` and commit the result."
 
 
 def _path_of(package: Package) -> str:
@@ -34,7 +42,7 @@ def run(options: Namespace) -> int:
     for path in stale:
         if options.check:
             state = "is out of date" if os.path.exists(path) else "is missing"
-            print(printable(f"{shown_path(path)} {state}. Run `btshape lock`."))
+            print(printable(f"{shown_path(path)} {state}. {_BEFORE_A_RELEASE}"))
         else:
             print(printable(f"Wrote {shown_path(path)}."))
     return 1 if stale and options.check else 0
@@ -52,7 +60,17 @@ def _wanted(
         return _retired(workspace, locks, options.retire)
     for package, lock in locks.items():
         add_current_shapes(workspace, package, lock)
+        # `--check` leaves hooks to `check`, which minds what they do and not how they are written.
+        if options.check:
+            _keep_hooks(lock, workspace.baseline(package).lock or Lock())
+        else:
+            add_current_hooks(workspace, package, lock)
     return locks
+
+
+def _keep_hooks(wanted: Lock, stored: Lock) -> None:
+    for key in wanted.keys() & stored.keys():
+        wanted[key].hooks = stored[key].hooks
 
 
 def _stale(workspace: Workspace, locks: dict[Package, Lock]) -> dict[str, bytes]:

@@ -38,8 +38,8 @@ def lines_of(operations: list[Operation], data: str, variable: str = "data") -> 
     return [line for each in statements(operations, data, variable) for line in wrapped(each)]
 
 
-def signature(step: int, typed: bool) -> str:
-    parameter = "old :: Dictionary" if typed else "old"
+def signature(step: int, typed: bool, name: str = "old") -> str:
+    parameter = f"{name} :: Dictionary" if typed else name
     return f"class {hook_selector(step)} {parameter} -> Dictionary =>"
 
 

@@ -11,6 +11,7 @@ from btshape.history.git_history import Committed, GitHistory
 from btshape.history.lock import Entry, Lock, LockKey, merged
 from btshape.history.lock_entries import assign_entries
 from btshape.history.records import Origin, Record
+from btshape.history.release import Release
 from btshape.history.saves import Saves
 from btshape.history.snapshot import Snapshot
 from btshape.shapes.classes import Class, Classes
@@ -26,7 +27,7 @@ class Baseline:
     package: Package
     now: Classes
     git: GitHistory | None = None
-    release: dict[str, Shape] | None = None
+    release: Release | None = None
     lock: Lock | None = None
     # Deleting the lock, or writing it afresh, forgets nothing that these commits have locked.
     committed_locks: list[Lock] = field(default_factory=list)

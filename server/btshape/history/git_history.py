@@ -57,6 +57,7 @@ class GitHistory:
             tip, base = self._fork(checkout, against)
             self.tip = snapshots.of(top, tip)
             self.base = snapshots.of(top, base)
+        self.is_base_named = bool(against)
         self._listed_head = snapshots.listed(top, self.head.commit)
         self._listing: Future[Listing] | None = None
         self._reading_ahead: Future[None] | None = None

@@ -13,7 +13,8 @@ from btshape.shapes.model import Field, Shape
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import ParseError
 
-FORMAT = 1
+FORMAT = 2
+_FORMAT_WITHOUT_HOOKS = 1
 _PREAMBLE = "# Every shape that has shipped. Written by `btshape lock`; commit it."
 _LAST_LINE = "end of lock"
 _TYPE = r"(?:#'(?:[^']|'')*+'|=>|[^='])+?"
@@ -26,6 +27,7 @@ _FIELD = re.compile(
     rf"((?:late |joined |dropped )*)(\w+)\.(\w+)(?: :: ({_TYPE})(?: meaning ({_TYPE}))?)?"
     r"(?: (=|=json) (.+))?"
 )
+_HOOK = re.compile(r"hook ([1-9][0-9]{0,9}) \|(json)?(?: (.*))?")
 _FLAGS = ("late", "joined", "dropped")
 _Key = TypeVar("_Key")
 _Item = TypeVar("_Item")
@@ -41,6 +43,7 @@ class LockError(CannotCheck):
 class Entry:
     versions: dict[int, Shape] = field(default_factory=dict)
     retired: set[int] = field(default_factory=set)
+    hooks: dict[int, str] = field(default_factory=dict)  # the source of each, by step
     line: int = field(default=0, compare=False)
 
 
@@ -79,6 +82,8 @@ def parse_lock(text: str) -> Lock:
                 shape = _read_version(lock[key], key.name, found)
             elif key and shape and (found := _FIELD.fullmatch(line)):
                 _add(shape.fields, found[3], _read_field(found))
+            elif key and (found := _HOOK.fullmatch(line)):
+                _read_hook_line(lock[key], found)
             else:
                 raise ValueError(line)
         except (ValueError, ParseError, RecursionError):
@@ -134,11 +139,26 @@ def _read_version(entry: Entry, name: str, found: re.Match[str]) -> Shape | None
 def _read_field(found: re.Match[str]) -> Field:
     flags, owner, name, written, meant, spelling, default = found.groups()
     annotation = parse_type(written) if written else None
-    if spelling == "=json" and not isinstance(default := json.loads(default), str):
-        raise ValueError(default)
+    if spelling == "=json":
+        default = _json_string(default)
     late, joined, dropped = (flag in flags for flag in _FLAGS)
     meaning = parse_type(meant) if meant else annotation
     return Field(name, owner, annotation, meaning, default, late, True, joined, dropped)
+
+
+def _read_hook_line(entry: Entry, found: re.Match[str]) -> None:
+    step = int(found[1])
+    line = found[3] or ""
+    if found[2]:
+        line = _json_string(line)
+    entry.hooks[step] = f"{entry.hooks[step]}\n{line}" if step in entry.hooks else line
+
+
+def _json_string(spelling: str) -> str:
+    text = json.loads(spelling)
+    if not isinstance(text, str):
+        raise ValueError(spelling)
+    return text
 
 
 def print_lock(lock: Lock) -> str:
@@ -150,9 +170,18 @@ def print_lock(lock: Lock) -> str:
         for version in sorted(entry.versions.keys() | entry.retired):
             shape = entry.versions.get(version)
             lines += _version_lines(shape) if shape else [f"  retired {version}"]
+        for step, text in sorted(entry.hooks.items()):
+            lines += [_hook_line(step, line) for line in text.split("\n")]
         lines.append(f"end {name}")
     body = [line for letter, lines in sections.items() for line in (f"# {letter}", *lines)]
-    return "\n".join([_PREAMBLE, f"format = {FORMAT}", *body, _LAST_LINE, ""])
+    number = FORMAT if any(entry.hooks for entry in lock.values()) else _FORMAT_WITHOUT_HOOKS
+    return "\n".join([_PREAMBLE, f"format = {number}", *body, _LAST_LINE, ""])
+
+
+def _hook_line(step: int, line: str) -> str:
+    if line.replace("\t", " ").isprintable() and line == line.rstrip():
+        return f"  hook {step} | {line}".rstrip()
+    return f"  hook {step} |json {json.dumps(line)}"
 
 
 def _version_lines(shape: Shape) -> list[str]:
@@ -206,6 +235,7 @@ def merged(entries: Iterable[Entry]) -> Entry:
         for version in entry.retired:
             total.versions.pop(version, None)
             total.retired.add(version)
+        total.hooks |= entry.hooks
     return total
 
 

@@ -9,12 +9,21 @@ from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import ParseError
 
 
-def read_release(path: str) -> dict[str, Shape]:
+class Release(dict[str, Shape]):
+    """By the names of the classes."""
+
+    hook_steps: dict[str, list[int]]
+
+
+def read_release(path: str) -> Release:
     try:
         entries = json.loads(Path(path).read_bytes())["shapes"]
-        return {
-            name: _shape(name, entry["version"], entry["fields"]) for name, entry in entries.items()
-        }
+        release = Release()
+        release.hook_steps = {}
+        for name, entry in entries.items():
+            release[name] = _shape(name, entry["version"], entry["fields"])
+            release.hook_steps[name] = sorted(map(int, entry.get("migrations", ())))
+        return release
     except OSError as error:
         raise CannotCheck(f"{path} cannot be read: {error.strerror}.") from None
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):

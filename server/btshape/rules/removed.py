@@ -85,8 +85,8 @@ def check_removed(
 
 
 def _released(baseline: Baseline) -> dict[str, _Former]:
-    shapes = baseline.release or {}
-    return {name: _Former(shape) for name, shape in shapes.items() if shape.version != 1}
+    shapes = baseline.release.items() if baseline.release else ()
+    return {name: _Former(shape) for name, shape in shapes if shape.version != 1}
 
 
 def _locked(baseline: Baseline) -> dict[str, _Former]:

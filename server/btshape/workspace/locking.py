@@ -11,6 +11,7 @@ from btshape.history.failures import CannotCheck
 from btshape.history.lock import Entry, Lock, LockError, LockKey, extended, merged, parse_lock
 from btshape.history.lock_entries import path_in_lock
 from btshape.history.records import Origin
+from btshape.history.shipped import hook_text
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package
@@ -134,3 +135,14 @@ def add_current_shapes(workspace: Workspace, package: Package, lock: Lock) -> No
             )
         entry.retired.discard(analysis.version)
         entry.versions[analysis.version] = extended(before, shape) if before else shape
+
+
+def add_current_hooks(workspace: Workspace, package: Package, lock: Lock) -> None:
+    """For a lock that has the current shapes."""
+    baseline = workspace.baseline(package)
+    for analysis in _lockable(workspace, package):
+        lock[_key_of(baseline, analysis.found)].hooks = {
+            step: hook_text(analysis.source, hook)
+            for step, hook in analysis.declaration.hooks.items()
+            if step < analysis.version
+        }

@@ -12,13 +12,12 @@ from btshape.history.failures import CannotCheck, Omission
 from btshape.history.git import GitError
 from btshape.history.git_history import GitHistory
 from btshape.history.lock import Lock, LockError, parse_lock, versions_missing_from
-from btshape.history.release import read_release
+from btshape.history.release import Release, read_release
 from btshape.history.saves import Saves
 from btshape.history.snapshot import Snapshots
 from btshape.rules.files import unreadable
 from btshape.rules.rule import Finding
 from btshape.shapes.classes import Classes
-from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, MANIFEST, SETTINGS, Package, is_fetched, is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -216,7 +215,7 @@ class Setups:
 
     def _named_base(
         self, package: Package, settings: Settings
-    ) -> tuple[GitHistory | None, dict[str, Shape] | None]:
+    ) -> tuple[GitHistory | None, Release | None]:
         """The branch or the release that the caller or the settings name."""
         against = self._base.forced or settings.base or self._base.default
         if not against:
