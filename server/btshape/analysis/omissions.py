@@ -31,16 +31,22 @@ _SHOW_SAYS_WHY = " (`btshape show` says why)."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
-    yield from _untyped_stores(analysis)
+    yield from change_omissions(analysis)
     if analysis.is_transient:
         return
-    baseline = analysis.baseline
-    shape = analysis.shape
-    yield from baseline.omissions(analysis.found)
+    yield from analysis.baseline.omissions(analysis.found)
     if any(each.state is VerdictState.NOT_CHECKED for each in verdicts(analysis)):
         yield Omission("Chains not checked in full: ", analysis.name, _SHOW_SAYS_WHY)
     yield from uncompared_hooks(analysis)
-    for record in _latest(baseline.records(analysis.found)):
+
+
+def change_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
+    """Those that concern the class's latest change, rather than its past."""
+    yield from _untyped_stores(analysis)
+    if analysis.is_transient:
+        return
+    shape = analysis.shape
+    for record in _latest(analysis.baseline.records(analysis.found)):
         if record.shape.has_instances and record.shape != shape:
             if reason := _why_not_compared(record.shape, shape):
                 yield Omission("Not every field of ", analysis.name, f" was compared: {reason}")

@@ -48,12 +48,15 @@ def known_value(classes: Classes, near: str, text: str) -> Value:
 
 
 class Migrator:
-    """Works out once what all migrations of one class share."""
+    """Works out once what all migrations of one class share.
 
-    def __init__(self, classes: Classes, found: Class) -> None:
+    `target` is the shape that they end in, if that is not the current one.
+    """
+
+    def __init__(self, classes: Classes, found: Class, target: Shape | None = None) -> None:
         self.classes = classes
         self.found = found
-        self.shape = classes.shape(found)
+        self.shape = target or classes.shape(found)
         # Why nothing can be said about any instance, if that is so.
         self.obstacle: str | None = None
         if not self.shape.version or not self.shape.complete or found.declaration.has_unsure_hook:
@@ -111,9 +114,11 @@ class Migrator:
         return value
 
 
-def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration:
+def migrate(
+    classes: Classes, found: Class, start: int, data: Dict, target: Shape | None = None
+) -> Migration:
     """Unlike a Migrator, it counts a result as unknown if any field is only a placeholder."""
-    migration = Migrator(classes, found).migrate(start, data)
+    migration = Migrator(classes, found, target).migrate(start, data)
     fields = migration.reconciled.fields.items if migration.reconciled else {}
     if unknown := [f"`{key_name(key)}`" for key, value in fields.items() if not is_known(value)]:
         reason = f"the value of {', '.join(unknown)} is not known"
@@ -121,9 +126,11 @@ def migrate(classes: Classes, found: Class, start: int, data: Dict) -> Migration
     return migration
 
 
-def misfits(classes: Classes, found: Class, data: Dict) -> Iterator[str]:
+def misfits(
+    classes: Classes, found: Class, data: Dict, shape: Shape | None = None
+) -> Iterator[str]:
     """A sentence for each field that holds something that its type does not admit."""
-    for name, field in classes.shape(found).fields.items():
+    for name, field in (shape or classes.shape(found)).fields.items():
         value = data.items.get(symbol(name))
         if value is None or not is_known(value):
             continue

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import get_close_matches
 
+from btshape.chains.effects import fields_behind
 from btshape.chains.steps import StepResult
 from btshape.evaluator.spelling import key_name
 from btshape.evaluator.unknowns import origins_of
@@ -14,7 +15,8 @@ from btshape.shapes.model import Field
 def carried_over(result: StepResult, changes: Difference) -> dict[str, str]:
     """The new name of each dropped field that goes into one added field, and is alone there."""
     dropped = {field.name for field in changes.dropped}
-    sources = {field.name: _sources(result, field.name) & dropped for field in changes.added}
+    behind = fields_behind(result.states, dropped)
+    sources = {field.name: behind.get(field.name, set()) & dropped for field in changes.added}
     every_source = [name for names in sources.values() for name in names]
     return {
         name: added

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from contextlib import closing
+from functools import partial
 
 from btshape.analysis.wording import listed
 from btshape.cli.pre_commit import Plan, plan_for_pre_commit
@@ -15,7 +16,7 @@ from btshape.history.failures import CannotCheck
 from btshape.history.git import top_of_repository
 from btshape.rules.rule import SEVERITIES, Severity
 from btshape.workspace.batch import Report, check_paths
-from btshape.workspace.files import real_path
+from btshape.workspace.files import Disk, real_path, staged_files
 from btshape.workspace.fixing import Fixed, fix_paths
 from btshape.workspace.workspace import Workspace
 
@@ -29,7 +30,7 @@ def run(options: Namespace) -> int:
         [os.path.realpath("."), *folders],
         options.against or plan.against,
         default_base=plan.default_base,
-        staged_in=top if plan.is_staged else None,
+        files=partial(staged_files, top=top) if top and plan.is_staged else Disk,
         all_bodies=options.all,
     )
     with closing(workspace):

@@ -3,27 +3,43 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 
 from btshape.cli.terminal import shown_path
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
+from btshape.history.git import top_of_repository
 from btshape.rules.chain_faults import nearest
 from btshape.shapes.classes import Class
 from btshape.shapes.tree import Package
+from btshape.workspace.files import Disk, committed_files
 from btshape.workspace.workspace import Workspace
 
 
 @contextmanager
 def opened(
-    against: str | None = None, *, counts_saves: bool = False
+    against: str | None = None,
+    *,
+    counts_saves: bool = False,
+    exactly: bool = False,
+    at: str | None = None,
 ) -> Iterator[tuple[Workspace, list[Package]]]:
-    """Raises CannotCheck if a manifest or a lock cannot be used."""
+    """`at` is a ref to take for the working tree. Raises CannotCheck for a bad manifest or lock."""
     here = os.path.realpath(".")
-    with closing(Workspace([here], against, counts_saves=counts_saves)) as workspace:
+    files = partial(committed_files, top=_repository_for(at), ref=at) if at else Disk
+    workspace = Workspace([here], against, exactly=exactly, files=files, counts_saves=counts_saves)
+    with closing(workspace):
         packages = workspace.tree.packages_under(here)
         for package in packages:
             _require_usable(workspace, package)
         yield workspace, packages
+
+
+def _repository_for(ref: str) -> str:
+    top = top_of_repository(os.path.realpath("."))
+    if top is None:
+        raise CannotCheck(f"`{ref}` cannot be compared with: this is not a git repository.")
+    return top
 
 
 def _require_usable(workspace: Workspace, package: Package) -> None:

@@ -56,9 +56,14 @@ def _parser() -> ArgumentParser:
     show = command("show", "print shapes, chains and verdicts", "json", "mermaid")
     show.add_argument("classes", nargs="*", metavar="CLASS")
 
-    lock = command("lock", "record the current shapes in shapes.lock")
+    diff = command("diff", "show what a change does to existing data", "json", "markdown")
+    side = "a ref or a release's shapes.json"
+    diff.add_argument("old", nargs="?", metavar="OLD", help=f"{side}; by default the base")
+    diff.add_argument("new", nargs="?", metavar="NEW", help=f"{side}; by default the working tree")
+
+    lock = command("lock", "at a release, record the current shapes in shapes.lock")
     either = lock.add_mutually_exclusive_group()
-    either.add_argument("--check", action="store_true", help="fail if the lock is out of date")
+    either.add_argument("--check", action="store_true", help="fail if it lacks a current shape")
     either.add_argument("--retire", action="append", metavar="CLASS@N", help="forget a version")
 
     rename = command("rename", "rename a field and its uses, and write the migration", "json")
@@ -68,7 +73,10 @@ def _parser() -> ArgumentParser:
 
     migrate = command("migrate", "dry-run a chain, step by step", "json")
     migrate.add_argument("class_name", metavar="CLASS")
-    migrate.add_argument("--from", dest="start", type=int, required=True, metavar="N")
+    migrate.add_argument("--from", dest="start", type=int, metavar="N", help="the data's version")
+    migrate.add_argument(
+        "--to", dest="back_to", type=int, metavar="N", help="then roll back to N and upgrade again"
+    )
     migrate.add_argument("dictionary", metavar="DICTIONARY")
 
     pack = command("pack", "write a current envelope, to keep as a fixture")

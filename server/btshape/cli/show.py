@@ -8,7 +8,8 @@ from argparse import Namespace
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.verdicts import verdicts
 from btshape.cli.context import classes_named, opened
-from btshape.cli.terminal import printable, shown_path, styled
+from btshape.cli.overview import overview
+from btshape.cli.terminal import VERDICT_STYLES, printable, shown_path, styled
 from btshape.features.chain_view import (
     Step,
     chain_view,
@@ -16,11 +17,9 @@ from btshape.features.chain_view import (
     describe_changes,
     describe_verdict,
 )
-from btshape.features.homes import homes
+from btshape.features.homes import Home, homes
 from btshape.syntax.source import Source
 from btshape.workspace.batch import select
-
-_VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 
 
 def run(options: Namespace) -> int:
@@ -45,8 +44,10 @@ def run(options: Namespace) -> int:
                 for line in _as_mermaid(each, f"c{index}")
             )
             print("\n".join(["flowchart LR", *lines]))
+        elif options.classes:
+            print("\n\n".join(map(_as_text, analyses)))
         else:
-            print("\n\n".join(map(_as_text, analyses)) or "There are no classes here.")
+            print(overview(analyses))
     unreadable = [source for source in sources if source.unreadable]
     for source in unreadable:
         print(
@@ -82,10 +83,7 @@ def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
         "methods": [m.node.selector for m in declaration.methods if not m.node.class_side],
         "class_methods": [m.node.selector for m in declaration.methods if m.node.class_side],
         "transient": analysis.is_transient,
-        "homes": [
-            {"kind": each.kind, "via": each.via, "path": shown_path(each.path), "line": each.line}
-            for each in homes(analysis)
-        ],
+        "homes": [*map(home_as_data, homes(analysis))],
         "verdicts": [
             {
                 "from": each.first,
@@ -99,6 +97,10 @@ def _as_data(analysis: ClassAnalysis) -> dict[str, object]:
     }
     analysis.source.forget_bodies()
     return data
+
+
+def home_as_data(home: Home) -> dict[str, object]:
+    return home._replace(path=shown_path(home.path))._asdict()
 
 
 def _as_text(analysis: ClassAnalysis) -> str:
@@ -115,7 +117,7 @@ def _as_text(analysis: ClassAnalysis) -> str:
     for step in view.steps:
         lines.append(printable(f"  v{step.first} -> v{step.last}: {_describe_step(step, ', ')}"))
     for each in view.verdicts:
-        state = styled(each.state, _VERDICT_STYLES[each.state])
+        state = styled(each.state, VERDICT_STYLES[each.state])
         lines.append(f"  data from {each.versions}: {state}{printable(describe_verdict(each))}")
     return "\n".join([*lines, *(f"  {printable(note)}" for note in view.notes)])
 

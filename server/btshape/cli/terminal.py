@@ -16,6 +16,7 @@ _STYLES = {
     "bold": "1",
     "dim": "2",
 }
+VERDICT_STYLES = {"safe": "good", "faulty": "error", "not checked": "warning", "retired": "dim"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 

@@ -4,6 +4,7 @@ import re
 
 _SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#!$]|(?<=\w):(?=//)|(?<=www)\.")
 _CODE_SPAN = re.compile(r"(`[^`\r\n]+`)")
+_BARE_BAR = re.compile(r"(?<!\\)\|")
 _MARKUP = re.compile(r"^(`{3,})beamtalk\n(.*?)\n\1$|(`[^`\n]+`)|\\(.)|\*", re.MULTILINE | re.DOTALL)
 
 
@@ -17,6 +18,15 @@ def prose(sentence: str) -> str:
     return "".join(
         part if index % 2 else _SPECIAL.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
     )
+
+
+def table(rows: list[list[str]]) -> str:
+    """Of cells that are Markdown already. The first row is the heading."""
+    # A `|` ends a cell even inside a code span.
+    escaped = [[_BARE_BAR.sub(r"\\|", cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*escaped, strict=True)]
+    escaped.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in escaped)
 
 
 def block(code: str) -> str:

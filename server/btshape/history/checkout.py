@@ -1,11 +1,14 @@
 """The parts of a repository that move, as inputs of the graph: HEAD, a merge, other refs."""
 
 import os
+import re
+import shlex
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from btshape.history.failures import CannotCheck
 from btshape.history.git import Commit, GitError, Repository
 from btshape.tracking.answers import Inputs
 from btshape.tracking.graph import Graph
@@ -68,6 +71,32 @@ class Checkout:
             self._refs[name] = None
             self._refs[name] = self.repository.commit(name)
         return self._refs[name]
+
+    def commit_named(self, ref: str) -> str:
+        """A branch that only the remote has is found too. Raises CannotCheck."""
+        commit = self.ref(ref) or self.ref(f"origin/{ref}")
+        if commit is None:
+            raise CannotCheck(
+                f"`{ref}` is not a branch, tag or commit here. "
+                f"If the remote has it, run {self.fetch_command(ref)}."
+            )
+        return commit.id
+
+    def fetch_command(self, ref: str) -> str:
+        command = "git fetch --unshallow" if self._position.cut_off else "git fetch"
+        if re.search(r"[~^@]|^HEAD$|^[0-9a-f]{7,}$", ref):
+            return f"`{command}`"
+        name = shlex.quote(ref.removeprefix("origin/"))
+        return f"`{command} origin {name}:refs/remotes/origin/{name}`"
+
+    def stand_at(self, ref: str) -> str:
+        """Takes that commit for HEAD, for a command that never refreshes. Raises CannotCheck."""
+        if self._position.trouble:
+            raise GitError(self._position.trouble)
+        commit = self.commit_named(ref)
+        self._position = self._position._replace(head=self.ref(commit), merging=())
+        self._inputs.changed(_POSITION)
+        return commit
 
     def sparse_stamp(self) -> tuple[int, int | None] | None:
         """Changes when the files outside a sparse checkout may have; None if it is not sparse."""

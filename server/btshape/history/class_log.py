@@ -136,6 +136,14 @@ class ClassLog:
         """Whether the class was first seen in one of the commits."""
         return any(edit.commit in commits and not edit.old for edit in self._edits)
 
+    def first_commits(self, heads: list[Place]) -> dict[int, str]:
+        """For each version, the oldest commit that brought it in."""
+        return {
+            edit.new_version: edit.commit
+            for edit in self._edits_before(heads)
+            if edit.new_version and edit.new_version != edit.old_version
+        }
+
     # ---- Last shapes ----
 
     def last_places(self, heads: Iterable[Place]) -> dict[int, list[Place]]:

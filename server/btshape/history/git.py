@@ -28,7 +28,7 @@ _SUBMODULE = "160"
 _BROKEN_LINKS = ("symlink", "dangling", "loop", "notdir")
 # In place of a blob's id: the link's target is not in the commit.
 LINK_TO_NOTHING = "link"
-_OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
+OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
 _OUTSIDE_SPARSE_CHECKOUT = "S"
 _PIPE_BYTES = 1 << 16
 _MOST_IDS_AT_ONCE = 60  # they fit in the smallest pipe, so writing them never waits for git
@@ -47,6 +47,12 @@ class Commit(NamedTuple):
     parents: tuple[str, ...]
 
 
+class Authorship(NamedTuple):
+    short_id: str
+    date: str  # the author's, as in 2026-11-30
+    subject: str
+
+
 class Change(NamedTuple):
     """Of a file or a submodule, against the commit's first parent."""
 
@@ -63,12 +69,12 @@ def top_of_repository(folder: str) -> str | None:
 
 
 def _is_of_interest(mode: str, path: str) -> bool:
-    is_wanted_file = mode.startswith(_REGULAR_FILE) and path.endswith(_OF_INTEREST)
+    is_wanted_file = mode.startswith(_REGULAR_FILE) and path.endswith(OF_INTEREST)
     return is_wanted_file or mode.startswith(_SUBMODULE)
 
 
 def _is_wanted_link(mode: str, path: str) -> bool:
-    return mode.startswith(_LINK) and path.endswith(_OF_INTEREST)
+    return mode.startswith(_LINK) and path.endswith(OF_INTEREST)
 
 
 class Repository:
@@ -197,6 +203,11 @@ class Repository:
             return None
         headers = found[1].partition(b"\n\n")[0].split(b"\n")
         return Commit(found[0], tuple(h[7:].decode() for h in headers if h.startswith(b"parent ")))
+
+    def authorship(self, commit: str) -> Authorship:
+        answer = self.run("rev-list", "--max-count=1", "--format=%h%n%as%n%s", commit, "--")
+        _, short_id, date, subject, *_ = [*answer.split("\n"), ""]
+        return Authorship(short_id, date, subject)
 
     def head(self) -> Commit | None:
         """None before the first commit."""

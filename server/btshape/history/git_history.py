@@ -1,7 +1,5 @@
 """A repository's past as seen from where HEAD and the other branch stand now."""
 
-import re
-import shlex
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, partial
@@ -10,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from btshape.history.checkout import Checkout
 from btshape.history.class_log import ClassLog, Place
 from btshape.history.failures import CannotCheck
-from btshape.history.git import GitError
+from btshape.history.git import Authorship, GitError
 from btshape.history.log import Listing, Log, LoggedCommit, list_history
 from btshape.history.snapshot import Snapshot, Snapshots
 from btshape.shapes.classes import Class, Classes
@@ -40,10 +38,15 @@ def _in_background(work: Callable[[], _Result]) -> Future[_Result]:
     return future
 
 
-class GitHistory:
-    """Raises CannotCheck. `against` names the branch whose merge-base with HEAD is the base."""
+class NamedBase(NamedTuple):
+    ref: str
+    is_exact: bool = False  # the ref itself is the base, and not its merge-base with HEAD
 
-    def __init__(self, snapshots: Snapshots, checkout: Checkout, against: str | None) -> None:
+
+class GitHistory:
+    """Raises CannotCheck."""
+
+    def __init__(self, snapshots: Snapshots, checkout: Checkout, against: NamedBase | None) -> None:
         self.graph = snapshots.graph
         self._snapshots = snapshots
         self.repository = checkout.repository
@@ -53,37 +56,27 @@ class GitHistory:
         self.head = self.base = snapshots.of(top, self._position.head.id)
         self.merging = [snapshots.of(top, commit) for commit in self._position.merging]
         self.tip: Snapshot | None = None
-        if against:
-            tip, base = self._fork(checkout, against)
+        if against and against.is_exact:
+            self.base = snapshots.of(top, checkout.commit_named(against.ref))
+        elif against:
+            tip, base = self._fork(checkout, against.ref)
             self.tip = snapshots.of(top, tip)
             self.base = snapshots.of(top, base)
-        self.is_base_named = bool(against)
+        self.is_base_named = against is not None
         self._listed_head = snapshots.listed(top, self.head.commit)
         self._listing: Future[Listing] | None = None
         self._reading_ahead: Future[None] | None = None
 
     def _fork(self, checkout: Checkout, ref: str) -> tuple[str, str]:
         """The tip of `ref` and its merge-base with HEAD, as that will be after any merge."""
-        fetch = self._fetch_command(ref)
-        tip = checkout.ref(ref) or checkout.ref(f"origin/{ref}")
-        if tip is None:
-            raise CannotCheck(
-                f"`{ref}` is not a branch, tag or commit here. If the remote has it, run {fetch}."
-            )
-        base = self.repository.merge_base(tip.id, self.head.commit, *self._position.merging)
+        tip = checkout.commit_named(ref)
+        base = self.repository.merge_base(tip, self.head.commit, *self._position.merging)
         if base is None:
             remedy = "Name another base."
             if self._position.cut_off:
-                remedy = f"This clone is shallow: run {fetch}."
+                remedy = f"This clone is shallow: run {checkout.fetch_command(ref)}."
             raise CannotCheck(f"`{ref}` and HEAD have no commit in common here. {remedy}")
-        return tip.id, base
-
-    def _fetch_command(self, ref: str) -> str:
-        command = "git fetch --unshallow" if self._position.cut_off else "git fetch"
-        if re.search(r"[~^@]|^HEAD$|^[0-9a-f]{7,}$", ref):
-            return f"`{command}`"
-        name = shlex.quote(ref.removeprefix("origin/"))
-        return f"`{command} origin {name}:refs/remotes/origin/{name}`"
+        return tip, base
 
     def start_log(self) -> Future[Listing]:
         """Lets git walk the history while the files are being read."""
@@ -181,6 +174,17 @@ class GitHistory:
             log.reaches(self._position.cut_off),
             log.unreadable,
         )
+
+    @tracked
+    def first_commits(self, found: Class, now: Classes) -> dict[int, Authorship]:
+        """Of each version, the commit that first had it. Raises GitError."""
+        heads = self._places(found, now, self.head, *self.merging)
+        commits = self._class_log(found, now).first_commits(heads) if heads else {}
+        return {
+            version: self.repository.authorship(commit)
+            for version, commit in commits.items()
+            if commit not in self._position.cut_off
+        }
 
     def last_snapshots(self, found: Class, now: Classes) -> list[Snapshot]:
         """Of its earlier versions and its rivals. Each has its own graph, and must not be kept."""

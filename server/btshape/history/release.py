@@ -12,14 +12,14 @@ from btshape.syntax.nodes import ParseError
 class Release(dict[str, Shape]):
     """By the names of the classes."""
 
-    hook_steps: dict[str, list[int]]
+    def __init__(self) -> None:
+        self.hook_steps: dict[str, list[int]] = {}
 
 
 def read_release(path: str) -> Release:
     try:
         entries = json.loads(Path(path).read_bytes())["shapes"]
         release = Release()
-        release.hook_steps = {}
         for name, entry in entries.items():
             release[name] = _shape(name, entry["version"], entry["fields"])
             release.hook_steps[name] = sorted(map(int, entry.get("migrations", ())))

@@ -310,10 +310,13 @@ def on_code_lens(ls: Server, params: types.CodeLensParams) -> list[types.CodeLen
 
 
 def on_history(ls: Server, params: Any) -> dict[str, str | None]:
+    # It needs the evaluator, which is slow to import.
+    from btshape.features.history_page import history_page
+
     source = ls.source(params.textDocument.uri)
     project = ls.session.workspace.project
     found = project.classes.named_in(source.path, params.className) if source else None
-    return {"markdown": hover.class_history(project.of(found)) if found else None}
+    return {"markdown": history_page(project.of(found)) if found else None}
 
 
 def on_explain(ls: Server, params: Any) -> dict[str, str | None]:

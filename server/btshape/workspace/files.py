@@ -1,12 +1,12 @@
-"""Where files come from: the disk, or git's index."""
+"""Where files come from: the disk, git's index, or a commit."""
 
 import os
 import stat
 from collections.abc import Iterable
 
 from btshape.history.checkout import Checkouts
-from btshape.history.git import GitError, Repository, top_of_repository
-from btshape.shapes.tree import SKIPPED_FOLDERS, folders_above, is_fetched
+from btshape.history.git import OF_INTEREST, GitError, Repository, top_of_repository
+from btshape.shapes.tree import MANIFEST, SETTINGS, SKIPPED_FOLDERS, folders_above, is_fetched
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, decode, too_large
 
@@ -15,7 +15,7 @@ Stamp = tuple[int, ...] | str | None
 
 
 class _Indexed:
-    """Some files of a repository's index."""
+    """Some files of a repository, by their blobs."""
 
     def __init__(self, repository: Repository, blob_ids: dict[str, str]) -> None:
         self.repository = repository
@@ -113,19 +113,18 @@ class Disk:
             return Source(path, "", f"it cannot be read ({error.strerror})")
 
 
-class Staged(Disk):
-    """The index of one repository, and its submodules at their staged commits.
+class _FromGit(Disk):
+    """Files of one repository by their blobs, and its submodules by their commits.
 
     Other repositories and fetched files come from the disk.
     """
 
-    def __init__(self, checkouts: Checkouts, top: str) -> None:
+    def __init__(
+        self, checkouts: Checkouts, top: str, files: dict[str, str], submodules: dict[str, str]
+    ) -> None:
         super().__init__(checkouts)
-        repository = checkouts.at(top).repository
-        left_out = set(self.left_out(top))
-        staged = {p: each for p, each in repository.staged_files().items() if p not in left_out}
-        self._by_top = {top: _Indexed(repository, staged)}
-        for folder, commit in repository.staged_submodules().items():
+        self._by_top = {top: _Indexed(checkouts.at(top).repository, files)}
+        for folder, commit in submodules.items():
             if top_of_repository(folder) == folder:
                 submodule = checkouts.at(folder).repository
                 self._by_top[folder] = _Indexed(submodule, submodule.files(commit)[0])
@@ -147,6 +146,30 @@ class Staged(Disk):
 
     def _holder(self, path: str) -> _Indexed | None:
         return next((each for each in self._by_top.values() if path in each.blob_ids), None)
+
+
+def staged_files(checkouts: Checkouts, top: str) -> Disk:
+    repository = checkouts.at(top).repository
+    left_out = set(Disk(checkouts).left_out(top))
+    files = {path: each for path, each in repository.staged_files().items() if path not in left_out}
+    return _FromGit(checkouts, top, files, repository.staged_submodules())
+
+
+def committed_files(checkouts: Checkouts, top: str, ref: str) -> Disk:
+    """As if the ref were checked out. Raises CannotCheck."""
+    checkout = checkouts.at(top)
+    commit = checkout.stand_at(ref)
+    listed, _ = checkout.repository.files(commit)
+    files = {path: each for path, each in listed.items() if path.endswith(OF_INTEREST)}
+    submodules = {path: each for path, each in listed.items() if path not in files}
+    for manifest in [path for path in files if os.path.basename(path) == MANIFEST]:
+        settings = os.path.join(os.path.dirname(manifest), SETTINGS)
+        if blob_id := checkout.repository.follow_link(commit, settings):
+            files[settings] = blob_id
+    for folder, pinned in submodules.items():
+        if top_of_repository(folder) == folder:
+            checkouts.at(folder).stand_at(pinned)
+    return _FromGit(checkouts, top, files, submodules)
 
 
 def real_path(path: str) -> str:

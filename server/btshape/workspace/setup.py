@@ -10,7 +10,7 @@ from btshape.history.blobs import MissingBlob
 from btshape.history.checkout import Checkouts
 from btshape.history.failures import CannotCheck, Omission
 from btshape.history.git import GitError
-from btshape.history.git_history import GitHistory
+from btshape.history.git_history import GitHistory, NamedBase
 from btshape.history.lock import Lock, LockError, parse_lock, versions_missing_from
 from btshape.history.release import Release, read_release
 from btshape.history.saves import Saves
@@ -44,6 +44,7 @@ class BaseChoice(NamedTuple):
 
     forced: str | None = None  # overrides the settings
     default: str | None = None  # for a package whose settings name none
+    is_exact: bool = False  # the ref itself is the base, and not its merge-base with HEAD
 
 
 class NoBaseline(Exception):
@@ -182,7 +183,8 @@ class Setups:
             raise GitError(checkout.position.trouble)
         if checkout.position.head is None:
             raise NoBaseline("the repository has no commits")
-        return GitHistory(self.snapshots, checkout, against)
+        named = NamedBase(against, self._base.is_exact) if against else None
+        return GitHistory(self.snapshots, checkout, named)
 
     def _is_committed(self, package: Package, git: GitHistory) -> bool:
         for snapshot in (git.head, git.base, *git.merging):

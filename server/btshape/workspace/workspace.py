@@ -1,7 +1,7 @@
 """The packages that are open, and the one check that both front ends call."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from btshape.syntax.declarations import SyntaxFault
 from btshape.syntax.source import Source
 from btshape.tracking.answers import never_same, tracked, tracked_by
 from btshape.tracking.graph import Graph
-from btshape.workspace.files import Disk, Staged
+from btshape.workspace.files import Disk
 from btshape.workspace.selection import Selection
 from btshape.workspace.setup import BaseChoice, Setup, Setups
 from btshape.workspace.tree import WorkingTree, is_source
@@ -41,8 +41,8 @@ class Checked(NamedTuple):
 class Workspace:
     """`against` is a ref or a release's shapes.json, and overrides the base in the settings.
 
-    `staged_in` is the top of a repository whose index stands in for the disk. With `all_bodies`,
-    the methods of unchanged files are parsed too.
+    With `exactly`, that ref itself is the base, and not its merge-base with HEAD. `files` gives
+    what stands in for the disk. With `all_bodies`, the methods of unchanged files are parsed too.
     """
 
     def __init__(
@@ -51,18 +51,18 @@ class Workspace:
         against: str | None = None,
         *,
         default_base: str | None = None,
-        staged_in: str | None = None,
+        exactly: bool = False,
+        files: Callable[[Checkouts], Disk] = Disk,
         all_bodies: bool = False,
         counts_saves: bool = False,
     ) -> None:
         self.graph = Graph()
         self.all_bodies = all_bodies
         self.checkouts = Checkouts(self.graph)
-        disk = Staged(self.checkouts, staged_in) if staged_in else Disk(self.checkouts)
-        self.tree = WorkingTree(self.graph, disk, folders)
+        self.tree = WorkingTree(self.graph, files(self.checkouts), folders)
         self.classes = Classes(self.tree)
         self.saves = Saves(self.tree) if counts_saves else None
-        base = BaseChoice(against, default_base)
+        base = BaseChoice(against, default_base, exactly)
         self._setups = Setups(self.tree, self.classes, self.checkouts, base, self.saves)
         self.selection = Selection(
             self.tree, self.baseline, self._fields_to_watch, self._holders_to_watch
