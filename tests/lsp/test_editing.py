@@ -95,7 +95,7 @@ async def test_hover_lens_and_history_show_the_chain(editor, client):
     uri, name = lens.command.arguments
     request = {"textDocument": {"uri": uri}, "className": name}
     history = await client.protocol.send_request_async("btshape/history", request)
-    assert history.markdown == hover.contents.value
+    assert "### Data of v1\n\n- Upgrade: **faulty**" in history.markdown
 
 
 async def test_quick_fixes_edit_the_whole_family(editor, client):

@@ -27,7 +27,7 @@ from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package, is_fetched, reachable_packages
 
 _FETCH = "Run `beamtalk build` to fetch it."
-_SHOW_SAYS_WHY = " (`btshape show` says why)."
+_SHOW_SAYS_WHY = " (`btshape show CLASS` says why)."
 
 
 def class_omissions(analysis: ClassAnalysis) -> Iterator[Omission]:
@@ -66,7 +66,7 @@ def _untyped_stores(value: ClassAnalysis) -> Iterator[Omission]:
             yield Omission("Readers not checked in full: ", value.name, _SHOW_SAYS_WHY)
         if writes or partly_known:
             after = " is stored is not known: not every `serialize:` call could be typed"
-            yield Omission("Whether ", value.name, f"{after} (`btshape show` says which).")
+            yield Omission("Whether ", value.name, f"{after} (`btshape show CLASS` says which).")
         return
     checks = [each for each in stored_checks(value) if each.is_certain and not each.failures]
     if checks and (unknown_readers(value) or any(each.gap for each in checks)):

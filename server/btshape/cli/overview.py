@@ -57,8 +57,9 @@ def _line(analysis: ClassAnalysis, has_namesake: bool) -> _Line:
     if codes := [finding.rule.code for finding in standing_findings(analysis)]:
         return _Line(cells, VerdictState.FAULTY, f": {', '.join(dict.fromkeys(codes))}")
     for state in (VerdictState.FAULTY, VerdictState.NOT_CHECKED):
-        if spans := [each.versions for each in verdicts(analysis) if each.state is state]:
-            return _Line(cells, state, f" from {listed(spans, mark='')}")
+        if alike := [each for each in verdicts(analysis) if each.state is state]:
+            spans = listed((each.versions for each in alike), mark="")
+            return _Line(cells, state, printable(f" from {spans}: {alike[-1].reason}"))
     if any(change_omissions(analysis)):
         return _Line(cells, VerdictState.NOT_CHECKED, "")
     is_safe = any(each.state is VerdictState.SAFE for each in verdicts(analysis))
