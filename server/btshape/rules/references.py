@@ -17,6 +17,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.classes import Class
 from btshape.shapes.tree import is_fetched
 from btshape.syntax.source import Source
+from btshape.tracking.answers import tracked
 
 STALE_REFERENCE = Rule(
     "stale-field-reference",
@@ -72,6 +73,7 @@ class Successor(NamedTuple):
     keeps_value: bool
 
 
+@tracked
 def successor(analysis: ClassAnalysis, name: str) -> Successor | None:
     """The field that the chain turns this one into."""
     trace = next(
@@ -100,6 +102,7 @@ def _lone_newcomer(analysis: ClassAnalysis, name: str) -> Successor | None:
     return None
 
 
+@tracked
 def new_name(analysis: ClassAnalysis, name: str) -> str | None:
     """What a retired field became, or most likely did."""
     renamed = successor(analysis, name) if analysis.has_instances else None
