@@ -204,6 +204,8 @@ class ClassAnalysis:
 
     def accepts(self, code: str, field: str | None = None) -> bool:
         """Whether an ignore comment covers the finding, here or where the field is declared."""
+        if not self._has_ignore_comments:
+            return False
         if self.found.accepts(code, field):
             return True
         if field is None:
@@ -212,6 +214,11 @@ class ClassAnalysis:
             ancestor.accepts(code, field) and self._comes_through(ancestor, field)
             for ancestor in self.classes.ancestry(self.found)[1:]
         )
+
+    @property
+    @tracked
+    def _has_ignore_comments(self) -> bool:
+        return any(each.acceptances for each in self.classes.ancestry(self.found))
 
     def _comes_through(self, ancestor: Class, field: str) -> bool:
         shapes = (self.shape, *(record.shape for record in self.records))

@@ -44,7 +44,8 @@ class Body:
         self.path, self.holder, self.method = path, holder, method
         self.statements = tuple(statements)
         self.class_side = bool(method and method.class_side)
-        self._hash = hash((path, holder, method.selector if method else None))
+        end = self.statements[-1].end if self.statements else 0
+        self._hash = hash((path, holder, method.selector if method else None, end))
 
     def __hash__(self) -> int:
         return self._hash

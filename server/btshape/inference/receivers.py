@@ -4,6 +4,7 @@ from btshape.inference import program
 from btshape.inference.kinds import Form, Kind, Kinds, sole_class, without_nil
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
+from btshape.tracking.answers import tracked_for_answers
 
 _UNTOLD = (Form.UNKNOWN, Form.READ)
 
@@ -33,6 +34,7 @@ def _may_answer(kind: Kind, selector: str | None) -> bool:
     return stdlib.method(kind.name, selector, False) is not None
 
 
+@tracked_for_answers
 def owner_among(
     classes: Classes, receivers: Kinds, name: str, selector: str | None = None
 ) -> Class | None:

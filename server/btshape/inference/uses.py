@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from btshape.inference.bodies import PlacedBody, bodies_in
+from btshape.inference.bodies import Body, bodies_in
 from btshape.inference.creations import field_keys
 from btshape.inference.expressions import Inference
 from btshape.inference.fields import KEYED_CREATORS
@@ -35,10 +36,12 @@ from btshape.syntax.nodes import (
 )
 from btshape.syntax.source import Source
 from btshape.syntax.tokens import tokenize
+from btshape.tracking.answers import tracked_for_answers
 
 _REFLECTION = ("fieldAt:", "fieldAt:put:", "hasField:", "clearField:")
 _PERFORM = ("perform:", "perform:withArguments:")
 _LOOKUPS = ("at:", "at:ifAbsent:", "includesKey:", "removeKey:", *_REFLECTION, *_PERFORM)
+_UNPLACED = Source("", "")
 
 
 class UseForm(Enum):
@@ -49,9 +52,6 @@ class UseForm(Enum):
     WITHER = auto()  # cart withTotal: 1
     CONSTRUCTOR = auto()  # Cart total: 1
     SYMBOL = auto()  # #total
-
-
-_Accessors = dict[str, tuple[str, UseForm]]  # the field and the form, by selector
 
 
 class Use(NamedTuple):
@@ -85,6 +85,7 @@ def uses_in(
     words = [word for word in spellings(names) if prefilter.may_name(source.text, word)]
     if not words:
         return
+    names = frozenset(names)
     accessors = _accessors_of(names)
     outline = source.outline_mentioning(*words)
     # Code in a Markdown fence declares nothing for the project.
@@ -96,20 +97,35 @@ def uses_in(
         for method in declaration.methods:
             if holder and (accessed := accessors.get(method.node.selector)):
                 yield from _in_selector(classes, holder, method, *accessed)
-    inference = Inference(classes, counts_tests=True)
     bodies = [*bodies_in(classes, source, words)]
     for placed in bodies:
         if at is None or placed.span.covers(at):
-            yield from _BodySearch(inference, source, names, accessors, placed).uses()
+            for use in _uses_in_body(classes, placed.body, names, placed.is_hook):
+                span = Span(placed.base + use.span.start, placed.base + use.span.end)
+                yield use._replace(source=source, span=span, base=placed.base)
     for piece in dict.fromkeys(source.piece_at(fault.span.start) for fault in outline.faults):
         for use in _in_unparsed(source, piece.start, piece.text, names):
             if not any(placed.span.covers(use.span.start) for placed in bodies):
                 yield use
 
 
-def _accessors_of(names: Collection[str]) -> _Accessors:
+@tracked_for_answers
+def _uses_in_body(classes: Classes, body: Body, names: frozenset[str], is_hook: bool) -> list[Use]:
+    """They are not yet placed in a source, so they outlast an edit of another method."""
+    return _BodySearch(classes, body, names, is_hook).uses()
+
+
+@lru_cache(maxsize=16)
+def _accessors_of(names: frozenset[str]) -> dict[str, tuple[str, UseForm]]:
+    """The field and the form, by selector."""
     withers = {wither(name): (name, UseForm.WITHER) for name in sorted(names)}
     return withers | {name: (name, UseForm.GETTER) for name in names}
+
+
+def _start_of_name(symbol: Node, name: str) -> int:
+    """Past the `#`, and the quote if it has one."""
+    is_quoted = symbol.end - symbol.start > len(f"#{name}")
+    return symbol.start + len("#'" if is_quoted else "#")
 
 
 def _is_creation(node: Node) -> bool:
@@ -139,7 +155,7 @@ def _in_selector(
     yield Use(holder.source, span, name, form, owner, receivers=receivers)
 
 
-def _in_unparsed(source: Source, base: int, text: str, names: Collection[str]) -> Iterator[Use]:
+def _in_unparsed(source: Source, base: int, text: str, names: frozenset[str]) -> Iterator[Use]:
     """Without a tree, every word that is spelt like a use may be one."""
     accessors = _accessors_of(names)
     for token in tokenize(text):
@@ -154,22 +170,14 @@ def _in_unparsed(source: Source, base: int, text: str, names: Collection[str]) -
 
 
 class _BodySearch:
-    def __init__(
-        self,
-        inference: Inference,
-        source: Source,
-        names: Collection[str],
-        accessors: _Accessors,
-        placed: PlacedBody,
-    ) -> None:
-        self.accessors = accessors
-        self.inference, self.source, self.names = inference, source, names
-        self.classes = inference.classes
-        self.body, self.base = placed.body, placed.base
+    def __init__(self, classes: Classes, body: Body, names: frozenset[str], is_hook: bool) -> None:
+        self.classes, self.body, self.names = classes, body, names
+        self.inference = Inference(classes, counts_tests=True)
+        self.accessors = _accessors_of(names)
         self.holder, self.method = self.body.holder, self.body.method
         self.class_side = self.body.class_side
         # A hook's data has the fields of its version, but what it makes is of today's classes.
-        self.is_hook = placed.is_hook
+        self.is_hook = is_hook
 
     def _kinds(self, node: Node) -> Kinds:
         return self.inference.of(self.body, node)
@@ -179,10 +187,9 @@ class _BodySearch:
         return sole_class(self._kinds(node), Form.CLASS)
 
     def _use(self, start: int, end: int, name: str, form: UseForm, owner: Class | None) -> Use:
-        span = Span(self.base + start, self.base + end)
         receivers = instance_of(owner) if owner else UNKNOWN
         variables = self.body.variables if form is UseForm.BARE else None
-        return Use(self.source, span, name, form, owner, variables, self.base, "", receivers)
+        return Use(_UNPLACED, Span(start, end), name, form, owner, variables, receivers=receivers)
 
     def _on(self, receivers: Kinds, use: Use) -> Use:
         owner = owner_among(self.classes, receivers, use.name)
@@ -197,7 +204,7 @@ class _BodySearch:
             yield from self._in_creations()
         for node in self.body.nodes:
             if isinstance(node, Send):
-                yield from self._accessor(node, node.selector, node.parts[0])
+                yield from self._accessor(node, node.selector, node.parts[0].start)
                 yield from self._in_constructor(node)
             if not self.is_hook:
                 yield from self._in_node(node)
@@ -228,8 +235,8 @@ class _BodySearch:
     def _in_symbol(self, node: Node, owner: Class | None = None) -> Iterator[Use]:
         node = ungrouped(node)
         if isinstance(node, Literal) and (name := symbol_name(node) or "") in self.names:
-            end = node.end - (node.end - node.start - len(name) - 1) // 2
-            yield self._use(end - len(name), end, name, UseForm.SYMBOL, owner)
+            start = _start_of_name(node, name)
+            yield self._use(start, start + len(name), name, UseForm.SYMBOL, owner)
 
     def _in_pattern(self, pattern: Node, subject: Node) -> Iterator[Use]:
         for part in walk(pattern):
@@ -246,8 +253,8 @@ class _BodySearch:
                 yield self._on(self._kinds(send.receiver), use)
         elif send.selector in _PERFORM:
             named = ungrouped(send.arguments[0])
-            place = Span(named.start + 1, named.end)
-            yield from self._accessor(send, symbol_name(named) or "", place)
+            if selector := symbol_name(named):
+                yield from self._accessor(send, selector, _start_of_name(named, selector))
 
     def _loose_symbols(self, traced: list[Use]) -> list[Use]:
         """Those that may reach a creation or reflection by a way that is not followed."""
@@ -312,7 +319,7 @@ class _BodySearch:
             node = node.receiver
         return False
 
-    def _accessor(self, send: Send, selector: str, place: Span) -> Iterator[Use]:
+    def _accessor(self, send: Send, selector: str, start: int) -> Iterator[Use]:
         accessed = self.accessors.get(selector)
         if accessed is None:
             return
@@ -323,6 +330,5 @@ class _BodySearch:
             return
         is_old_data = self.is_hook and not self._is_made_here(send.receiver)
         owner = None if is_old_data else owner_among(self.classes, receivers, name, selector)
-        start = self.source.text.index(selector, self.base + place.start) - self.base
         use = self._use(start, start + len(selector.removesuffix(":")), name, form, owner)
         yield use._replace(receivers=possible)

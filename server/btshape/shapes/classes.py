@@ -106,12 +106,12 @@ class Class:
 
     @property
     @tracked
-    def _acceptances(self) -> list[Acceptance]:
+    def acceptances(self) -> list[Acceptance]:
         return self.declaration.acceptances
 
     def accepts(self, code: str, field: str | None) -> bool:
         """Whether one of its own ignore comments covers the finding."""
-        return any(each.covers(code, field) for each in self._acceptances)
+        return any(each.covers(code, field) for each in self.acceptances)
 
     @property
     @tracked

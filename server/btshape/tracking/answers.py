@@ -32,6 +32,20 @@ def tracked(method: _Method) -> _Method:
     return tracked_by(operator.eq)(method)
 
 
+def tracked_for_answers(method: _Method) -> _Method:
+    """Like `tracked`, but what a request asks for itself is not remembered.
+
+    For arguments of which there is no end: the graph drops only what has once had a reader.
+    """
+    remembering = tracked(method)
+
+    @wraps(method)
+    def answer(owner: Any, *arguments: Hashable) -> Any:
+        return (remembering if owner.graph.is_working else method)(owner, *arguments)
+
+    return cast(_Method, answer)
+
+
 def never_same(old: object, new: object) -> bool:
     """For results that hold syntax trees, which are told apart by identity."""
     return False

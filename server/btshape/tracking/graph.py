@@ -75,6 +75,11 @@ class Graph:
     def __len__(self) -> int:
         return len(self._nodes)
 
+    @property
+    def is_working(self) -> bool:
+        """Whether an answer or a watch is being worked out."""
+        return self._reads is not None
+
     def answer(self, key: Key, is_same: Sameness) -> Any:
         node = self._nodes.get(key)
         if node is None:
