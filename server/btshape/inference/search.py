@@ -31,12 +31,17 @@ def is_live(classes: Classes, use: Use) -> bool:
     return use.form is not UseForm.BARE or use.name in use.owner.own_field_names
 
 
-def may_mean(classes: Classes, use: Use, found: Class) -> bool:
-    """Whether a use that is not certainly about the class's field may still be."""
+def is_open_to_doubt(classes: Classes, use: Use) -> bool:
+    """Whether it may mean a field of another class than its owner."""
     is_owner_alone = [kind.found for kind in without_nil(use.receivers)] == [use.owner]
     if use.owner and is_owner_alone and use.name in classes.shape(use.owner).fields:
         return False
-    if use.form in (UseForm.DECLARATION, UseForm.BARE):
+    return use.form not in (UseForm.DECLARATION, UseForm.BARE)
+
+
+def may_mean(classes: Classes, use: Use, found: Class) -> bool:
+    """Whether a use that is not certainly about the class's field may still be."""
+    if not is_open_to_doubt(classes, use):
         return False
     tree = classes.tree
     visible = reachable_packages(tree, [tree.package_of(use.source.path)])

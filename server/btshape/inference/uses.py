@@ -86,7 +86,6 @@ def uses_in(
     if not words:
         return
     names = frozenset(names)
-    accessors = _accessors_of(names)
     outline = source.outline_mentioning(*words)
     # Code in a Markdown fence declares nothing for the project.
     holders = [] if source.path.endswith(".md") else classes.declared_in(source.path)
@@ -94,9 +93,8 @@ def uses_in(
         for slot in declaration.slots:
             if slot.name in names:
                 yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
-        for method in declaration.methods:
-            if holder and (accessed := accessors.get(method.node.selector)):
-                yield from _in_selector(classes, holder, method, *accessed)
+        if holder:
+            yield from _in_selectors(classes, holder, declaration.methods, names)
     bodies = [*bodies_in(classes, source, words)]
     for placed in bodies:
         if at is None or placed.span.covers(at):
@@ -141,18 +139,21 @@ def _takes_any_name(send: Send) -> bool:
     return not isinstance(argument, Literal | Compound)
 
 
-def _in_selector(
-    classes: Classes, holder: Class, method: Method, name: str, form: UseForm
+def _in_selectors(
+    classes: Classes, holder: Class, methods: list[Method], names: frozenset[str]
 ) -> Iterator[Use]:
-    """A method that may override a generated accessor, or be overridden by one."""
-    selector = method.node.selector
-    if method.node.class_side:
-        return
-    start = method.selector_span.start
-    span = Span(start, start + len(selector.removesuffix(":")))
-    receivers = instance_of(holder)
-    owner = owner_among(classes, receivers, name, selector)
-    yield Use(holder.source, span, name, form, owner, receivers=receivers)
+    """The methods that may override a generated accessor, or be overridden by one."""
+    accessors = _accessors_of(names)
+    for method in methods:
+        selector = method.node.selector
+        if selector not in accessors or method.node.class_side:
+            continue
+        name, form = accessors[selector]
+        start = method.selector_span.start
+        span = Span(start, start + len(selector.removesuffix(":")))
+        receivers = instance_of(holder)
+        owner = owner_among(classes, receivers, name, selector)
+        yield Use(holder.source, span, name, form, owner, receivers=receivers)
 
 
 def _in_unparsed(source: Source, base: int, text: str, names: frozenset[str]) -> Iterator[Use]:

@@ -10,7 +10,7 @@ from btshape.analysis.project import ProjectAnalysis
 from btshape.edits.text import Fix, add_to_header, replace
 from btshape.evaluator.values import Unknown
 from btshape.inference.documents import keys_in, uses_in_examples, uses_with_examples
-from btshape.inference.search import is_live, may_mean
+from btshape.inference.search import is_live, is_open_to_doubt, may_mean
 from btshape.inference.uses import Use, UseForm
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
 from btshape.shapes import stdlib
@@ -133,7 +133,8 @@ def check_references(project: ProjectAnalysis, source: Source) -> Iterator[Findi
             if is_live(project.classes, use) and not use.is_example:
                 yield from _deprecated(analysis, use)
         elif analysis is None or use.name not in analysis.retired:
-            yield from _possible(use, renames_of(use.name))
+            if is_open_to_doubt(project.classes, use):
+                yield from _possible(use, renames_of(use.name))
 
 
 def _possible(use: Use, renames: list[tuple[ClassAnalysis, str]]) -> Iterator[Finding]:
