@@ -10,6 +10,7 @@ from btshape.analysis.conflicts import strikes_one_side
 from btshape.analysis.value_verdicts import closes_gap, doubt_about_values, faults_in_values
 from btshape.analysis.wording import listed
 from btshape.chains.faults import Fault, FieldLost
+from btshape.tracking.answers import tracked
 
 if TYPE_CHECKING:
     from btshape.chains.steps import Gap
@@ -35,6 +36,7 @@ class Verdict(NamedTuple):
         return f"v{self.first}" if self.first == self.last else f"v{self.first} to v{self.last}"
 
 
+@tracked
 def verdicts(analysis: ClassAnalysis) -> list[Verdict]:
     if not analysis.has_lasting_instances or analysis.version == 1:
         return []

@@ -10,6 +10,7 @@ from btshape.features.summary import omission_sentences
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Field
 from btshape.storage.envelopes import not_serialisable
+from btshape.tracking.answers import tracked
 
 VALUE_NOTE = (
     "Hooks of a Value run only on envelopes, or where an upgrader or `migrateShape:from:` calls "
@@ -34,14 +35,19 @@ class ChainView(NamedTuple):
 
 
 def chain_view(analysis: ClassAnalysis) -> ChainView:
-    hooks = analysis.declaration.hooks
+    return ChainView(_steps(analysis), verdicts(analysis), _notes(analysis))
+
+
+@tracked
+def _steps(analysis: ClassAnalysis) -> list[Step]:
+    hooks = analysis.found.hook_docs
     version = analysis.version
     shapes = analysis.chain.shapes if version > 1 else {}
     marks = {1, version or 1, *shapes, *hooks, *(step + 1 for step in hooks)}
     steps = []
     recorded = None
     for first, last in pairwise(sorted(mark for mark in marks if mark <= version)):
-        hook = hooks.get(first)
+        hook = analysis.found.hook(first)
         if first in shapes:
             recorded = first
         changes = None
@@ -50,13 +56,12 @@ def chain_view(analysis: ClassAnalysis) -> ChainView:
             changes = compare(shapes[recorded], shapes[last], analysis.lineage)
             if changes.added and changes.dropped:
                 renamed = analysis.chain.renames(recorded, last, changes)
-        doc = analysis.source.doc(hook.span.start) if hook else ""
-        steps.append(
-            Step(first, last, hook.node.selector if hook else None, doc, recorded, changes, renamed)
-        )
-    return ChainView(steps, verdicts(analysis), _notes(analysis))
+        selector = hook.selector if hook else None
+        steps.append(Step(first, last, selector, hooks.get(first, ""), recorded, changes, renamed))
+    return steps
 
 
+@tracked
 def _notes(analysis: ClassAnalysis) -> list[str]:
     shape = analysis.shape
     notes = home_notes(analysis)
@@ -67,7 +72,7 @@ def _notes(analysis: ClassAnalysis) -> list[str]:
         notes += omission_sentences(analysis.baseline.omissions(analysis.found))
     elif shape.stores_state:
         notes.append(f"It is transient, so its changes and its chain are not checked: {why}.")
-    if shape.abstract and analysis.declaration.hooks:
+    if shape.abstract and analysis.found.hook_steps:
         notes.append("It is abstract: its hooks run only where a descendant calls them.")
     if shape.is_value and analysis.version > 1:
         notes.append(VALUE_NOTE)

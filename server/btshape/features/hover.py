@@ -16,6 +16,7 @@ from btshape.features.chain_view import (
 from btshape.features.cursor import Word, class_at, field_use_at, word_at
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
+from btshape.tracking.answers import tracked
 
 
 class Hover(NamedTuple):
@@ -49,6 +50,7 @@ def _describe(project: ProjectAnalysis, source: Source, word: Word) -> str | Non
     return _field(project.of(use.owner), use.name) if use and use.owner else None
 
 
+@tracked
 def class_history(analysis: ClassAnalysis) -> str:
     view = chain_view(analysis)
     version = f"shape version {analysis.version}" if analysis.version else "version not known"

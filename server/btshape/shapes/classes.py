@@ -138,6 +138,12 @@ class Class:
     def hook_steps(self) -> list[int]:
         return [*self.declaration.hooks]
 
+    @property
+    @tracked
+    def hook_docs(self) -> dict[int, str]:
+        hooks = self.declaration.hooks.items()
+        return {step: self.source.doc(hook.span.start) for step, hook in hooks}
+
     @tracked_by(operator.is_)
     def hook(self, step: int) -> MethodNode | None:
         method = self.declaration.hooks.get(step)
