@@ -76,6 +76,8 @@ class Successor(NamedTuple):
 @tracked
 def successor(analysis: ClassAnalysis, name: str) -> Successor | None:
     """The field that the chain turns this one into."""
+    if not analysis.found.hook_steps:
+        return None  # and the evaluator, which is slow to import, is not needed
     trace = next(
         (each for each in analysis.chain.traces if each.start == analysis.retired[name]), None
     )
