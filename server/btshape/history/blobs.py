@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ from btshape.syntax.source import Source, too_large
 
 _MOST_KEPT = 2048
 _MOST_KEPT_WITH_BODIES = 64
+_MOST_FETCHED = 50
 _MOST_BYTES_READ_AHEAD = 32 << 20  # about half a second of git's time
 
 
@@ -36,6 +37,7 @@ class Blobs:
         self.repository = repository
         self.working = working
         self._read = lru_cache(maxsize=_MOST_KEPT)(self._read_afresh)
+        self._fetched: dict[str, bytes] = {}
         self._with_bodies: deque[Source] = deque()
         self._headers: dict[str, Headers] = {}
         self._declaring_parts: dict[str, str] = {}
@@ -55,7 +57,8 @@ class Blobs:
             return MissingBlob(path, "", str(error))
 
     def _read_afresh(self, path: str, blob_id: str) -> Source:
-        text = _text_of(path, self.repository.blob(blob_id))
+        data = self._fetched.pop(blob_id, None) or self.repository.blob(blob_id)
+        text = _text_of(path, data)
         if text is None:
             return too_large(path)
         # Most members of an earlier version are still there, and need no second parse.
@@ -83,6 +86,16 @@ class Blobs:
                 return None
             self._keep_declaring_part(blob_id, source.text)
         return self._declaring_parts[blob_id]
+
+    def read_versions(self, path: str, blob_ids: Iterable[str]) -> None:
+        """Prepares `declaring_part`, asking git for many at a time."""
+        unread = [each for each in dict.fromkeys(blob_ids) if each not in self._declaring_parts]
+        for first in range(0, len(unread), _MOST_FETCHED):
+            batch = unread[first : first + _MOST_FETCHED]
+            self._fetched = self.repository.blobs_at_hand(batch)
+            for blob_id in batch:
+                self.declaring_part(path, blob_id)
+        self._fetched = {}
 
     def _keep_declaring_part(self, blob_id: str, text: str) -> None:
         # Most versions of a file have the same one.

@@ -4,7 +4,7 @@ A line of history leaves a version at a commit that changes the number, or has i
 The shape that it has then is its last shape at that version.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -87,11 +87,16 @@ class ClassLog:
             self._owns[key] = _own_part(found) if found else None
         return self._owns[key]
 
+    def _read_changes_to(self, path: str) -> Sequence[Change]:
+        changes = self._log.changes_to(path)
+        self._log.blobs.read_versions(path, (each.old for each in changes if each.old))
+        return changes
+
     def _find_edits(self) -> Iterator[_Edit]:
         """Follows the class back through the files that it has moved from."""
         paths = [*dict.fromkeys(head.path for head in self._heads)]
         for path in paths:
-            for change in self._log.changes_to(path):
+            for change in self._read_changes_to(path):
                 # The newest is likely the file on disk, which is parsed already.
                 new = self._own(path, change.new, self._name)
                 old = self._own(path, change.old, self._name)
@@ -234,7 +239,7 @@ class ClassLog:
         if name not in self._gains:
             self._gains[name] = [
                 change.commit.parents[0]
-                for change in self._log.changes_to(path)
+                for change in self._read_changes_to(path)
                 if _may_gain(self._own(path, change.old, name), self._own(path, change.new, name))
             ]
         return self._gains[name]

@@ -7,6 +7,7 @@ import os
 import subprocess
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import IO, NamedTuple
 
 from btshape.history.failures import CannotCheck
@@ -31,6 +32,7 @@ LINK_TO_NOTHING = "link"
 OF_INTEREST = (".bt", MANIFEST, LOCK, DEPENDENCY_LOCK)
 _OUTSIDE_SPARSE_CHECKOUT = "S"
 _PIPE_BYTES = 1 << 16
+_MOST_BYTES_AT_HAND = 1 << 20  # of one blob among many
 _MOST_IDS_AT_ONCE = 60  # they fit in the smallest pipe, so writing them never waits for git
 _PARTIAL_CLONE = (
     "this is a partial clone, and btshape never fetches. "
@@ -161,17 +163,20 @@ class Repository:
     def leading_blobs(self, blob_ids: Sequence[str]) -> Generator[bytes, None, None]:
         """In order, up to the first that git cannot give. Any thread may call this."""
         with suppress(OSError, GitError), self._start_reader() as reader:
-            assert reader.stdin and reader.stdout
-            for first in range(0, len(blob_ids), _MOST_IDS_AT_ONCE):
-                batch = blob_ids[first : first + _MOST_IDS_AT_ONCE]
-                reader.stdin.write("".join(f"{each}\n" for each in batch).encode())
-                reader.stdin.flush()
-                for _ in batch:
-                    size = reader.stdout.readline().rpartition(b" ")[2].strip()
-                    content = _content(reader.stdout, int(size)) if size.isdigit() else None
-                    if content is None:
-                        return
-                    yield content
+            yield from _leading_blobs(reader, blob_ids)
+
+    def blobs_at_hand(self, blob_ids: Sequence[str]) -> dict[str, bytes]:
+        """Much faster than one by one. For any that it leaves out, `blob` gives the cause."""
+        blobs: dict[str, bytes] = {}
+        if self.has_failed:
+            return blobs
+        with suppress(OSError, GitError):
+            self._reader = self._reader or self._start_reader()
+            contents = takewhile(_is_small, _leading_blobs(self._reader, blob_ids))
+            blobs.update(zip(blob_ids, contents, strict=False))
+        if len(blobs) < len(blob_ids):
+            self.close()  # it may still hold answers
+        return blobs
 
     def has_object(self, object_id: str) -> bool:
         if self._local_objects is None:
@@ -325,6 +330,24 @@ class Repository:
                 yield Change(commit, self.absolute(path), None, None, needs_following=True)
             elif old or new:
                 yield Change(commit, self.absolute(path), old, new)
+
+
+def _is_small(content: bytes) -> bool:
+    return len(content) <= _MOST_BYTES_AT_HAND
+
+
+def _leading_blobs(reader: subprocess.Popen[bytes], blob_ids: Sequence[str]) -> Iterator[bytes]:
+    assert reader.stdin and reader.stdout
+    for first in range(0, len(blob_ids), _MOST_IDS_AT_ONCE):
+        batch = blob_ids[first : first + _MOST_IDS_AT_ONCE]
+        reader.stdin.write("".join(f"{each}\n" for each in batch).encode())
+        reader.stdin.flush()
+        for _ in batch:
+            size = reader.stdout.readline().rpartition(b" ")[2].strip()
+            content = _content(reader.stdout, int(size)) if size.isdigit() else None
+            if content is None:
+                return
+            yield content
 
 
 def _content(stream: IO[bytes], size: int) -> bytes | None:
