@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from btshape.syntax import prefilter
-from btshape.syntax.layout import cut
+from btshape.syntax.layout import Piece, cut
 from btshape.syntax.members import is_ordinary_method, parse_piece
 from btshape.syntax.source import Source
 from tests.robustness.targets import CLASS
@@ -29,6 +29,9 @@ SPELLINGS = [
     "Actor subclass: Cart\n  a => 1\n    shapeVersion: 2",
     "Actor subclass: Cart\n  a => (1\n  total = 0\n  b => 2",
     "Actor subclass: Cart\n  a => 1. state: n = 0",
+    'Actor subclass: Cart\n  a => "\n    //". state: n = 0',
+    "Actor subclass: Cart\n  a => #'\n    //'. state: n = 0",
+    "Actor subclass: Cart\n  a => 1 /*\n    // */. state: n = 0",
 ]
 _INSERTS = [
     "\n",
@@ -109,4 +112,5 @@ def test_it_does_skip_something():
         ("Base",),
     )
     assert sum(map(prefilter.is_plain_method, cut(CLASS))) >= 2
+    assert prefilter.is_plain_method(Piece(0, "  a => 1\n\n  /// The actor's state.\n", "class"))
     assert prefilter.words_in("subtotal é.total2 #owner", {"total", "owner"}) == {"owner"}

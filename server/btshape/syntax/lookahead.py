@@ -1,6 +1,7 @@
 """Recognises which declaration starts at an offset, looking ahead as far as the compiler does."""
 
 import re
+from functools import lru_cache
 
 from btshape.syntax.tokens import COMMENT, KEYWORD, NAME, OPERATOR_RUN
 
@@ -47,6 +48,7 @@ _DECLARING_WORDS = (
     *("state", "field", "migratefrom", "shapeversion", "handlescope:"),
     *("subclass:", "define:", "native:", ">>"),
 )
+_COMMENT_LINE = re.compile(r'\n[ \t]*+//[^"{}\n]*+(?![^\n])')
 
 ALIAS_NAME = re.compile(r"type\s++([A-Z]\w*+)\s*+=")
 
@@ -100,6 +102,13 @@ def declaration_at(text: str, at: int) -> tuple[str | None, int]:
 
 
 def may_declare(text: str) -> bool:
+    if not _has_declaring_word(text):
+        return False
+    # Comments often speak of state and fields. These marks could end a literal inside a seeming one.
+    return "#'" in text or "*/" in text or _has_declaring_word(_COMMENT_LINE.sub("", text))
+
+
+def _has_declaring_word(text: str) -> bool:
     lowered = text.lower()
     if any(map(lowered.__contains__, _DECLARING_WORDS)):
         return True
@@ -108,4 +117,9 @@ def may_declare(text: str) -> bool:
 
 def has_shallow_line(text: str, indent: int) -> bool:
     """Whether a later line holds code that is indented no further than this."""
-    return re.search(rf"\n[ \t]{{0,{indent}}}(?!//)\S", text) is not None
+    return _shallow_line(indent).search(text) is not None
+
+
+@lru_cache(maxsize=16)
+def _shallow_line(indent: int) -> re.Pattern[str]:
+    return re.compile(rf"\n[ \t]{{0,{indent}}}(?!//)\S")
