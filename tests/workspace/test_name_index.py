@@ -16,7 +16,8 @@ from btshape.workspace.name_index import NameIndex
         ("containing", "total", "subtotal", "tota l"),
     ],
 )
-def test_a_watch_sees_a_word_come_and_go(search, word, holding, lacking):
+@pytest.mark.parametrize("has_gathered", [False, True])
+def test_a_watch_sees_a_word_come_and_go(search, word, holding, lacking, has_gathered):
     graph, seen = Graph(), []
     index = NameIndex(graph)
 
@@ -26,6 +27,9 @@ def test_a_watch_sees_a_word_come_and_go(search, word, holding, lacking):
             index.naming(f"other{number}")
 
     index.put("a.bt", Source("a.bt", lacking))
+    if has_gathered:
+        for _ in index.gather_words():
+            pass
     graph.watch(look)
     for text in (holding, holding + "\n", lacking, holding, None):
         index.put("a.bt", None if text is None else Source("a.bt", text))

@@ -205,6 +205,7 @@ class Session:
         for package in packages:
             self.reporting.watch_package(package.root)
             yield
+        yield from self.tree.gather_words()
 
     def _read_ahead(self, package: Package) -> None:
         if git := self.workspace.baseline(package).git:

@@ -25,7 +25,7 @@ Sameness = Callable[[Any, Any], object]
 _NO_VALUE: Any = object()
 _NEVER = -1
 # About a millisecond's work.
-MOST_DOUBTED_ONE_BY_ONE = 5000
+MOST_DOUBTED_ONE_BY_ONE = 2000
 # What one keystroke makes needless, the next often needs again.
 MOST_KEPT_UNREAD = 500
 

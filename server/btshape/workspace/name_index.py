@@ -1,6 +1,6 @@
 """From a name to the source files that may declare it, extend it or hold it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from btshape.shapes.tree import paths_naming
 from btshape.syntax.prefilter import Headers
@@ -38,8 +38,8 @@ class NameIndex:
         self._holders: dict[str, set[str]] = {}  # by each word that an answer has sought
         self._names: Inputs[str] = Inputs(graph)
         self._sought_names: set[str] = set()
-        self._early_words: set[str] | None = None  # of all files, as of the first search
-        self._put_later: set[str] = set()
+        self._early_words: str | None = None  # of all files but those put later, between spaces
+        self._put_later: set[str] | None = None
         self.declaring = self._declaring.get
         self.subclassing = self._subclassing.get
 
@@ -47,7 +47,7 @@ class NameIndex:
         before = self._sources.pop(path, None)
         if source:
             self._sources[path] = source
-            if self._early_words is not None:
+            if self._put_later is not None:
                 self._put_later.add(path)
         old = before.headers if before else _NOTHING
         new = source.headers if source else _NOTHING
@@ -73,15 +73,20 @@ class NameIndex:
             self._sought_names.add(word)
         return paths_naming(word, self._sources_that_may_name(word))
 
+    def gather_words(self) -> Iterator[None]:
+        """With pauses. A name that is being typed is then sought only in the edited files."""
+        self._early_words = None
+        self._put_later = set()
+        words: set[str] = set()
+        for source in [*self._sources.values()]:
+            words.update(source.vocabulary.split())
+            yield
+        self._early_words = f" {' '.join(words)} "
+
     def _sources_that_may_name(self, word: str) -> Iterable[Source]:
-        """A name that is being typed is in no file but the edited ones."""
-        if self._early_words is None:
-            self._early_words = set()
-            for source in self._sources.values():
-                self._early_words.update(source.vocabulary.split())
-        if word in self._early_words:
+        if self._early_words is None or f" {word} " in self._early_words:
             return self._sources.values()
-        return filter(None, map(self._sources.get, self._put_later))
+        return filter(None, map(self._sources.get, self._put_later or ()))
 
     def containing(self, word: str) -> list[str]:
         holders = self._holders.get(word)

@@ -310,6 +310,9 @@ class WorkingTree:
         self.read_listed()
         return self._index.naming(word)
 
+    def gather_words(self) -> Iterator[None]:
+        return self._index.gather_words()
+
     def read_listed(self) -> None:
         for root in [*self.listings]:
             self.read_package(root)
