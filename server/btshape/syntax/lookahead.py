@@ -104,7 +104,7 @@ def declaration_at(text: str, at: int) -> tuple[str | None, int]:
 def may_declare(text: str) -> bool:
     if not _has_declaring_word(text):
         return False
-    # Comments often speak of state and fields. These marks could end a literal inside a seeming one.
+    # Comments often speak of state. With these marks, a seeming comment may end a literal.
     return "#'" in text or "*/" in text or _has_declaring_word(_COMMENT_LINE.sub("", text))
 
 
