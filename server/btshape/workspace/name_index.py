@@ -1,5 +1,6 @@
 """From a name to the source files that may declare it, extend it or hold it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from btshape.shapes.tree import paths_naming
@@ -14,7 +15,16 @@ _NOTHING = Headers((), (), ())
 class _PathsByName:
     def __init__(self, graph: Graph) -> None:
         self._paths: dict[str, set[str]] = {}
+        self._sorted: list[str] | None = None
         self._inputs: Inputs[str] = Inputs(graph)
+
+    def names_starting(self, prefix: str) -> Iterator[str]:
+        """In order. Untracked, so only for requests."""
+        names = self._sorted = self._sorted or sorted(self._paths)
+        for index in range(bisect_left(names, prefix), len(names)):
+            if not names[index].startswith(prefix):
+                return
+            yield names[index]
 
     def get(self, name: str) -> list[str]:
         self._inputs.read(name)
@@ -26,6 +36,7 @@ class _PathsByName:
             paths.symmetric_difference_update([path])
             if not paths:
                 del self._paths[name]
+            self._sorted = None
             self._inputs.changed(name)
 
 
@@ -41,6 +52,7 @@ class NameIndex:
         self._early_words: str | None = None  # of all files but those put later, between spaces
         self._put_later: set[str] | None = None
         self.declaring = self._declaring.get
+        self.names_starting = self._declaring.names_starting
         self.subclassing = self._subclassing.get
 
     def put(self, path: str, source: Source | None) -> None:

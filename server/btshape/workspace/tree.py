@@ -299,6 +299,10 @@ class WorkingTree:
         """Among the files read so far."""
         return self._index.subclassing(name)
 
+    def names_starting(self, prefix: str) -> Iterator[str]:
+        """That the files read so far may declare."""
+        return self._index.names_starting(prefix)
+
     def containing(self, word: str) -> Sequence[str]:
         """In every package that has been listed."""
         self.read_listed()
