@@ -7,6 +7,17 @@ from .waiting import eventually, eventually_contains, eventually_lacks
 
 DROPPED = "dropped-without-bump"
 
+# Has one of the official server's commands, and does nothing.
+OFFICIAL_STAND_IN = """vim.lsp.start({ name = 'other', cmd = function(dispatchers)
+    local capabilities = { executeCommandProvider = { commands = { 'beamtalk.flush' } } }
+    return {
+        request = function(_, _, reply) reply(nil, { capabilities = capabilities }) return true end,
+        notify = function(method) return method ~= 'exit' or dispatchers.on_exit(0, 0) end,
+        is_closing = function() return false end,
+        terminate = function() end,
+    }
+end })"""
+
 
 @pytest.fixture
 def cart(nvim, project):
@@ -43,6 +54,54 @@ def test_a_bump_completes_to_its_hook(cart):
     assert "$" not in text
     cart.type("<Esc>")
     eventually(cart.problems, "".__eq__)
+
+
+def selected(nvim) -> str:
+    region = "vim.fn.getregion(vim.fn.getpos('v'), vim.fn.getpos('.'))[1]"
+    return str(nvim.lua(f"vim.fn.mode() == 's' and {region} or ''"))
+
+
+def complete(nvim, keys, written):
+    nvim.type(f"{keys}<C-x><C-o>")
+    eventually(lambda: nvim.lua("vim.fn.pumvisible()"))
+    nvim.type("<C-y>")
+    eventually_contains(nvim.text, written)
+
+
+@pytest.mark.parametrize("typed", ["", "mig", "class mig"])
+def test_the_hook_is_offered_at_the_depth_of_the_last_body(cart, typed):
+    cart.run("set completeopt=menuone")
+    hook = "+ price\n  class migrateFromV1: old -> Dictionary =>\n    old\n"
+    complete(cart, f"ggoshapeVersion: 2<Esc>Go{typed}", hook)
+
+
+def test_a_class_is_written_from_templates_and_class_names(nvim, project):
+    nvim.edit_with_server(project.path("order_line.bt"))
+    nvim.run("set completeopt=menuone")
+    complete(nvim, "iact", "Actor subclass: OrderLine\n  state: name :: Integer = 0\n")
+    for keys, next_placeholder in (("<Tab>", "name"), ("owner<Tab>", "Integer")):
+        eventually(lambda: selected(nvim))
+        nvim.type(keys)
+        eventually(lambda: selected(nvim), next_placeholder.__eq__)
+    complete(nvim, "Accou", "  state: owner :: Account = 0\n")
+    complete(nvim, "<Esc>gg0cwCar", "Cart subclass: OrderLine")
+
+
+def test_names_and_compiler_errors_are_left_to_the_official_server(cart):
+    def offered():
+        params = "vim.lsp.util.make_position_params(0, 'utf-16')"
+        client = "vim.lsp.get_clients({ name = 'btshape' })[1]"
+        reply = cart.lua(f"{client}:request_sync('textDocument/completion', {params}, 9000)")
+        return [item["label"] for item in reply["result"]["items"]]
+
+    cart.type("Gobroken => ]<Esc>ggostate: owner :: Accou<Esc>")
+    eventually_contains(cart.problems, "syntax-error")
+    eventually(offered, ["Account"].__eq__)
+    official = cart.lua(OFFICIAL_STAND_IN)
+    eventually_lacks(cart.problems, "syntax-error")
+    assert offered() == []
+    cart.lua("vim.lsp.get_client_by_id(...):stop()", official)
+    eventually_contains(cart.problems, "syntax-error")
 
 
 def test_hover_shows_the_chain(account):

@@ -6,7 +6,7 @@ import pytest
 
 from .project import CART
 from .tools import REPOSITORY
-from .waiting import eventually
+from .waiting import eventually, eventually_contains
 
 TRACER = "tracepoint:syscalls:sys_enter_openat { @opens[comm] = count(); }\n"
 
@@ -131,6 +131,12 @@ def test_a_class_is_indented_as_it_is_typed(nvim, project):
     nvim.edit(project.path("new.bt"))
     nvim.type("i" + "<CR>".join(line.strip() for line in CART.splitlines()) + "<Esc>")
     eventually(nvim.text, CART.__eq__)
+
+
+def test_a_blank_line_after_a_continued_assignment_ends_the_method(nvim, project):
+    nvim.edit(project.write("box.bt", "Object subclass: Box\n"))
+    nvim.type("osize =><CR>a :=<CR>1<CR><CR>next<Esc>")
+    eventually_contains(nvim.text, "  size =>\n    a :=\n      1\n\n  next\n")
 
 
 def test_commenting_a_line(nvim, project):

@@ -89,27 +89,96 @@ def test_highlighting(vscode, project):
     assert colour("subclass:") == colour("field:") != colour("Label")
 
 
-def test_a_snippet_names_the_class_after_its_file(vscode, project):
+def test_a_template_names_the_class_after_its_file(vscode, project):
     project.write("order_line.bt", "")
     vscode.open("order_line.bt")
     vscode.wait_for_server()
     vscode.type("actor")
-    vscode.suggestions.filter(has_text="Actor class").wait_for()
+    vscode.suggestions.filter(has_text="actor").wait_for()
     vscode.press("Enter")
     eventually_contains(vscode.text, "Actor subclass: OrderLine\n  state: name :: Integer = 0")
 
 
-@pytest.mark.parametrize(
-    ("ending", "next_line"), [("", "    // next"), ("\n    1\n    ", "  // next")]
-)
-def test_enter_opens_a_method_body_and_a_blank_line_ends_it(vscode, project, ending, next_line):
-    file = project.write(
-        f"box{next(serial_numbers)}.bt", f"Object subclass: Box\n  size =>{ending}"
-    )
+def at_the_end_of(vscode, project, text):
+    """Of a new file, which must have a method."""
+    file = project.write(f"box{next(serial_numbers)}.bt", text)
     vscode.open(file.name)
+    vscode.wait_for_server()
     # Enter follows the language's rules only once the text has been highlighted.
-    vscode.page.locator(".view-line span span").get_by_text("=>", exact=True).wait_for()
+    vscode.page.locator(".view-line span span").get_by_text("=>", exact=True).first.wait_for()
     vscode.press("Control+End")
+
+
+def suggested(vscode):
+    return visible_text(vscode.suggestions)
+
+
+@pytest.mark.parametrize("line", ["run: b => b value", "of: actor => actor", "get: field => field"])
+def test_an_everyday_word_brings_no_suggestion(vscode, project, line):
+    at_the_end_of(vscode, project, "Value subclass: Box\n  valueOf: fieldName => 1\n  ")
+    vscode.type(line)
+    vscode.press("Control+Space")
+    vscode.page.locator(".suggest-widget", has_text="No suggestions").wait_for()
+    vscode.press("Enter")
+    vscode.type("// next")
+    eventually_contains(vscode.text, f"  {line}\n  // next")
+
+
+@pytest.mark.parametrize(("start", "word"), [("sum => self.", "total"), ("state: a :: ", "Set")])
+def test_enter_after_a_finished_word_makes_a_new_line(vscode, project, start, word):
+    fields = "  state: totalTax = 0\n  state: total = 0\n"
+    at_the_end_of(vscode, project, f"Actor subclass: Settler\n{fields}  size => 1\n  ")
+    vscode.type(start + word)
+    eventually(lambda: visible_text(vscode.suggestions.first).split()[:1] == [word])
+    vscode.press("Enter")
+    vscode.type("// next")
+    eventually_contains(vscode.text, f"  {start}{word}\n  // next")
+
+
+def test_a_field_is_written_from_its_template_and_typed_with_a_class(vscode, project):
+    at_the_end_of(vscode, project, "Actor subclass: Box\n  size => 1\n  ")
+    vscode.type("sta")
+    eventually_contains(lambda: suggested(vscode), "state")
+    vscode.press("Enter")
+    eventually_contains(vscode.text, "state: name :: Integer = 0")
+    vscode.type("owner")
+    vscode.press("Tab")
+    vscode.type("Accou")
+    vscode.press("Control+Space")
+    eventually_contains(lambda: suggested(vscode), "Account")
+    vscode.press("Enter")
+    eventually_contains(vscode.text, "\n  state: owner :: Account = 0")
+
+
+@pytest.mark.parametrize("typed", ["mig", "class mig"])
+def test_the_hook_is_offered_at_the_depth_of_the_last_body(vscode, project, typed):
+    at_the_end_of(vscode, project, "Actor subclass: Box\n  shapeVersion: 2\n  size =>\n    1")
+    vscode.type(f"\n{typed}")
+    eventually_contains(lambda: suggested(vscode), "migrateFromV1:")
+    vscode.press("Enter")
+    eventually_contains(vscode.text, "    1\n  class migrateFromV1: old -> Dictionary =>\n    old")
+
+
+def test_a_character_literal_closes_nothing(vscode, project):
+    at_the_end_of(vscode, project, "Object subclass: Box\n  marks => ")
+    vscode.type('$" + $( + $[ + ${ + ("a')
+    line = eventually_contains(vscode.text, '"a').splitlines()[-1]
+    assert line == '  marks => $" + $( + $[ + ${ + ("a")'
+
+
+@pytest.mark.parametrize(
+    ("ending", "next_line"),
+    [
+        ("", "    // next"),
+        ("\n    1\n    ", "  // next"),
+        ("\n    a := $(", "    // next"),
+        ("\n    a :=\n      1", "    // next"),
+        ("\n    a :=\n      b collect: [:each |", "        // next"),
+        ("\n    a := b\n      at: 1\n      ", "    // next"),
+    ],
+)
+def test_enter_opens_a_body_and_a_blank_line_ends_it(vscode, project, ending, next_line):
+    at_the_end_of(vscode, project, f"Object subclass: Box\n  size =>{ending}")
     vscode.type("\nnext ")
     vscode.press("Control+/")
     assert eventually_contains(vscode.text, "//").splitlines()[-1].rstrip() == next_line

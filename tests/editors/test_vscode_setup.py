@@ -40,16 +40,19 @@ def programs_other_than_python() -> dict[str, str]:
 
 
 def official_extension_stand_in(folder: Path) -> Path:
-    """Has the official extension's id and language, and no code."""
+    """Has the official extension's id and language, its way of outdenting, and no code."""
+    language = {"id": "beamtalk", "extensions": [".bt"], "configuration": "./language.json"}
+    rules = {"increaseIndentPattern": "subclass:", "decreaseIndentPattern": "^ *$"}
     manifest = {
         "publisher": "beamtalk",
         "name": "beamtalk",
         "version": "0.0.1",
         "engines": {"vscode": "^1.91.0"},
-        "contributes": {"languages": [{"id": "beamtalk", "extensions": [".bt"]}]},
+        "contributes": {"languages": [language]},
     }
     with zipfile.ZipFile(folder / "official.vsix", "w") as package:
         package.writestr("extension/package.json", json.dumps(manifest))
+        package.writestr("extension/language.json", json.dumps({"indentationRules": rules}))
     return folder / "official.vsix"
 
 
@@ -104,6 +107,19 @@ def test_compiler_errors_are_left_to_the_official_extension(page, project, tmp_p
             '{"btshape.compilerErrors": "show"}'
         )
         eventually(vscode.error_squiggles.count)
+
+
+def test_enter_keeps_the_indent_beside_the_official_extension(page, project, tmp_path):
+    with CodeServer(tmp_path / "home") as server:
+        server.install(official_extension_stand_in(tmp_path))
+        vscode = Workbench(page, server.start(), project.root)
+        vscode.open("cart.bt")
+        vscode.wait_for_server()
+        page.locator(".view-line span span").get_by_text("=>", exact=True).wait_for()
+        vscode.go_to(4)
+        vscode.press("End")
+        vscode.type("\n// next")
+        eventually_contains(vscode.text, '""\n  // next')
 
 
 def test_the_status_item_names_what_was_not_checked(page, project, tmp_path):

@@ -31,6 +31,12 @@ def labels(*versions):
     return [item.label for item in at_cursor(completions, *versions)]
 
 
+def accept(workspace, file, offset):
+    item = completions(workspace, file, offset)[0]
+    outdent = [Edit(file, item.surplus_indent, "")] if item.surplus_indent else []
+    return apply(file.text, [*outdent, Edit(file, item.span, item.plain_text(file))])
+
+
 def hovered(*versions):
     found = at_cursor(lambda workspace, *place: hover(workspace.project, *place), *versions)
     return found and found.markdown
@@ -54,11 +60,6 @@ def hovered(*versions):
     [("", "// end\n"), ("  f => 1\n\n", "\n  g: x => x\n"), ("", "  state: z = 1\n")],
 )
 def test_the_hook_is_drafted_from_the_difference(line, above, below):
-    def accept(workspace, file, offset):
-        item = completions(workspace, file, offset)[0]
-        text = item.text.replace("\n", "\n" + file.lines.indent_at(offset))
-        return apply(file.text, [Edit(file, item.span, text)])
-
     assert at_cursor(accept, V1, f"{V2}{above}{line}\n{below}") == (
         f"{V2}{above}  {HEADING}\n"
         "    data := (old at: #sendTo put: (old at: #to)) removeKey: #to\n"
@@ -73,7 +74,9 @@ def test_the_hook_is_drafted_from_the_difference(line, above, below):
     [
         "  f =>\n    ‸\n    1",
         "  f =>\n    1\n‸\n    2",
-        "  f =>\n    1\n    mig‸",
+        "  f =>\n    1\n    m‸",
+        "  f =>\n    1\n    migrated‸",
+        "  f =>\n    1\n    mig‸\n    2",
         "  f => [\n  ‸\n  ]",
         '  f => "one\n  mig‸\n  two"',
         "  // mig‸",
@@ -86,9 +89,11 @@ def test_nothing_is_offered(members):
     assert labels(V1, V2 + members) == []
 
 
-def test_after_class_at_the_depth_of_a_body_the_indent_is_replaced():
-    (item,) = at_cursor(completions, V2 + "  f =>\n    1\n\n    class mig‸")
-    assert (item.span.end - item.span.start, item.text) == (13, f"  {HEADING}\n    old")
+@pytest.mark.parametrize("typed", ["", "mig", "cla", "class ", "class mig", "migrateFromV1:"])
+@pytest.mark.parametrize("body", ["    1\n    ", "    1\n\n    ", "    a :=\n      1\n      "])
+def test_at_the_depth_of_a_body_that_has_ended_the_hook_is_outdented(body, typed):
+    above = f"{V2}  f =>\n{body}"
+    assert at_cursor(accept, f"{above}{typed}‸") == f"{above.rstrip(' ')}  {HEADING}\n    old\n"
 
 
 def test_earlier_steps_follow_and_typed_classes_are_annotated():

@@ -11,7 +11,7 @@ CART = "typed Actor subclass: Cart\n  state: items :: List = #()\n"
 COUPON = CART + '  state: coupon :: String = ""\n'
 VOUCHER = COUPON.replace("coupon", "voucher")
 DROP = ["dropped-without-bump Cart coupon"]
-LOSS = "btshape: 'Cart' instances lose 'coupon', dropped without a version bump"
+LOSS = "btshape: 'Cart' instances lose 'coupon' without a version bump"
 POSSIBLE_LOSS = LOSS.replace(": ", ": if an earlier save was ever loaded, ")
 HOOK = "  class migrateFromV1: old :: Dictionary -> Dictionary => old\n"
 

@@ -49,7 +49,7 @@ async def test_a_save_warns_once_and_clears_nothing_until_the_commit(editor, cli
     assert [(each.type, each.message) for each in client.messages] == [
         (
             types.MessageType.Warning,
-            "btshape: 'Cart' instances lose 'coupon', dropped without a version bump",
+            "btshape: 'Cart' instances lose 'coupon' without a version bump",
         )
     ]
     await editor.save("Cart")
@@ -159,6 +159,20 @@ async def test_settings_apply_without_a_restart(editor, client, project):
     await editor.expect("Cart", "dropped-without-bump")
     project.settings('severity = { dropped-without-bump = "hint" }')
     await editor.expect("Cart")
+
+
+async def test_basic_features_can_be_left_to_the_official_server(editor, client):
+    settings = {"btshape": {"basicFeatures": False}}
+    client.workspace_did_change_configuration(types.DidChangeConfigurationParams(settings))
+    field, name = editor.at("Cart", "self.it"), editor.at("Cart", ": Ca")
+    in_file = types.DocumentSymbolParams(editor.document("Cart"))
+    uses = types.ReferenceParams(context=types.ReferenceContext(True), **name)
+    assert not await client.text_document_document_symbol_async(in_file)
+    assert not await client.workspace_symbol_async(types.WorkspaceSymbolParams("Cart"))
+    assert not await client.text_document_references_async(uses)
+    assert not await client.text_document_definition_async(types.DefinitionParams(**name))
+    assert await client.text_document_definition_async(types.DefinitionParams(**field))
+    assert not (await client.text_document_completion_async(types.CompletionParams(**field))).items
 
 
 async def test_a_broken_lock_is_announced(editor, client, project):

@@ -8,6 +8,8 @@ return {
   cmd = server.spawn,
   filetypes = { 'beamtalk' },
   root_dir = server.find_root,
+  -- As Beamtalk's own server counts: Neovim warns of a buffer whose servers disagree.
+  capabilities = { general = { positionEncodings = { 'utf-16' } } },
   before_init = function(params)
     params.initializationOptions = {
       leftoversNotification = true,

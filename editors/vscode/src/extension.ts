@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { explain, showHistory } from "./commands";
+import { IndentationOverride } from "./official";
 import { Pages } from "./pages";
 import { Server } from "./server";
 import { StatusItem } from "./status";
@@ -12,11 +13,14 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const pages = new Pages();
   const server = new Server(context, log, status);
   activeServer = server;
+  const indentation = new IndentationOverride();
+  indentation.update();
 
   context.subscriptions.push(
     log,
     status,
     pages,
+    indentation,
     vscode.commands.registerCommand("btshape.restart", () => server.restart()),
     vscode.commands.registerCommand("btshape.showLog", () => log.show()),
     vscode.commands.registerCommand("btshape.explain", (code?: string) =>
@@ -29,8 +33,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       if (change.affectsConfiguration("btshape.python")) server.restart();
       else if (change.affectsConfiguration("btshape")) server.sendSettings();
     }),
-    // Whether compiler errors are shown depends on the official extension being there.
-    vscode.extensions.onDidChange(() => server.sendSettings()),
+    // The official extension may have come or gone.
+    vscode.extensions.onDidChange(() => {
+      indentation.update();
+      server.sendSettings();
+    }),
   );
   await server.restart();
 }

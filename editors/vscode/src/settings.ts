@@ -1,17 +1,16 @@
 import * as vscode from "vscode";
-
-const OFFICIAL_EXTENSION = "beamtalk.beamtalk";
+import { hasOfficialExtension } from "./official";
 
 /** The editor's settings, in the form the server reads. */
 export function serverSettings() {
   const settings = vscode.workspace.getConfiguration("btshape");
-  const compilerErrors = settings.get("compilerErrors", "auto");
+  const isShown = (name: string) => {
+    const choice = settings.get(name, "auto");
+    return choice === "auto" ? !hasOfficialExtension() : choice === "show";
+  };
   return {
-    // A disabled extension is not found, just like one that is not installed.
-    compilerErrors:
-      compilerErrors === "auto"
-        ? vscode.extensions.getExtension(OFFICIAL_EXTENSION) === undefined
-        : compilerErrors === "show",
+    compilerErrors: isShown("compilerErrors"),
+    basicFeatures: isShown("basicFeatures"),
     codeLens: settings.get("codeLens", true),
     saveWarning: settings.get("saveWarning", true),
   };

@@ -1,8 +1,7 @@
-"""Completions: the next hook, `shapeVersion:`, a hook's keys, and fields after `self.`."""
+"""Completions: the next hook, `shapeVersion:`, a hook's keys, fields, classes and templates."""
 
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
@@ -11,7 +10,10 @@ from btshape.edits.hooks import lines_of, signature, summary
 from btshape.edits.text import deeper, member_indent
 from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
+from btshape.features.class_names import class_names
+from btshape.features.completion_items import Completion, CompletionKind
 from btshape.features.cursor import is_in_code
+from btshape.features.templates import class_templates, hook_templates, member_templates
 from btshape.rules.migration_fixes import pairing_at
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.naming import hook_selector
@@ -24,23 +26,7 @@ _NEW_MEMBER = re.compile(r"([ \t]*)(class[ \t]+)?(\w*:?)[ \t]*")
 _AFTER_MARK = re.compile(r"(#|\bself\.)(\w*)\Z")
 _WORD = re.compile(r"\w*")
 _MOST_STEPS = 20
-
-
-class CompletionKind(Enum):
-    HOOK = auto()
-    CLAUSE = auto()
-    FIELD = auto()
-
-
-class Completion(NamedTuple):
-    label: str
-    kind: CompletionKind
-    span: Span  # what it replaces
-    text: str  # further lines are indented relative to the line that it starts on
-    filter_text: str
-    detail: str = ""
-    selection: Span | None = None  # within `text`: what the user will most likely type over
-    documentation: str = ""  # Markdown
+_SHORTEST_HOOK_START = 3
 
 
 class _Insertion(NamedTuple):
@@ -52,17 +38,37 @@ class _Insertion(NamedTuple):
     word: str
     typed_class: bool  # the line starts with `class`
     keeps_class: bool  # and that word is outside `span`
+    surplus_indent: Span | None = None  # the line stands at the depth of a method's body
 
 
-def completions(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
-    found = workspace.classes.around(source.path, offset)
-    if found is None or not is_in_code(source, offset):
+def completions(
+    workspace: Workspace, source: Source, offset: int, with_names: bool = True
+) -> list[Completion]:
+    """Without names, it leaves out the classes and fields that Beamtalk's own server offers."""
+    if not is_in_code(source, offset):
         return []
+    offers = _other_than_classes(workspace, source, offset)
+    if not with_names:
+        return [each for each in offers if each.kind is not CompletionKind.FIELD]
+    return offers + class_names(workspace, source, offset)
+
+
+def _other_than_classes(workspace: Workspace, source: Source, offset: int) -> list[Completion]:
     line = Span(source.lines.start_of_line(offset), source.lines.end_of_line(offset))
+    found = workspace.classes.around(source.path, offset)
+    if found is None:
+        is_first_word = _WORD.fullmatch(source.text, line.start, line.end)
+        has_definition = source.outline.classes or source.outline.protocols
+        return [*class_templates(source, line)] if is_first_word and not has_definition else []
+    analysis = workspace.project.of(found)
     if marked := _AFTER_MARK.search(source.text, max(line.start, offset - 300), offset):
         rest = _WORD.match(source.text, offset)
         span = Span(marked.start(2), rest.end() if rest else offset)
-        return [*_names(workspace.project.of(found), marked[1], span)]
+        names = _names(analysis, marked[1], span)
+        # With a finished name selected, Enter changes nothing and makes a new line.
+        return sorted(names, key=lambda each: each.text != source.excerpt(span))
+    if in_hook := [*hook_templates(analysis, offset)]:
+        return in_hook
     typed = _NEW_MEMBER.fullmatch(source.text, line.start, line.end)
     if typed is None or not _is_at_word(typed, offset):
         return []
@@ -92,7 +98,7 @@ def _names(analysis: ClassAnalysis, mark: str, span: Span) -> Iterator[Completio
             yield Completion(name, CompletionKind.FIELD, span, name, name, declaration_of(field))
     elif mark == "#" and method.step and method.node.class_side:
         for name, detail in _key_details(analysis, method.step).items():
-            yield Completion(f"#{name}", CompletionKind.FIELD, span, name, name, detail)
+            yield Completion(f"#{name}", CompletionKind.KEY, span, name, name, detail)
 
 
 def _key_details(analysis: ClassAnalysis, step: int) -> dict[str, str]:
@@ -114,11 +120,14 @@ def _members(analysis: ClassAnalysis, typed: re.Match[str], offset: int) -> Iter
     insertion = _insertion(analysis, declaration, typed, offset)
     if insertion is None:
         return
-    if not insertion.typed_class and _may_take_version(analysis.source, declaration, offset):
+    is_bare_word = not insertion.typed_class and insertion.surplus_indent is None
+    if is_bare_word and _may_take_version(analysis.source, declaration, offset):
         yield _version_clause(analysis, insertion)
     if offset >= declaration.header.end:
         for step in _missing_steps(analysis):
             yield _hook(analysis, step, insertion)
+        if is_bare_word and len(typed[1]) <= len(insertion.member_indent):
+            yield from member_templates(analysis, insertion.word, insertion.span, insertion.margin)
 
 
 def _member_spans(declaration: ClassDeclaration) -> list[Span]:
@@ -151,10 +160,17 @@ def _insertion(
         return None
     if column <= len(analysis.source.lines.indent_at(method_above.span.start)):
         return insertion
-    if not typed_class:
+    if not typed_class and word and not _may_start_hook(word):
         return None
-    # No statement starts with `class`, so the editor's indent is all that is wrong.
-    return insertion._replace(span=Span(typed.start(), span.end), margin=indent, keeps_class=False)
+    # The method's body has ended, so the editor's indent is all that is wrong.
+    surplus = Span(min(typed.start() + len(indent), code_start), code_start)
+    return insertion._replace(surplus_indent=surplus)
+
+
+def _may_start_hook(word: str) -> bool:
+    """A shorter word, or one that only looks alike, is a statement."""
+    is_start = "class".startswith(word) or "migrateFromV".startswith(word.rstrip("0123456789:"))
+    return is_start and len(word) >= _SHORTEST_HOOK_START
 
 
 def _may_take_version(source: Source, declaration: ClassDeclaration, offset: int) -> bool:
@@ -175,7 +191,7 @@ def _version_clause(analysis: ClassAnalysis, insertion: _Insertion) -> Completio
         text,
         filter_text="shapeVersion:",
         detail="This shape's version",
-        selection=Span(len(text) - len(version), len(text)),
+        placeholders=(Span(len(text) - len(version), len(text)),),
     )
 
 
@@ -198,7 +214,8 @@ def _hook(analysis: ClassAnalysis, step: int, insertion: _Insertion) -> Completi
         text,
         filter_text=heading if replaces_class else hook_selector(step),
         detail=summary(step, operations).replace("`", ""),
-        selection=None if operations else Span(len(text) - len(lines[-1]), len(text)),
+        placeholders=() if operations else (Span(len(text) - len(lines[-1]), len(text)),),
+        surplus_indent=insertion.surplus_indent,
         documentation=markdown.block("\n  ".join([heading, *lines])),
     )
 

@@ -13,8 +13,8 @@ from btshape.rules.unbumped import DROPPED, RETYPED
 
 # Each follows the name of the class.
 _HARMS = {
-    "dropped-without-bump": "instances lose {}, dropped without a version bump",
-    "retyped-without-bump": "instances keep a misfit in {}, retyped without a version bump",
+    "dropped-without-bump": "instances lose {} without a version bump",
+    "retyped-without-bump": "instances keep the old type in {} without a version bump",
     "bump-without-migration": "instances lose {} if you reload before writing the hook",
     "field-lost": "instances lose {} in the migration",
     "field-left-unset": "instances are left with nothing in {}",

@@ -5,6 +5,14 @@ from typing import Any
 
 from lsprotocol import types
 
+from btshape.features.markdown import as_plain_text
+
+
+def markup(text: str, is_markdown_understood: bool) -> types.MarkupContent:
+    if is_markdown_understood:
+        return types.MarkupContent(types.MarkupKind.Markdown, text)
+    return types.MarkupContent(types.MarkupKind.PlainText, as_plain_text(text))
+
 
 class Capabilities:
     def __init__(self, declared: types.ClientCapabilities) -> None:

@@ -1,6 +1,5 @@
 """Handlers for what the editor asks, each a translation of one feature's plain data."""
 
-import re
 from typing import Any
 
 from lsprotocol import types
@@ -8,25 +7,23 @@ from pygls.exceptions import JsonRpcException
 
 from btshape.analysis.project import ProjectAnalysis
 from btshape.edits.text import Fix
-from btshape.features import completion, hover, markdown, navigation, rename, symbols
+from btshape.features import hover, navigation, rename, symbols
 from btshape.features.actions import Action, quick_fixes
-from btshape.features.completion import CompletionKind
+from btshape.features.completion import completions
+from btshape.features.cursor import class_at, word_at
 from btshape.features.field_conversion import field_conversions
 from btshape.features.presave import pop_up, with_quotes
 from btshape.features.squashing import squashes
 from btshape.features.stale_uses import with_changes_everywhere
 from btshape.features.symbols import SymbolKind
 from btshape.inference.uses import Use
+from btshape.lsp.capabilities import markup
+from btshape.lsp.completion_items import completion_list
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
 from btshape.session.freshness import read_again, read_everything
 from btshape.syntax.source import Source
 
-_COMPLETION_KINDS = {
-    CompletionKind.HOOK: types.CompletionItemKind.Method,
-    CompletionKind.CLAUSE: types.CompletionItemKind.Keyword,
-    CompletionKind.FIELD: types.CompletionItemKind.Field,
-}
 _SYMBOL_KINDS = {
     SymbolKind.CLASS: types.SymbolKind.Class,
     SymbolKind.FIELD: types.SymbolKind.Field,
@@ -34,18 +31,11 @@ _SYMBOL_KINDS = {
     SymbolKind.ALIAS: types.SymbolKind.TypeParameter,
     SymbolKind.PROTOCOL: types.SymbolKind.Interface,
 }
-_SNIPPET_SYNTAX = re.compile(r"[\\$}]")
 
 
 def _at(ls: Server, params: Any) -> tuple[ProjectAnalysis, Source, int]:
     source = ls.source(params.text_document.uri) or Source("", "")
     return ls.session.workspace.project, source, ls.documents.offset(source, params.position)
-
-
-def _markup(text: str, is_markdown_understood: bool) -> types.MarkupContent:
-    if is_markdown_understood:
-        return types.MarkupContent(types.MarkupKind.Markdown, text)
-    return types.MarkupContent(types.MarkupKind.PlainText, markdown.as_plain_text(text))
 
 
 def _symbol_kind(symbol: symbols.Symbol, are_all_understood: bool) -> types.SymbolKind:
@@ -58,53 +48,16 @@ def on_hover(ls: Server, params: types.HoverParams) -> types.Hover | None:
     found = hover.hover(project, source, offset)
     if found is None:
         return None
-    contents = _markup(found.markdown, ls.understands.markdown_hover)
+    contents = markup(found.markdown, ls.understands.markdown_hover)
     return types.Hover(contents, ls.documents.range(source, found.span))
 
 
 def on_completion(ls: Server, params: types.CompletionParams) -> types.CompletionList:
+    if ls.source(params.text_document.uri) is None:
+        return types.CompletionList(is_incomplete=False, items=[])
     _, source, offset = _at(ls, params)
-    offers = completion.completions(ls.session.workspace, source, offset)
-    items = [_completion_item(ls, source, offset, offer, rank) for rank, offer in enumerate(offers)]
-    # What a hook is filtered by depends on whether `class` is being typed.
-    has_hook = any(offer.kind is CompletionKind.HOOK for offer in offers)
-    return types.CompletionList(is_incomplete=has_hook, items=items)
-
-
-def _completion_item(
-    ls: Server, source: Source, offset: int, offer: completion.Completion, rank: int
-) -> types.CompletionItem:
-    if offer.kind is not CompletionKind.FIELD and ls.understands.snippets:
-        # Editors indent the lines of a snippet themselves.
-        text = _snippet(offer)
-        text_format = types.InsertTextFormat.Snippet
-    else:
-        text = offer.text.replace("\n", "\n" + source.lines.indent_at(offset))
-        text_format = types.InsertTextFormat.PlainText
-    documentation = None
-    if offer.documentation:
-        documentation = _markup(offer.documentation, ls.understands.markdown_completion)
-    is_best = rank == 0 and offer.kind is CompletionKind.HOOK
-    return types.CompletionItem(
-        label=offer.label,
-        kind=_COMPLETION_KINDS[offer.kind],
-        detail=offer.detail,
-        documentation=documentation,
-        preselect=is_best if ls.understands.preselection else None,
-        sort_text=f"{rank:04}",
-        filter_text=offer.filter_text,
-        insert_text_format=text_format,
-        text_edit=types.TextEdit(ls.documents.range(source, offer.span), text),
-    )
-
-
-def _snippet(item: completion.Completion) -> str:
-    start, end = item.selection or (len(item.text), len(item.text))
-    before, inside, after = (
-        _SNIPPET_SYNTAX.sub(r"\\\g<0>", part)
-        for part in (item.text[:start], item.text[start:end], item.text[end:])
-    )
-    return before + (f"${{1:{inside}}}" if inside else "") + after + "$0"
+    offers = completions(ls.session.workspace, source, offset, ls.settings["basicFeatures"])
+    return completion_list(ls, source, offers)
 
 
 def on_code_action(ls: Server, params: types.CodeActionParams) -> list[types.CodeAction]:
@@ -218,12 +171,25 @@ def _tell_of_leftovers(ls: Server, name: str, left: list[Use]) -> None:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Info, message))
 
 
+def _is_left_to_the_official_server(ls: Server, params: Any) -> bool:
+    """It navigates by the names of classes too, but not by those of fields."""
+    if ls.settings["basicFeatures"]:
+        return False
+    project, source, offset = _at(ls, params)
+    word = word_at(source, offset)
+    return word is not None and class_at(project.classes, source, word) is not None
+
+
 def on_definition(ls: Server, params: types.DefinitionParams) -> types.Location | None:
+    if _is_left_to_the_official_server(ls, params):
+        return None
     place = navigation.definition(*_at(ls, params))
     return ls.documents.location(place.source, place.span) if place else None
 
 
 def on_references(ls: Server, params: types.ReferenceParams) -> list[types.Location]:
+    if _is_left_to_the_official_server(ls, params):
+        return []
     places = navigation.references(*_at(ls, params))
     wanted = (
         place for place in places if params.context.include_declaration or not place.is_declaration
@@ -244,7 +210,7 @@ def on_document_symbol(
     ls: Server, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation]:
     source = ls.source(params.text_document.uri) or Source("", "")
-    found = symbols.document_symbols(source)
+    found = symbols.document_symbols(source) if ls.settings["basicFeatures"] else []
     all_kinds = ls.understands.all_document_symbol_kinds
     if not ls.understands.nested_symbols:
         return [
@@ -283,6 +249,8 @@ def _information(
 def on_workspace_symbol(
     ls: Server, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
+    if not ls.settings["basicFeatures"]:
+        return []
     sources = [
         source
         for package in ls.session.reporting.packages()

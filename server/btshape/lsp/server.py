@@ -23,7 +23,7 @@ from btshape.syntax.source import Source
 from btshape.workspace.tree import is_source
 
 _RULES_PAGE = Path(btshape.__file__).with_name("rules.md").as_uri()
-_DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True}
+_DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True, "basicFeatures": True}
 
 
 class Server(LanguageServer):

@@ -25,6 +25,13 @@ local function on_attach(event)
   end
 end
 
+--- What the server leaves out depends on Beamtalk's own being there.
+local function on_client_change(event)
+  if vim.bo[event.buf].filetype == 'beamtalk' then
+    vim.schedule(require('btshape.server').send_settings)
+  end
+end
+
 function M.load()
   vim.filetype.add({
     extension = {
@@ -48,6 +55,7 @@ function M.load()
 
   -- Not the configuration's on_attach, which a user's own would replace.
   vim.api.nvim_create_autocmd('LspAttach', { group = 'btshape', callback = on_attach })
+  vim.api.nvim_create_autocmd({ 'LspAttach', 'LspDetach' }, { group = 'btshape', callback = on_client_change })
   vim.lsp.enable('btshape')
 end
 

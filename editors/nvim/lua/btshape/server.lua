@@ -45,10 +45,16 @@ function M.client_of(buffer)
   return vim.lsp.get_clients({ name = 'btshape', bufnr = buffer })[1]
 end
 
-function M.apply_options()
+function M.send_settings()
   for _, client in ipairs(vim.lsp.get_clients({ name = 'btshape' })) do
     client.settings.btshape = options.for_server()
     client:notify('workspace/didChangeConfiguration', { settings = client.settings })
+  end
+end
+
+function M.apply_options()
+  M.send_settings()
+  for _, client in ipairs(vim.lsp.get_clients({ name = 'btshape' })) do
     for buffer in pairs(client.attached_buffers) do
       require('btshape.display').apply(client, buffer)
     end
