@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
+
 from .tools import path_with_only, program
 from .waiting import eventually, eventually_contains
 
@@ -47,6 +49,15 @@ def test_a_custom_command_needs_nothing_on_path(start_neovim, environment, proje
     nvim.edit_with_server(project.path("cart.bt"))
     nvim.type("4Gdd")
     eventually_contains(nvim.problems, "dropped-without-bump")
+
+
+@pytest.mark.parametrize("folder", ["bin", "Scripts"])
+def test_an_installed_server_is_found_in_either_layout(start_neovim, environment, project, folder):
+    nvim = start_neovim(environment | {"PATH": ""})
+    installed = Path(nvim.lua("require('btshape.paths').environment"))
+    path_with_only(installed / folder, {"btshape": program("btshape")})
+    nvim.edit_with_server(project.path("cart.bt"))
+    assert str(installed / folder / "btshape") in health(nvim)
 
 
 def test_one_command_installs_and_starts_the_server(start_neovim, environment, project, tmp_path):

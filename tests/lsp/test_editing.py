@@ -58,6 +58,32 @@ async def test_a_save_warns_once_and_clears_nothing_until_the_commit(editor, cli
     await editor.expect("Cart")
 
 
+async def test_an_autosave_is_silent_about_the_field_being_renamed(editor, client):
+    for name in ("coupo", "co", "c", "code"):
+        editor.type("Cart", CART.replace("coupon", name))
+        await editor.save("Cart", types.TextDocumentSaveReason.AfterDelay)
+    assert client.messages == []
+    await editor.save("Cart")
+    assert ["'coupon'" in each.message for each in client.messages] == [True]
+
+
+async def test_the_warning_of_a_new_class_has_its_fixes_after_the_save(editor, client):
+    editor.open("Lamp", "")
+    for name in ("lit", "glowing"):
+        editor.type("Lamp", f"Actor subclass: Lamp\n  state: {name} = false\n")
+        await editor.save("Lamp")
+    (warning,) = await editor.expect("Lamp", "dropped-without-bump", saying="ever loaded")
+    params = types.CodeActionParams(
+        editor.document("Lamp"), warning.range, types.CodeActionContext([])
+    )
+    actions = await client.text_document_code_action_async(params)
+    assert actions[0].title.startswith("Renamed `lit` to `glowing`")
+    editor.type("Lamp", "Actor subclass: Lamp\n")
+    await editor.save("Lamp")
+    await editor.expect("Lamp")
+    assert ["ever loaded" in each.message for each in client.messages] == [True]
+
+
 async def test_a_harmless_save_is_silent(editor, client):
     editor.type("Cart", CART + "  state: note = nil\n")
     await editor.save("Cart")

@@ -18,7 +18,7 @@ const portable = [
 
 rmSync(bundled, { recursive: true, force: true });
 execFileSync(
-  process.env.PYTHON || "python3",
+  process.env.PYTHON || (process.platform === "win32" ? "python" : "python3"),
   ["-m", "pip", "install", "--quiet", "--no-compile", "--target", bundled, ...portable, repository],
   { stdio: "inherit" },
 );

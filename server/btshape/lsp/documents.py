@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
 from btshape.edits.text import Edit
+from btshape.lsp.spelling import as_listed
 from btshape.shapes.tree import is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -26,7 +27,7 @@ class Documents:
         """The real path; the URI itself for a document that is no file."""
         if uri not in self._paths:
             path = to_fs_path(uri) if uri.startswith("file:") else None
-            self._paths[uri] = real_path(path) if path and "\0" not in path else uri
+            self._paths[uri] = as_listed(real_path(path)) if path and "\0" not in path else uri
         self.uris[self._paths[uri]] = uri
         return self._paths[uri]
 
@@ -41,7 +42,8 @@ class Documents:
         # The client may know the folder by a symbolic link.
         for real, given in self._folders.items():
             if is_under(path, real):
-                return from_fs_path(given.rstrip(os.sep) + path[len(real) :]) or path
+                inside = path.removeprefix(real).lstrip(os.sep)
+                return from_fs_path(os.path.join(given, inside)) or path
         return from_fs_path(path) or path
 
     def offset(self, source: Source, position: types.Position) -> int:

@@ -13,12 +13,9 @@ from btshape.session.session import Session
 from btshape.workspace.tree import is_source
 
 
-def _folders(ls: Server) -> list[str]:
-    if not ls.workspace.folders:
-        uris = [ls.workspace.root_uri]
-    else:
-        uris = [folder.uri for folder in ls.workspace.folders.values()]
-    return [ls.documents.folder(uri) for uri in uris if uri and uri.startswith("file:")]
+def _folders(ls: Server, fallback: str | None = None) -> list[str]:
+    uris = [folder.uri for folder in ls.workspace.folders.values()] or [fallback or ""]
+    return [ls.documents.folder(uri) for uri in uris if uri.startswith("file:")]
 
 
 def initialize(ls: Server, params: types.InitializeParams) -> None:
@@ -29,7 +26,7 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     encoding = ls.workspace.position_encoding or "utf-16"
     ls.documents = Documents(getattr(encoding, "value", encoding))
     ls.understands = Capabilities(params.capabilities)
-    ls.session = Session(_folders(ls), ls.publish)
+    ls.session = Session(_folders(ls, ls.workspace.root_uri), ls.publish)
     ls.save_warnings = SaveWarnings(ls.session)
     ls.comparisons = Comparisons(ls.session)
     ls.is_initialized = True
@@ -58,9 +55,7 @@ def did_change_configuration(ls: Server, params: types.DidChangeConfigurationPar
 
 
 def did_change_folders(ls: Server, params: types.DidChangeWorkspaceFoldersParams) -> None:
-    ls.session.set_folders(
-        ls.documents.folder(folder.uri) for folder in ls.workspace.folders.values()
-    )
+    ls.session.set_folders(_folders(ls))
 
 
 def did_change_watched_files(ls: Server, params: types.DidChangeWatchedFilesParams) -> None:

@@ -34,7 +34,7 @@ local function check_server()
     return vim.health.error(executable .. ' does not run: ' .. reason, 'Install it again')
   end
   vim.health.ok(('%s at %s'):format(vim.trim(result.stdout), executable))
-  if vim.startswith(executable, paths.environment) and install.is_outdated() then
+  if vim.startswith(vim.fs.normalize(executable), vim.fs.normalize(paths.environment)) and install.is_outdated() then
     vim.health.warn('The plugin was updated after the server was installed', 'Run :BtshapeInstall')
   end
 end

@@ -35,6 +35,9 @@ end
 
 local function fail(reason)
   running = false
+  if vim.fn.has('win32') == 1 then
+    require('btshape.server').restart()
+  end
   vim.notify('btshape: ' .. reason, vim.log.levels.ERROR)
 end
 
@@ -46,14 +49,10 @@ local function finish()
   vim.notify('btshape: the server is installed')
 end
 
-local function run_in_order(steps)
-  local step = table.remove(steps, 1)
-  if step == nil then
-    return finish()
-  end
+local function run_step(step, on_success)
   local function on_exit(result)
     if result.code == 0 then
-      run_in_order(steps)
+      on_success()
     else
       fail(('`%s` failed:\n%s'):format(table.concat(step, ' '), vim.trim(result.stdout .. result.stderr)))
     end
@@ -71,11 +70,14 @@ local function install()
   end
   running = true
   vim.notify('btshape: installing the server...')
+  if vim.fn.has('win32') == 1 then
+    -- Windows refuses to replace a program that is running.
+    require('btshape.server').stop()
+  end
   -- Over the old environment, so that a failed update leaves a working server.
-  run_in_order({
-    { python, '-I', '-m', 'venv', paths.environment },
-    { paths.in_environment('python'), '-I', '-m', 'pip', 'install', '--quiet', paths.checkout },
-  })
+  run_step({ python, '-I', '-m', 'venv', paths.environment }, function()
+    run_step({ paths.in_environment('python'), '-I', '-m', 'pip', 'install', '--quiet', paths.checkout }, finish)
+  end)
 end
 
 --- @param how { wait: boolean } wait for the end, as a plugin manager's build step must

@@ -11,8 +11,10 @@ M.environment = vim.fs.joinpath(vim.fn.stdpath('data'), 'btshape', 'venv')
 --- Holds the checkout's commit at the last install, so that an outdated server can be noticed.
 M.installed_commit = vim.fs.joinpath(M.environment, 'btshape-commit')
 
+--- The layout is Python's choice, not the system's: on Windows, MSYS2's Python makes a bin/.
 function M.in_environment(program)
-  return vim.fs.joinpath(M.environment, vim.fn.has('win32') == 1 and 'Scripts' or 'bin', program)
+  local in_scripts = vim.fs.joinpath(M.environment, 'Scripts', program)
+  return vim.fn.executable(in_scripts) == 1 and in_scripts or vim.fs.joinpath(M.environment, 'bin', program)
 end
 
 return M

@@ -61,11 +61,15 @@ function M.apply_options()
   end
 end
 
-function M.restart()
+function M.stop()
   for _, client in ipairs(vim.lsp.get_clients({ name = 'btshape' })) do
     -- By force: a server that no longer answers is the usual reason for a restart.
     client:stop(true)
   end
+end
+
+function M.restart()
+  M.stop()
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
     if vim.bo[buffer].filetype == 'beamtalk' then
       M.find_root(buffer, function(root)
