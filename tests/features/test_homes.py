@@ -41,7 +41,7 @@ def test_hover_and_the_lens_name_the_routes(project):
     with project.commit(SHOP).workspace() as workspace:
         file = workspace.tree.source(str(project.path("Money")))
         text = class_history(*workspace.project.classes_in(file.path))
-        assert "It is stored inside `Save`, by `Disk write:`." in text
+        assert "It is stored inside `Save` by `Disk write:`." in text
         assert "It is held inside `Save` in `last` of `Game`." in text
         (lens,) = lenses(workspace.project, file)
         assert lens.title == "held by Game · stored by Disk"

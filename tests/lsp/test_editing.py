@@ -202,7 +202,7 @@ async def test_basic_features_can_be_left_to_the_official_server(editor, client)
 
 
 async def test_a_broken_lock_is_announced(editor, client, project):
-    lock = project.write("shapes.lock", "format = 2\n")
+    lock = project.write("shapes.lock", "format = 3\n")
     await editor.expect(lock.as_uri(), "unreadable-file")
     assert ["Upgrade btshape" in each.message for each in await editor.messages()] == [True]
 

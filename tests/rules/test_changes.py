@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import expect
+from tests.support import expect, history
 
 CART = "Actor subclass: Cart\n  state: items = #()\n  state: coupon = nil\n"
 LEAN = "Actor subclass: Cart\n  state: items = #()\n"
@@ -219,3 +219,11 @@ def test_a_versioned_class_that_goes(project):
     assert project.check() == ["class-removed Money"]
     project.settings('removed = ["Money"]')
     assert project.check() == []
+
+
+def test_a_descendant_with_a_namesake_is_named_by_its_path():
+    base = "abstract Actor subclass: Base\n  state: a = 0\n{}Base subclass: Gift\n"
+    with history(base.format("  state: b = 0\n"), base.format("")) as project:
+        project.write("examples/gift.bt", "Object subclass: Gift\n")
+        (message,) = [each.message for each in project.findings() if each.class_name == "Base"]
+    assert "`Gift` (src/Gift.bt) has not bumped" in message

@@ -88,3 +88,12 @@ def test_a_misplaced_clause_moves_up():
           shapeVersion: 2
           state: lit = false
     """)
+
+
+def test_hooks_that_wait_for_one_bump_get_one_finding():
+    hooks = "  class migrateFromV1: old => old\n  class migrateFromV2: old => old\n"
+    (finding,) = expect(f"Actor subclass: Lamp\n{hooks}", findings=["unreachable-migration Lamp"])
+    assert finding.message == (
+        "`migrateFromV1:` and `migrateFromV2:` never run, because `Lamp` is at version 1. "
+        "Write `shapeVersion: 3`."
+    )

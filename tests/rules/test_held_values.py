@@ -219,8 +219,8 @@ def test_the_finding_names_the_route_and_points_along_it():
         if each.is_loud
     )
     assert finding.message == (
-        "`Money` adds `tax`, and is held inside `Line` in `cash` of `Till`. Nothing migrates a "
-        'held Value, so existing ones raise "key not found" on reading `tax`. '
+        'Each old `Money` held inside `Line` in `cash` of `Till` raises "key not found" on '
+        "reading `tax`: `Money` adds `tax`. "
         "Bump to 2 and rebuild them in `migrateFromV1:`."
     )
     assert [each.source.excerpt(each.span) for each in finding.related] == ["price", "tax"]

@@ -71,7 +71,7 @@ def test_a_convention_is_no_finding(case):
 def test_the_data_that_is_shown_fails():
     versions = cart(1, f"{NOTE}; {N}"), cart(2, f"{M}; {N}", "old at: #m put: (old at: #note) size")
     (finding,) = expect(*versions, findings=["migration-raises Cart"])
-    assert "such as `#{#note => nil}`: nil does not understand `size`" in finding.message
+    assert "raises on `#{#note => nil}`, as nil does not understand `size`" in finding.message
     with history(*versions) as project:
         assert project.run("migrate", "Cart", "--from", 1, "#{#note => nil}").status == 1
 

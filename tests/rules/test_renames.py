@@ -38,7 +38,7 @@ def test_a_typed_class_fails_rather_than_loses():
     versions = cart(1, N, kind="typed Actor"), cart(2, "m :: Integer", kind="typed Actor")
     with history(*versions) as project:
         (message,) = (each.message for each in project.findings() if each.is_loud)
-    assert "has `n` but lacks `m`, so reconcile fails" in message
+    assert "have `n` but lack `m`, so reconcile fails" in message
 
 
 @pytest.mark.parametrize(

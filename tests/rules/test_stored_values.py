@@ -129,8 +129,8 @@ def test_the_finding_names_the_route_and_points_at_writers_and_readers():
         money + rest, money + "  field: tax = 0\n" + rest, findings=[f"{CODE} Money tax"]
     )
     assert finding.message == (
-        "`Money` adds `tax`, and is stored inside `Save`, by `Disk write:`. No bump or hook "
-        'reaches what is written, so old ones raise "key not found" on reading `tax`. '
+        'Each old `Money` stored inside `Save` by `Disk write:` raises "key not found" on '
+        "reading `tax`: the class adds `tax`, and no hook reaches stored data. "
         "Rebuild them in `Disk read:`."
     )
     assert [(each.message, each.source.excerpt(each.span)) for each in finding.related] == [

@@ -9,6 +9,7 @@ from btshape.analysis.known_forms import known_forms
 from btshape.analysis.narrowing import with_known_narrowing, with_narrowed_starts
 from btshape.analysis.starts import chain_records, early_starts
 from btshape.analysis.transience import why_transient
+from btshape.analysis.wording import class_title
 from btshape.chains.faults import Fault, LeftUnset, MissingKey, ReusedName, WrongType
 from btshape.chains.keys import Key, only_sure_in
 from btshape.chains.starts import ChainRecords
@@ -59,6 +60,11 @@ class ClassAnalysis:
     @property
     def declaration(self) -> ClassDeclaration:
         return self.found.declaration
+
+    @property
+    def title(self) -> str:
+        """For a message that stands in another file."""
+        return class_title(self.classes, self.name, self.found.path)
 
     @property
     def shape(self) -> Shape:

@@ -55,7 +55,7 @@ class Storing(NamedTuple):
         code = f"`{self.site.body.title}`"
         if self.form is StoredAs.DICTIONARY:
             return f"rebuilt from a stored Dictionary by {code}"
-        way = f"{inside(self.between)}," if self.between else ""
+        way = inside(self.between)
         return f"stored{way} by {code}" if self.is_writer else f"stored{way} and read by {code}"
 
 

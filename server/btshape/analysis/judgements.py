@@ -21,7 +21,3 @@ def judged(faults: Iterable[str], doubts: Iterable[str], notes: Iterable[str] = 
     elif doubts:
         state = VerdictState.NOT_CHECKED
     return Judgement(state, [*dict.fromkeys([*faults, *doubts, *notes])])
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:].rstrip('.')}."

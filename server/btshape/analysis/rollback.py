@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.field_changes import FieldChanges, field_changes
 from btshape.analysis.homes import holdings, storings
-from btshape.analysis.judgements import Judgement, judged, sentence
-from btshape.analysis.wording import it, listed
+from btshape.analysis.judgements import Judgement, judged
+from btshape.analysis.wording import it, listed, sentence
 from btshape.evaluator.reconcile import WhenAbsent, unset_outcome
 from btshape.shapes.difference import Retype
 from btshape.shapes.model import Field, Shape

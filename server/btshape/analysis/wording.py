@@ -1,8 +1,9 @@
 """Lists and pronouns for messages."""
 
+import os
 from collections.abc import Iterable, Sequence, Sized
 
-from btshape.shapes.classes import Class
+from btshape.shapes.classes import Class, Classes
 
 _MOST_NAMED = 8
 
@@ -13,6 +14,18 @@ def listed(words: Iterable[str], mark: str = "`") -> str:
     if len(quoted) > _MOST_NAMED:
         quoted[_MOST_NAMED - 1 :] = [f"{len(quoted) - _MOST_NAMED + 1} more"]
     return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def class_title(classes: Classes, name: str, path: str) -> str:
+    """Between backticks, and with its file if its package has a namesake."""
+    package = classes.tree.package_of(path)
+    if not package.root or len(classes.paths_in(name, package)) < 2:
+        return f"`{name}`"
+    return f"`{name}` ({os.path.relpath(path, package.root).replace(os.sep, '/')})"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:].rstrip('.')}."
 
 
 def versions(numbers: Iterable[int]) -> str:

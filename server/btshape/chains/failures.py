@@ -32,8 +32,7 @@ def faults_in_last_step(
     is_real = stored is not None or len(last.failures) == 1
     if every_path_raises and is_real and not is_explained:
         first = last.failures[0]
-        reason = f"every path raises: {first.error.reason}"
-        yield BadResult(start, stored, last.step, first.site, reason, raises=True)
+        yield BadResult(start, stored, last.step, first.site, first.error.reason, raises=True)
 
 
 def _certain_failures(earlier: list[StepResult], last: StepResult) -> Iterator[Failure]:

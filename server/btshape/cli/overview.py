@@ -11,6 +11,7 @@ from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.analysis.wording import listed
 from btshape.cli.terminal import VERDICT_STYLES, counted, printable, shown_path, styled
 from btshape.features.homes import home_titles
+from btshape.features.summary import omission_sentences
 from btshape.features.upgrade import standing_findings
 
 _HEADINGS = ("Class", "Version", "Fields", "Homes")
@@ -33,11 +34,13 @@ def overview(analyses: list[ClassAnalysis]) -> str:
     closing += ". `btshape show CLASS` gives the fields and the chain of one."
     if not lines:
         return closing if analyses else "There are no classes here."
+    omissions = (it for each in with_state for it in each.baseline.omissions(each.found))
+    gaps = map(printable, omission_sentences(omissions))
     rows = [_HEADINGS, *(line.cells for line in lines)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     heading, *table = ("  ".join(map(str.ljust, row, widths)) for row in rows)
     table = [f"{printable(row)}  {_verdict(line)}" for row, line in zip(table, lines, strict=True)]
-    return "\n".join([styled(f"{heading}  Old data", "bold"), *table, "", closing])
+    return "\n".join([styled(f"{heading}  Old data", "bold"), *table, "", *gaps, closing])
 
 
 def _has_state(analysis: ClassAnalysis) -> bool:

@@ -5,10 +5,11 @@ from textwrap import dedent
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.field_changes import field_changes
-from btshape.analysis.judgements import Judgement, sentence
+from btshape.analysis.judgements import Judgement
 from btshape.analysis.rollback import rollback_to
 from btshape.analysis.value_changes import as_last_written
 from btshape.analysis.verdicts import verdicts
+from btshape.analysis.wording import sentence
 from btshape.features import markdown
 from btshape.features.chain_view import Step, chain_view, describe_verdict
 from btshape.features.diff_report import Row, markdown_row

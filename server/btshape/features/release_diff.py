@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 
 from btshape.analysis.field_changes import FieldChanges, without_hooks
-from btshape.analysis.judgements import Judgement, judged, sentence
+from btshape.analysis.judgements import Judgement, judged
 from btshape.analysis.rollback import rollback
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import listed, sentence
 from btshape.features.class_diff import ClassDiff, HookDiff, HookState, new_class, removed_class
 from btshape.history.release import Release
 from btshape.shapes import stdlib

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.field_changes import FieldChanges
 from btshape.analysis.held import EMBEDDED_CODE, held_checks, held_out_of_reach, holders_at_risk
-from btshape.analysis.judgements import Judgement, judged, sentence
+from btshape.analysis.judgements import Judgement, judged
 from btshape.analysis.omissions import change_omissions
 from btshape.analysis.stored import STORED_CODE, stored_checks
 from btshape.analysis.verdicts import Verdict, VerdictState, verdicts
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import listed, sentence
 from btshape.evaluator.reconcile import unset_outcome
 from btshape.features.summary import omission_sentences
 from btshape.rules.catalog import check_class

@@ -33,8 +33,14 @@ def data_from(faults: Iterable[Fault]) -> str:
     return f"data from {versions(fault.start for fault in faults)}"
 
 
-def what_fails(analysis: ClassAnalysis) -> str:
-    return "unpacking fails" if analysis.shape.is_value else "the actor is left suspended"
+def failing(analysis: ClassAnalysis, faults: Iterable[Fault], is_sure: bool = True) -> str:
+    """The harm, to open a message with."""
+    starts = versions(fault.start for fault in faults)
+    if analysis.shape.is_value:
+        verb = "fail" if is_sure else "may fail"
+        return f"`{analysis.name}` envelopes from {starts} {verb} to unpack"
+    verb = "are" if is_sure else "may be"
+    return f"`{analysis.name}` actors from {starts} {verb} left suspended"
 
 
 def is_key(node: Node, name: str) -> bool:

@@ -14,7 +14,7 @@ from btshape.inference.kinds import classes_in
 from btshape.rules.findings import finding_on
 from btshape.rules.holder_fixes import holder_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
-from btshape.rules.value_wording import effect_on_old_ones, what_changed, what_goes_wrong
+from btshape.rules.value_wording import effect_on_old_ones, mishandled, what_changed
 from btshape.shapes.naming import hook_selector
 
 EMBEDDED_VALUE = Rule(
@@ -48,7 +48,7 @@ def check_embedded(holder: ClassAnalysis) -> Iterator[Finding]:
     check, first = max(standing, key=lambda pair: pair[0].stored.version or 1)
     names = [*dict.fromkeys(harm.root for _, harm in standing)]
     harms = [harm for each, harm in standing if each is check]
-    message = f"{_cause(holder, check, harms)} {_advice(holder, check, first)}"
+    message = _message(holder, check, harms, first)
     related = [
         *dict.fromkeys(each for _, harm in standing for each in _way_to(holder, check, harm))
     ]
@@ -67,8 +67,8 @@ def check_held_by_libraries(value: ClassAnalysis) -> Iterator[Finding]:
         return
     names = change.names
     message = (
-        f"`{value.name}` {what_changed(change, names)}, and is {homes[0].route}, whose package "
-        f"cannot rebuild it. Existing ones {effect_on_old_ones(change, names)}. "
+        f"Each old `{value.name}` {homes[0].route} {effect_on_old_ones(change, names)}: the class "
+        f"{what_changed(change, names)}, and that package cannot rebuild it. "
         "Restart those holders with this change, and accept it."
     )
     holders = ((value.project.of(each.holder), each.field) for each in homes)
@@ -91,34 +91,27 @@ def _has_its_own_warning(holder: ClassAnalysis, harm: Harm) -> bool:
     return any(isinstance(it, BadResult) and not each.accepts(it.code) for each, it in faults)
 
 
-def _cause(holder: ClassAnalysis, check: HeldCheck, harms: list[Harm]) -> str:
-    value = harms[0].value
-    roots = [*dict.fromkeys(each.root for each in harms if each.value is value)]
-    between = route(check.past, check.contents[roots[0]], value) or []
-    change = check.past[value].change
-    sentence = (
-        f"`{value.name}` {what_changed(change, change.names)}, and is held{inside(between)} "
-        f"in {listed(roots)} of `{holder.name}`."
-    )
-    if others := [*dict.fromkeys(each.value.name for each in harms if each.value is not value)]:
-        sentence += f" The same goes for {listed(others)}."
-    return sentence
-
-
-def _advice(holder: ClassAnalysis, check: HeldCheck, harm: Harm) -> str:
+def _message(holder: ClassAnalysis, check: HeldCheck, harms: list[Harm], harm: Harm) -> str:
+    value = holder.project.of(harm.value)
+    roots = [*dict.fromkeys(each.root for each in harms if each.value is harm.value)]
+    between = route(check.past, check.contents[roots[0]], harm.value) or []
+    home = f"held{inside(between)} in {listed(roots)} of `{holder.name}`"
+    change = check.past[harm.value].change
+    cause = f"{value.title} {what_changed(change, change.names)}"
     start = check.stored.version or 1
     hook = f"`{hook_selector(start)}`"
-    if harm.trouble is not Trouble.STALE:
-        problem = what_goes_wrong(harm, f"the chain from v{start}")
-        remedy = (
-            "Mend it." if harm.trouble is not Trouble.NOT_FOLLOWED else "Accept this if it does."
-        )
-        return f"{problem[0].upper()}{problem[1:]}. {remedy}"
-    effect = effect_on_old_ones(check.past[harm.value].change, harm.fields)
-    remedy = f"Bump to {start + 1} and rebuild them in {hook}."
-    if start < holder.version:
-        remedy = f"A bump is not enough: rebuild them in {hook}."
-    return f"Nothing migrates a held Value, so existing ones {effect}. {remedy}"
+    if harm.trouble is Trouble.STALE:
+        remedy = f"Bump to {start + 1} and rebuild them in {hook}."
+        if start < holder.version:
+            remedy = f"A bump is not enough: rebuild them in {hook}."
+        effect = effect_on_old_ones(change, harm.fields)
+        message = f"Each old `{value.name}` {home} {effect}: {cause}. {remedy}"
+    else:
+        message = mishandled(harm, f"the chain from v{start}", f"{cause}, and is {home}")
+    others = dict.fromkeys(each.value for each in harms if each.value is not harm.value)
+    if titles := [holder.project.of(each).title for each in others]:
+        message += f" The same goes for {listed(titles, mark='')}."
+    return message
 
 
 def _way_to(holder: ClassAnalysis, check: HeldCheck, harm: Harm) -> Iterator[Related]:

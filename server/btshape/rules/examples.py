@@ -89,7 +89,7 @@ def _check_example(analysis: ClassAnalysis, example: _Example) -> Finding | None
         edit = replace(analysis.source, example.place, spell(actual))
         fixes.append(Fix("Update the example", [edit]))
     message = (
-        f"This example of `{analysis.name}` {behaviour}, not `{example.result}`. "
+        f"This example of `{analysis.name}` {behaviour}, and should answer `{example.result}`. "
         "Correct it or the hook."
     )
     return finding_on(analysis, EXAMPLE_MISMATCH, message, example.place, fixes=fixes.copy)

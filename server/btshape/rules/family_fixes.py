@@ -46,7 +46,7 @@ def family_fixes(ancestor: Change, descendants: list[Change]) -> Iterator[Fix]:
         handled = ancestor._replace(difference=_handled_part(ancestor, carried.renames))
         for members, note in _readings(handled.difference, carried, descendants):
             draft, has_calls = _catch_up(handled, steps, members)
-            how = "and call" if has_calls else "with the equal of"
+            how = "and call" if has_calls else "and repeat"
             yield draft.fix(f"Bump {names} {how} the step of `{analysis.name}`{note}", is_guess)
         return
     if not analysis.has_instances:

@@ -11,7 +11,7 @@ from btshape.edits.hooks import extend, reword
 from btshape.edits.operations import Operation, drop, keep
 from btshape.edits.promises import Moves
 from btshape.edits.text import Edit, Fix, insert, statement_separator
-from btshape.rules.chain_faults import data_from, grouped, what_fails, written_in
+from btshape.rules.chain_faults import data_from, failing, grouped, written_in
 from btshape.rules.conflicts import or_conflict
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import answers_at, fix_for
@@ -95,8 +95,8 @@ def _field_lost(analysis: ClassAnalysis, faults: list[FieldLost]) -> Finding:
         outcome = f"{loss}, while that step adds {listed(added)}"
         if fails_on := faults[0].fails_on:
             outcome = (
-                f"`{analysis.name}` {data_from(faults)} has {listed(names)} but lacks "
-                f"{listed(fails_on)}, so reconcile fails and {what_fails(analysis)}"
+                f"{failing(analysis, faults)}: they have {listed(names)} but lack "
+                f"{listed(fails_on)}, so reconcile fails"
             )
         message = (
             f"{outcome}. "
@@ -178,8 +178,8 @@ def _check_types(analysis: ClassAnalysis) -> Iterator[Finding]:
         actual = types.union([fault.actual for fault in faults])
         misfit = f"`{field.name}` arrives as `{actual}` but is declared `{field.type}`"
         message = (
-            f"For `{analysis.name}` {data_from(faults)}, {faults[0].example or misfit}. "
-            "Reconcile keeps it unchecked: convert it in a hook."
+            f"`{analysis.name}` {data_from(faults)} gets a value of the wrong type: "
+            f"{faults[0].example or misfit}. Convert it in a hook."
         )
         place = hook.place(write.value) if hook and write else analysis.place_of(field.name)
         fixes = partial(_convert, analysis, field, actual, faults)

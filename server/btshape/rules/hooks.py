@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import listed
 from btshape.edits.text import Fix, insert, remove, replace, set_version
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
@@ -81,9 +82,8 @@ def _check_real_hooks(analysis: ClassAnalysis) -> Iterator[Finding]:
             yield _duplicate(analysis, hook, step)
         else:
             yield _wrong_return(analysis, hook)
-    for step, hook in declaration.hooks.items():
-        if 0 < analysis.version <= step:
-            yield _unreachable(analysis, hook, step)
+    if steps := [step for step in declaration.hooks if 0 < analysis.version <= step]:
+        yield _unreachable(analysis, steps)
     for method in declaration.methods:
         if method.step and method.node.class_side:
             yield from _class_variables(analysis, method)
@@ -111,14 +111,16 @@ def _duplicate(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
     return finding_on(analysis, DUPLICATE_MIGRATION, message, place, (), lambda: fixes, related)
 
 
-def _unreachable(analysis: ClassAnalysis, hook: Method, step: int) -> Finding:
+def _unreachable(analysis: ClassAnalysis, steps: list[int]) -> Finding:
+    first, *others = hooks = [analysis.declaration.hooks[step] for step in steps]
     message = (
-        f"`{hook.node.selector}` never runs, "
+        f"{listed(hook.node.selector for hook in hooks)} never {'run' if others else 'runs'}, "
         f"because `{analysis.name}` is at version {analysis.version}. "
-        f"Write `shapeVersion: {step + 1}`."
+        f"Write `shapeVersion: {steps[-1] + 1}`."
     )
-    fixes = partial(_make_reachable, analysis, hook, step)
-    return finding_on(analysis, UNREACHABLE, message, hook.selector_span, fixes=fixes)
+    related = [Related(analysis.source, hook.selector_span, "Nor does this") for hook in others]
+    fixes = partial(_make_reachable, analysis, steps)
+    return finding_on(analysis, UNREACHABLE, message, first.selector_span, (), fixes, related)
 
 
 def _wrong_return(analysis: ClassAnalysis, hook: Method) -> Finding:
@@ -164,17 +166,18 @@ def _read_otherwise(analysis: ClassAnalysis, hook: Method, node: FieldAccess) ->
         yield Fix(f"Write `{text}`", [replace(analysis.source, hook.place(node), f"({text})")])
 
 
-def _make_reachable(analysis: ClassAnalysis, hook: Method, step: int) -> Iterator[Fix]:
+def _make_reachable(analysis: ClassAnalysis, steps: list[int]) -> Iterator[Fix]:
+    hooks = analysis.declaration.hooks
     earlier = analysis.version - 1
-    free = earlier > 0 and earlier not in analysis.declaration.hooks
-    if free:
-        renamed = replace(analysis.source, hook.selector_span, hook_selector(earlier))
+    free = earlier > 0 and earlier not in hooks
+    if free and len(steps) == 1:
+        renamed = replace(analysis.source, hooks[steps[0]].selector_span, hook_selector(earlier))
         yield Fix(f"Make it the hook for step {earlier}", [renamed])
-    if step < MAX_VERSION:
-        certain = step == analysis.version and not free
-        yield Fix(
-            f"Raise the version to {step + 1}", [set_version(analysis.found, step + 1)], certain
-        )
+    version = steps[-1] + 1
+    if version <= MAX_VERSION:
+        has_every_step = len(steps) == version - analysis.version
+        edit = set_version(analysis.found, version)
+        yield Fix(f"Raise the version to {version}", [edit], has_every_step and not free)
 
 
 def _why_not(method: Method, step: int | None) -> str:

@@ -10,7 +10,7 @@ from btshape.edits.text import Fix, insert, replace, statement_separator
 from btshape.evaluator.reconcile import unset_outcome
 from btshape.evaluator.spelling import spell
 from btshape.evaluator.values import Symbol
-from btshape.rules.chain_faults import data_from, grouped, is_key, nearest, what_fails, written_in
+from btshape.rules.chain_faults import data_from, failing, grouped, is_key, nearest, written_in
 from btshape.rules.findings import finding_on
 from btshape.rules.migration_fixes import answers, fix_for, pairing_at
 from btshape.rules.rule import Finding, Group, Rule, Severity
@@ -72,9 +72,8 @@ def _joined_later(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
     fault = faults[0]
     hook = analysis.declaration.hooks[fault.step]
     message = (
-        f"`{analysis.name}` {data_from(faults)} lacks `{spell(fault.key)}` if it was stored before "
-        f"the commit that added the field. This read then raises and {what_fails(analysis)}. "
-        "Guard it."
+        f"{failing(analysis, faults, is_sure=False)}: data from before the commit that added "
+        f"`{spell(fault.key)}` lacks it. Guard this read."
     )
     place = hook.place_or_selector(fault.site)
     fixes = partial(_mend_read, analysis, hook, fault)
@@ -88,14 +87,13 @@ def _missing_key(analysis: ClassAnalysis, faults: list[MissingKey]) -> Finding:
     starts = {each.start for each in faults}
     shapes = (trace.stored for trace in analysis.chain.traces if trace.start in starts)
     is_every_shape = all(any(each.stored == shape for each in faults) for shape in shapes)
-    verb = "has no" if is_every_shape and all(each.always for each in faults) else "may lack"
+    is_sure = is_every_shape and all(each.always for each in faults)
     key = f"`{spell(fault.key)}`"
     if why := _why_missing(analysis, fault):
         key += f" ({why})"
-    reader = fault.site.selector if isinstance(fault.site, Send) else "the read"
     message = (
-        f"`{analysis.name}` {data_from(faults)} {verb} {key}; "
-        f"`{reader}` raises and {what_fails(analysis)}. Guard the read or correct the key."
+        f"{failing(analysis, faults, is_sure)}: their data {'has no' if is_sure else 'may lack'} "
+        f"{key}. Guard the read or correct the key."
     )
     place = hook.place_or_selector(fault.site)
     fixes = partial(_mend_read, analysis, hook, fault)
@@ -110,9 +108,8 @@ def _undeclared_key(analysis: ClassAnalysis, faults: list[UndeclaredKey]) -> Fin
     options = nearest(fault.field, analysis.shape.fields)
     advice = f"Did you mean `#{options[0]}`?" if options else "Declare it or correct the key."
     message = (
-        f"`{analysis.name}` declares no `{spell(fault.key)}`, "
-        f"so reconcile drops what `{hook.node.selector}` puts there for {data_from(faults)}. "
-        f"{advice}"
+        f"`{analysis.name}` {data_from(faults)} loses what `{hook.node.selector}` puts under "
+        f"`{spell(fault.key)}`, as the class declares no such field. {advice}"
     )
     corrections = _corrections(analysis, place, options) if write else []
 

@@ -8,7 +8,7 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.chains.faults import MigrationRaises
 from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.evaluator.errors import NotUnderstood
-from btshape.rules.chain_faults import data_from, grouped, what_fails
+from btshape.rules.chain_faults import failing, grouped
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.declarations import Method
@@ -39,12 +39,10 @@ def check_raising(analysis: ClassAnalysis) -> Iterator[Finding]:
     for faults in grouped(analysis, MigrationRaises, lambda fault: (fault.step, id(fault.site))):
         fault = faults[-1]
         hook = analysis.declaration.hooks[fault.step]
-        data = data_from(faults)
-        if fault.data != "#{}":
-            data += f", such as `{fault.data}`"
+        given = f" on `{fault.data}`" if fault.data != "#{}" else ""
         message = (
-            f"`{hook.node.selector}` raises for `{analysis.name}` {data}: {fault.error.reason}. "
-            f"The step fails and {what_fails(analysis)}."
+            f"{failing(analysis, faults, is_sure=False)}: `{hook.node.selector}` raises{given}, "
+            f"as {fault.error.reason}."
         )
         place = hook.place_or_selector(fault.site)
         fixes = partial(_mend, analysis, hook, fault)

@@ -239,7 +239,7 @@ def _stale(analysis: ClassAnalysis, use: Use) -> Iterator[Finding]:
     else:
         advice = "Remove this use or name a current field."
     message = (
-        f"`{analysis.name}` no longer has `{use.name}` (last in v{analysis.retired[use.name]}). "
+        f"{analysis.title} no longer has `{use.name}` (last in v{analysis.retired[use.name]}). "
         f"{advice}"
     )
     fixes = []

@@ -9,7 +9,7 @@ from btshape.chains.faults import BadResult, DiscardedUpdate
 from btshape.edits.assignments import can_assign_at
 from btshape.edits.text import Edit, Fix, insert, replace
 from btshape.evaluator.unused import UPDATES, unused_sends
-from btshape.rules.chain_faults import data_from, grouped, what_fails
+from btshape.rules.chain_faults import data_from, failing, grouped
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.syntax.declarations import Method
@@ -77,8 +77,8 @@ def _check_discarded(analysis: ClassAnalysis) -> Iterator[Finding]:
         is_inside_helper = id(site) not in unused_sends(body)
         if is_inside_helper:
             message = (
-                f"`{site.selector}` throws an update of the Dictionary away, "
-                f"so {data} never gets that change. Keep its result there."
+                f"{data} misses a change: `{site.selector}` throws an update of the Dictionary "
+                "away. Keep its result there."
             )
             yield finding_on(analysis, DISCARDED_UPDATE, message, hook.place(site))
             continue
@@ -94,8 +94,8 @@ def _check_discarded(analysis: ClassAnalysis) -> Iterator[Finding]:
             cause = "nothing uses it"
             fixes = partial(_keep, analysis, hook, site)
         message = (
-            f"`{site.selector}` answers {_what_is_answered(site)} and {cause}, "
-            f"so {data} never gets this change. Keep the result."
+            f"{data} never gets this change: `{site.selector}` answers "
+            f"{_what_is_answered(site)} and {cause}. Keep the result."
         )
         yield finding_on(
             analysis, DISCARDED_UPDATE, message, hook.place(site), _keys(update), fixes
@@ -109,11 +109,10 @@ def _what_is_answered(update: Send) -> str:
 def _bad_result(analysis: ClassAnalysis, faults: list[BadResult]) -> Finding:
     fault = faults[0]
     hook = analysis.declaration.hooks[fault.step]
-    message = (
-        f"For `{analysis.name}` {data_from(faults)}, "
-        f"`{hook.node.selector}` gives no Dictionary: {fault.reason}. "
-        f"The step fails and {what_fails(analysis)}."
-    )
+    problem = f"gives no Dictionary, as {fault.reason}"
+    if fault.raises:
+        problem = f"always fails, as {fault.reason}"
+    message = f"{failing(analysis, faults, fault.raises)}: `{hook.node.selector}` {problem}."
     place = hook.place_or_selector(fault.site)
     fixes = partial(_add_branch, analysis, hook, fault.site)
     return finding_on(analysis, BAD_RESULT, message, place, fixes=fixes)

@@ -49,16 +49,16 @@ def check_shipped(analysis: ClassAnalysis) -> Iterator[Finding]:
 
 def _changed(analysis: ClassAnalysis, change: HookChange) -> str:
     shipped, comparison = change
-    hook = f"`{hook_selector(shipped.step)}` of `{analysis.name}`"
+    selector = hook_selector(shipped.step)
     if isinstance(comparison, NotCompared):
         return (
-            f"{hook} is not the code that shipped {shipped.where}, and the two cannot be compared: "
-            f"{comparison.reason}. If their results differ, restore it and add a new step."
+            f"`{selector}` of `{analysis.name}` is not the code that shipped {shipped.where}, and "
+            f"the two cannot be compared: {comparison.reason}. "
+            "If their results differ, restore it and add a new step."
         )
     return (
-        f"Data that is already migrated will disagree with the rest: {hook} shipped "
-        f"{shipped.where}, and {comparison}. Restore it, and make the change in "
-        f"`{hook_selector(analysis.version)}`."
+        f"Migrated and unmigrated `{analysis.name}` data will disagree: `{selector}` shipped "
+        f"{shipped.where}, and {comparison}. Restore it, and make the change in a new step."
     )
 
 

@@ -16,7 +16,7 @@ from btshape.inference.serialising import UPGRADE
 from btshape.rules.findings import finding_on
 from btshape.rules.reader_fixes import reader_fixes
 from btshape.rules.rule import Finding, Group, Related, Rule, Severity
-from btshape.rules.value_wording import effect_on_old_ones, what_changed, what_goes_wrong
+from btshape.rules.value_wording import effect_on_old_ones, mishandled, what_changed
 from btshape.shapes.tree import Package
 from btshape.syntax.source import Source
 
@@ -103,8 +103,15 @@ def _message(value: ClassAnalysis, failures: list[Failure], names: list[str]) ->
         names = [*names, *change.added]  # they may be the other half of a rename
     changed = what_changed(change, names) or what_changed(change, change.names)
     home = max(storings(value), key=lambda each: each.is_writer)
-    subject = f"`{value.name}` {changed}, and" if changed else f"`{value.name}`"
-    return f"{subject} is {home.route}. {_advice(value, failures)}"
+    reader, _, harm = failures[0]
+    if reader and harm.trouble is not Trouble.STALE:
+        subject = f"`{value.name}` {changed}, and" if changed else f"`{value.name}`"
+        return mishandled(harm, f"`{reader.site.body.title}`", f"{subject} is {home.route}")
+    cause = f"the class {changed}, and " if changed else ""
+    return (
+        f"Each old `{value.name}` {home.route} {_effect(change, harm.fields)}: {cause}no hook "
+        f"reaches stored data. {_advice(value, change, failures)}"
+    )
 
 
 def _names(value: ClassAnalysis, failures: list[Failure]) -> list[str]:
@@ -132,30 +139,20 @@ def is_replaced(value: ClassAnalysis, finding: Finding) -> bool:
     return {name for check in checks for name in check.change.names}.issuperset(finding.fields)
 
 
-def _advice(value: ClassAnalysis, failures: list[Failure]) -> str:
-    reader, past, harm = failures[0]
-    if reader and harm.trouble is not Trouble.STALE:
-        problem = what_goes_wrong(harm, f"`{reader.site.body.title}`")
-        remedy = (
-            "Mend it." if harm.trouble is not Trouble.NOT_FOLLOWED else "Accept this if it does."
-        )
-        return f"{problem[0].upper()}{problem[1:]}. {remedy}"
-    change = past[value.found].change
+def _advice(value: ClassAnalysis, change: ValueChange, failures: list[Failure]) -> str:
     titles = [*dict.fromkeys(each.reader.site.body.title for each in failures if each.reader)]
     remedy = f"Rebuild them in {listed(titles)}."
     if not titles:
         remedy = f"No reader is in sight: give what is read to `{value.name} {UPGRADE}`."
-    effect = _effect(change, harm.fields)
-    harm_done = f"No bump or hook reaches what is written, so old ones {effect}."
     if not change.added and not change.dropped:
-        harm_done += " Their keys do not tell them from new ones."
-    return f"{harm_done} {remedy}"
+        return f"Their keys do not tell them from new ones. {remedy}"
+    return remedy
 
 
 def _effect(change: ValueChange, names: tuple[str, ...]) -> str:
     is_filled_in = change.added and set(change.added).isdisjoint(names)
     if is_filled_in and (dropped := [name for name in change.dropped if name in names]):
-        return f"get the default for {listed(change.added)}, whatever {listed(dropped)} was"
+        return f"gets the default for {listed(change.added)}, whatever {listed(dropped)} was"
     return effect_on_old_ones(change, names)
 
 

@@ -185,7 +185,7 @@ def _change_and_effect(analysis: ClassAnalysis, rule: Rule, changes: Difference)
 
 
 def _named(descendants: list[ClassAnalysis]) -> str:
-    names = [f"`{each.name}`" for each in descendants[:_MOST_NAMED]]
+    names = [each.title for each in descendants[:_MOST_NAMED]]
     if len(descendants) > _MOST_NAMED:
         names.append("others")
     return listed(names, mark="")

@@ -11,7 +11,7 @@ from btshape.chains.faults import LeftUnset
 from btshape.edits.operations import fill_by_hand
 from btshape.edits.text import Fix, insert
 from btshape.evaluator.reconcile import WhenAbsent, unset_outcome
-from btshape.rules.chain_faults import data_from, unaccepted, what_fails
+from btshape.rules.chain_faults import data_from, failing, unaccepted
 from btshape.rules.findings import finding_on
 from btshape.rules.rule import Finding, Group, Rule, Severity
 from btshape.rules.unbumped import DROPPED
@@ -41,10 +41,7 @@ def check_unset(analysis: ClassAnalysis) -> Iterator[Finding]:
         yield from _check_descendants(analysis)
     elif faults := _faults(analysis):
         names = _names(faults)
-        message = (
-            f"`{analysis.name}` {data_from(faults)} lacks {listed(names)}, "
-            f"so {_consequence(analysis, faults[0])}. Give {it(names)} a default."
-        )
+        message = f"{_harm(analysis, faults)}. Give {it(names)} a default."
         fixes = partial(_fill, analysis, names, max(fault.start for fault in faults))
         yield finding_on(analysis, LEFT_UNSET, message, analysis.place_of(names[0]), names, fixes)
 
@@ -53,10 +50,11 @@ def _names(faults: list[LeftUnset]) -> list[str]:
     return [*dict.fromkeys(fault.field for fault in faults)]
 
 
-def _consequence(analysis: ClassAnalysis, fault: LeftUnset) -> str:
-    if fault.outcome is WhenAbsent.FAILS:
-        return f"reconcile fails and {what_fails(analysis)}"
-    return "reconcile puts `nil` there, against the annotation"
+def _harm(analysis: ClassAnalysis, faults: list[LeftUnset]) -> str:
+    names = listed(_names(faults))
+    if faults[0].outcome is WhenAbsent.FAILS:
+        return f"{failing(analysis, faults)}: they lack {names}, so reconcile fails"
+    return f"`{analysis.name}` {data_from(faults)} gets `nil` in {names}, against the annotation"
 
 
 def _faults(analysis: ClassAnalysis) -> list[LeftUnset]:
@@ -104,12 +102,9 @@ def _check_descendants(analysis: ClassAnalysis) -> Iterator[Finding]:
         return
     first, faults = harmed[0]
     names = _names(faults)
-    descendants = listed(descendant.name for descendant, _ in harmed)
-    message = (
-        f"`{analysis.name}` adds {listed(names)}, "
-        f"which existing instances of descendants ({descendants}) lack, "
-        f"so {_consequence(first, faults[0])}. Give {it(names)} a default."
-    )
+    message = f"{_harm(first, faults)}. Give {it(names)} a default."
+    if others := [descendant.title for descendant, _ in harmed[1:]]:
+        message += f" The same goes for {listed(others, mark='')}."
     fixes = partial(_give_defaults, analysis, names)
     yield finding_on(analysis, LEFT_UNSET, message, analysis.place_of(names[0]), names, fixes)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import listed, sentence
 from btshape.chains.pasts import Harm, Trouble, ValueChange
 
 
@@ -18,16 +18,25 @@ def what_changed(change: ValueChange, names: Collection[str]) -> str:
 
 
 def effect_on_old_ones(change: ValueChange, names: Collection[str]) -> str:
-    """To follow a plural subject."""
+    """To follow a singular subject."""
     if lacking := [name for name in change.added if name in names]:
-        return f'raise "key not found" on reading {listed(lacking)}'
+        return f'raises "key not found" on reading {listed(lacking)}'
     if unconverted := [name for name in (*change.retyped, *change.converted) if name in names]:
-        return f"keep the old value of {listed(unconverted)}"
-    return "keep a key that makes them unequal to new ones"
+        return f"keeps the old value of {listed(unconverted)}"
+    return "keeps a key that makes it unequal to new ones"
 
 
-def what_goes_wrong(harm: Harm, code: str) -> str:
-    """For code that tries to rebuild it."""
+def mishandled(harm: Harm, code: str, cause: str) -> str:
+    """The message for code that tries to rebuild it."""
+    remedy = (
+        "If it is rebuilt, accept this."
+        if harm.trouble is Trouble.NOT_FOLLOWED
+        else f"Mend {code}."
+    )
+    return f"{sentence(_what_goes_wrong(harm, code))} {sentence(cause)} {remedy}"
+
+
+def _what_goes_wrong(harm: Harm, code: str) -> str:
     name = harm.value.name
     if harm.trouble is Trouble.LOST and harm.reason:
         return f"given an old `{name}`, {code} {harm.reason}"
@@ -42,4 +51,4 @@ def what_goes_wrong(harm: Harm, code: str) -> str:
     if harm.trouble is Trouble.DAMAGED:
         how = harm.reason or f"changes {listed(harm.fields)}"
         return f"given a current `{name}`, {code} {how}"
-    return f"{code} is not seen to rebuild it, as {harm.reason}"
+    return f"{code} is not seen to rebuild an old `{name}`, as {harm.reason}"
