@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from functools import partial
 from typing import Any, BinaryIO
 
 from lsprotocol import types
@@ -16,6 +18,19 @@ _USUAL_EXCHANGES = {
     types.CodeActionParams: types.CodeAction,
     types.RenameParams: types.WorkspaceEdit,
 }
+
+
+class Protocol(LanguageServerProtocol):
+    """Lets a handler return a Future, and replies when that is done. There is no asyncio loop."""
+
+    def _send_handler_result(self, future: Future[Any], *, msg_id: int | str) -> None:
+        reply = partial(super()._send_handler_result, msg_id=msg_id)
+        has_result = not future.cancelled() and future.exception() is None
+        if has_result and isinstance(later := future.result(), Future):
+            self._request_futures[msg_id] = later  # where a cancellation finds it
+            later.add_done_callback(reply)
+        else:
+            reply(future)
 
 
 class _Framing:

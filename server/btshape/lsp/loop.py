@@ -22,7 +22,7 @@ from pygls.exceptions import (
 )
 
 from btshape.lsp import adapter
-from btshape.lsp.server import Server
+from btshape.lsp.server import WAKE_UP, Server
 
 _log = logging.getLogger(__name__)
 _END_OF_INPUT = object()
@@ -43,7 +43,7 @@ def _fill(inbox: SimpleQueue[Any], stream: BinaryIO) -> None:
 def serve(server: Server) -> int:
     """Answers the exit status."""
     adapter.write_to(server.protocol, sys.stdout.buffer)
-    inbox: SimpleQueue[Any] = SimpleQueue()
+    inbox = server.inbox
     stream = open(sys.stdin.fileno(), "rb", closefd=False)
     threading.Thread(target=_fill, args=(inbox, stream), daemon=True).start()
     sys.setswitchinterval(_READER_WAIT)
@@ -60,8 +60,9 @@ def serve(server: Server) -> int:
             return 0
         if isinstance(message, dict) and message.get("method") == types.EXIT:
             return 0 if adapter.is_shut_down(server.protocol) else 1
-        _handle(server, message)
-        worker.follows_message = True
+        if message is not WAKE_UP:
+            _handle(server, message)
+            worker.follows_message = True
         idle = 0
     return 0
 
@@ -101,6 +102,8 @@ class _Worker:
         with _collecting_garbage():
             idle = self._work_a_slice()
             server.report_status()
+            if idle:
+                idle = min(idle, server.use_idle_time(self._has_message))
         if idle:
             self._behind_since = None
         return idle

@@ -1,9 +1,12 @@
 """The server's state, and what it sends without being asked."""
 
 import logging
+import math
 import os
 import time
+from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any
 
 from lsprotocol import types
@@ -13,8 +16,10 @@ import btshape
 from btshape.features.comparisons import Comparisons
 from btshape.features.presave import pop_up
 from btshape.features.save_warnings import SaveWarnings
+from btshape.lsp.adapter import Protocol
 from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
+from btshape.lsp.errands import Errands
 from btshape.lsp.status import Progress, Status, status_of
 from btshape.rules.references import DEPRECATED_FIELD
 from btshape.rules.rule import SEVERITIES, Finding
@@ -22,6 +27,7 @@ from btshape.session.session import Session
 from btshape.syntax.source import Source
 from btshape.workspace.tree import is_source
 
+WAKE_UP = object()  # in the inbox, it only ends the wait for a message
 _RULES_PAGE = Path(btshape.__file__).with_name("rules.md").as_uri()
 _DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True, "basicFeatures": True}
 
@@ -36,7 +42,11 @@ class Server(LanguageServer):
     def __init__(self) -> None:
         # pygls' incremental sync breaks lines at form feeds, which corrupts its copy of the text.
         sync = types.TextDocumentSyncKind.Full
-        super().__init__("btshape", btshape.__version__, text_document_sync_kind=sync)
+        super().__init__(
+            "btshape", btshape.__version__, text_document_sync_kind=sync, protocol_cls=Protocol
+        )
+        self.inbox: SimpleQueue[Any] = SimpleQueue()
+        self.errands = Errands(lambda: self.inbox.put(WAKE_UP))
         self.is_initialized = False  # by the request
         self.is_ready = False  # by the notification after it
         self.options: dict[str, Any] = {}
@@ -124,6 +134,11 @@ class Server(LanguageServer):
             if self.options.get("saveWarningNotification"):
                 content = {"saved": self.documents.uri(path)}
                 self.protocol.notify("btshape/saveWarningWithdrawn", content)
+
+    def use_idle_time(self, should_stop: Callable[[], bool]) -> float:
+        """For when indexing and checking are done. Answers how soon it wants more."""
+        self.errands.finish()
+        return math.inf
 
     def report_status(self) -> None:
         self._withdraw_save_warnings()
