@@ -47,6 +47,8 @@ def _examples(source: Source, words: list[str]) -> Iterator[_Example]:
 
 def uses_in_examples(classes: Classes, source: Source, names: Collection[str]) -> Iterator[Use]:
     """In a Markdown file's `beamtalk` fences, or in the fences of a source file's doc comments."""
+    if not names:
+        return
     for code, offsets in _examples(source, spellings(names)):
         for use in uses_in(classes, code, names):
             # An example that declares a class shows a version of its own.
@@ -61,8 +63,7 @@ def uses_in_examples(classes: Classes, source: Source, names: Collection[str]) -
 def uses_with_examples(classes: Classes, source: Source, names: Collection[str]) -> Iterator[Use]:
     if not source.path.endswith(".md"):
         yield from uses_in(classes, source, names)
-    if names:
-        yield from uses_in_examples(classes, source, names)
+    yield from uses_in_examples(classes, source, names)
 
 
 def keys_in(document: Source, names: Collection[str]) -> Iterator[Use]:

@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from btshape.workspace.tree import WorkingTree
 
-_STATS_AT_A_TIME = 100
+_STATS_AT_A_TIME = 25
 
 
 def changed_files(tree: WorkingTree) -> Generator[None, None, list[str]]:

@@ -44,6 +44,8 @@ def symbols_in(annotation: Type | None) -> list[str]:
         return []
     if annotation.kind == "symbol":
         return [annotation.name]
+    if not annotation.arguments:
+        return []
     return [*dict.fromkeys(name for each in annotation.arguments for name in symbols_in(each))]
 
 

@@ -237,6 +237,9 @@ class Graph:
         node.changed_at = self._revision
 
     def _set_reads(self, node: _Node, reads: dict[_Node, None]) -> None:
+        in_order = tuple(reads)
+        if in_order == node.reads:
+            return
         for read in node.reads:
             if read not in reads:
                 del read.readers[node]
@@ -244,7 +247,7 @@ class Graph:
                     self._unread.append(read)
         for read in reads:
             read.readers[node] = None
-        node.reads = tuple(reads)
+        node.reads = in_order
 
     def _forget(self, node: _Node) -> None:
         if not node.readers and self._nodes.get(node.key) is node:

@@ -88,6 +88,8 @@ class Selection:
     def watched_fields_in(self, source: Source) -> set[str]:
         """Includes every retired or deprecated field that the text names."""
         self._mention_inputs.read(source.path if is_source(source.path) else _ALL_DOCUMENTS)
+        if not self._field_words:
+            return set()
         words = prefilter.words_in(source.vocabulary, self._field_words)
         return {field for word in words for field in self._field_by_word[word]}
 
