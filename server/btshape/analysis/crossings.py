@@ -5,18 +5,17 @@ from collections.abc import Collection
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.held import annotated_values
 from btshape.analysis.homes import enclosing_fields
-from btshape.tracking.answers import tracked
+from btshape.shapes.model import Shape
 
 
 def may_have_crossed(analysis: ClassAnalysis, dropped: Collection[str]) -> bool:
     """Whether a Value in the class, or a class around it, has gained a field of such a name."""
-    return bool(dropped) and not gained_by_neighbours(analysis).isdisjoint(dropped)
+    return bool(dropped) and not gained_by_neighbours(analysis, analysis.shape).isdisjoint(dropped)
 
 
-@tracked
-def gained_by_neighbours(analysis: ClassAnalysis) -> set[str]:
-    neighbours = annotated_values(analysis, analysis.shape)
-    if analysis.shape.is_value:
+def gained_by_neighbours(analysis: ClassAnalysis, shape: Shape) -> set[str]:
+    neighbours = annotated_values(analysis, shape)
+    if shape.is_value:
         around = enclosing_fields(analysis.classes, analysis.found, lambda _: True)
         neighbours += [each.holder for each in around]
     return {

@@ -83,6 +83,7 @@ class OpenFamilies:
 def _look_up_what_drafts_need(analysis: ClassAnalysis) -> None:
     """Only what is slow to find and outlasts a change of the ancestor's fields."""
     member_indent(analysis.found)
-    gained_by_neighbours(analysis)
+    if committed := analysis.baseline.base_record(analysis.found):
+        gained_by_neighbours(analysis, committed.shape)
     if git := analysis.baseline.git:
         git.earlier_shapes(analysis.found, analysis.classes, analysis.version)
