@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from string import ascii_uppercase
 from typing import NamedTuple, TypeVar
 
@@ -80,8 +80,8 @@ def parse_lock(text: str) -> Lock:
                 key = None
             elif key and (found := _VERSION.fullmatch(line)):
                 shape = _read_version(lock[key], key.name, found)
-            elif key and shape and (found := _FIELD.fullmatch(line)):
-                _add(shape.fields, found[3], _read_field(found))
+            elif key and shape and (slot := _read_field(line)):
+                _add(shape.fields, slot.name, slot)
             elif key and (found := _HOOK.fullmatch(line)):
                 _read_hook_line(lock[key], found)
             else:
@@ -136,7 +136,11 @@ def _read_version(entry: Entry, name: str, found: re.Match[str]) -> Shape | None
     return shape
 
 
-def _read_field(found: re.Match[str]) -> Field:
+@lru_cache(maxsize=1 << 15)  # a field's line is repeated for each version and each descendant
+def _read_field(line: str) -> Field | None:
+    found = _FIELD.fullmatch(line)
+    if found is None:
+        return None
     flags, owner, name, written, meant, spelling, default = found.groups()
     annotation = parse_type(written) if written else None
     if spelling == "=json":
@@ -184,10 +188,12 @@ def _hook_line(step: int, line: str) -> str:
     return f"  hook {step} |json {json.dumps(line)}"
 
 
+def locked_ancestors(shape: Shape) -> tuple[str, ...]:
+    return tuple(name for name in shape.ancestors if name not in ("Object", "ProtoObject"))
+
+
 def _version_lines(shape: Shape) -> list[str]:
-    ancestors = "".join(
-        f" < {name}" for name in shape.ancestors if name not in ("Object", "ProtoObject")
-    )
+    ancestors = "".join(f" < {name}" for name in locked_ancestors(shape))
     heading = f"  version {shape.version}"
     if shape.typed:
         heading += " typed"
