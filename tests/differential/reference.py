@@ -43,6 +43,7 @@ def without_shortcuts():
         patch.setattr(Source, "is_blob", lambda text, blob_id: False)
         patch.setattr(prefilter, "headers", _generous_headers)
         patch.setattr(prefilter, "declaring_part", lambda text: text)
+        patch.setattr(prefilter, "may_define", lambda text, selector: True)
         patch.setattr(prefilter, "may_name", lambda text, word: True)
         patch.setattr(prefilter, "is_plain_method", lambda piece: False)
         patch.setattr(prefilter, "may_have_a_past", lambda text: True)

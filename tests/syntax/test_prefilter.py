@@ -29,6 +29,8 @@ SPELLINGS = [
     "Actor subclass: Cart\n  a => 1\n    shapeVersion: 2",
     "Actor subclass: Cart\n  a => (1\n  total = 0\n  b => 2",
     "Actor subclass: Cart\n  a => 1. state: n = 0",
+    "Actor subclass: Cart\n  sealed class at: /* a */ k\n    put: v -> Self => 1. + n => 2",
+    "Actor subclass: Cart\n  class class => 1\n  internal -> Nil => 2\nCart class >> =:= n => 3",
     'Actor subclass: Cart\n  a => "\n    //". state: n = 0',
     "Actor subclass: Cart\n  a => #'\n    //'. state: n = 0",
     "Actor subclass: Cart\n  a => 1 /*\n    // */. state: n = 0",
@@ -77,6 +79,10 @@ def assert_superset(text):
     for each in outline.classes:
         assert each.name in headers.classes, text
         assert each.superclass is None or each.superclass.name in headers.superclasses, text
+        for method in each.methods:
+            piece = Source("a.bt", text).piece_at(method.span.start)
+            assert prefilter.may_define(piece.text, method.node.selector), text
+            assert prefilter.may_define(text, method.node.selector), text
         if each.clauses or each.hooks:
             assert prefilter.may_have_a_past(text), text
     assert declared(prefilter.declaring_part(text) + " 1\n") == declared(text), text
@@ -113,4 +119,5 @@ def test_it_does_skip_something():
     )
     assert sum(map(prefilter.is_plain_method, cut(CLASS))) >= 2
     assert prefilter.is_plain_method(Piece(0, "  a => 1\n\n  /// The actor's state.\n", "class"))
+    assert not prefilter.may_define("  a => rates at: name put: #{#b => 1}", "at:put:")
     assert prefilter.words_in("subtotal é.total2 #owner", {"total", "owner"}) == {"owner"}

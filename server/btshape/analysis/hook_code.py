@@ -28,12 +28,10 @@ def called_code(
             selectors.update(receivers.read(holder, method))
         pending = []
         for holder in receivers.classes:
-            for selector in selectors:
-                for class_side in (True, False):
-                    key = (holder.name, selector, class_side)
-                    if key not in reached and (called := holder.method(selector, class_side)):
-                        reached[key] = called
-                        pending.append((holder, called))
+            for (selector, side), called in holder.methods_among(frozenset(selectors)).items():
+                if (holder.name, selector, side) not in reached:
+                    reached[holder.name, selector, side] = called
+                    pending.append((holder, called))
     return frozenset((key, canonical_method(method)) for key, method in reached.items())
 
 

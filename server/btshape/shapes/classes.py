@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -12,6 +12,7 @@ from btshape.shapes import stdlib
 from btshape.shapes.model import Field, Shape, is_same_shape
 from btshape.shapes.tree import Package, Tree, is_under, reachable_packages
 from btshape.shapes.types import NIL, own_names, union
+from btshape.syntax import prefilter
 from btshape.syntax.declarations import Acceptance, ClassDeclaration
 from btshape.syntax.members import parse_type
 from btshape.syntax.nodes import MethodNode, Type
@@ -152,13 +153,21 @@ class Class:
     @tracked_by(operator.is_)
     def method(self, selector: str, class_side: bool, /) -> MethodNode | None:
         """One that the class itself declares."""
-        first_keyword = selector.partition(":")[0]
-        if first_keyword not in self.source.text:
-            return None
-        for method in self._among(self.source.outline_mentioning(first_keyword).classes).methods:
-            if method.node.selector == selector and method.node.class_side == class_side:
-                return method.node
-        return None
+        return self._methods_among([selector]).get((selector, class_side))
+
+    @tracked
+    def methods_among(self, selectors: frozenset[str]) -> dict[tuple[str, bool], MethodNode]:
+        """Like `method`, for many at once: by selector and whether it is on the class side."""
+        return self._methods_among(selectors)
+
+    def _methods_among(self, selectors: Collection[str]) -> dict[tuple[str, bool], MethodNode]:
+        source = self.source
+        likely = [each for each in selectors if prefilter.may_define(source.text, each)]
+        if not likely:
+            return {}
+        outline = source.outline_defining(*likely)
+        nodes = (method.node for method in reversed(self._among(outline.classes).methods))
+        return {(it.selector, it.class_side): it for it in nodes if it.selector in likely}
 
 
 class Classes:

@@ -14,6 +14,7 @@ from btshape.syntax.lookahead import (
     declaration_at,
     has_shallow_line,
     may_declare,
+    method_header_end,
 )
 
 _WORD = re.compile(r"\w+", re.ASCII)
@@ -113,6 +114,18 @@ def may_name(text: str, word: str) -> bool:
     if word not in text:
         return False
     return not word.isidentifier() or re.search(rf"{word}\b", text, re.ASCII) is not None
+
+
+def may_define(text: str, selector: str) -> bool:
+    """Whether a method's header may start with the selector's first part."""
+    first_part = "".join(selector.partition(":")[:2])
+    at = text.find(first_part)
+    while at >= 0:
+        is_in_arrow = text[at - 1 : at + 1] == "->"
+        if not is_in_arrow and method_header_end(text, at):
+            return True
+        at = text.find(first_part, at + 1)
+    return False
 
 
 def words_in(text: str, wanted: set[str]) -> set[str]:

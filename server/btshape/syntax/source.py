@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from btshape.syntax import prefilter
@@ -43,12 +43,21 @@ class Source:
         return successor
 
     def forget_bodies(self) -> None:
-        """Frees what only a full parse needed."""
+        """Frees all but the outline, and the hooks, which other versions of the file share."""
         for name in ("full_outline", "lines", "_pieces"):
             self.__dict__.pop(name, None)
-        kept = [key for key, is_ordinary in self._is_ordinary.items() if not is_ordinary]
-        self._parsed = {key: self._parsed[key] for key in kept if key in self._parsed}
-        self._is_ordinary = dict.fromkeys(kept, False)
+        self._parsed = {
+            key: members
+            for key, members in self._parsed.items()
+            if self._is_ordinary.get(key) is False and members and members[0].kind == "method"
+        }
+        self._is_ordinary = dict.fromkeys(self._parsed, False)
+
+    def forget_outline(self) -> None:
+        """Frees all that was parsed."""
+        self._parsed = {}
+        self.forget_bodies()
+        self.__dict__.pop("outline", None)
 
     def is_blob(self, blob_id: str) -> bool:
         """Whether git would give the text this id, whatever its line endings."""
@@ -99,9 +108,16 @@ class Source:
 
     def outline_mentioning(self, *words: str) -> Outline:
         """Has at least the methods that hold one of the words; the caller picks them out."""
+        return self._outline_where(prefilter.may_name, words)
+
+    def outline_defining(self, *selectors: str) -> Outline:
+        """Has at least the methods with these selectors."""
+        return self._outline_where(prefilter.may_define, selectors)
+
+    def _outline_where(self, test: Callable[[str, str], bool], words: Sequence[str]) -> Outline:
         if "full_outline" in self.__dict__:
             return self.full_outline
-        return self._outline(lambda piece: any(prefilter.may_name(piece.text, it) for it in words))
+        return self._outline(lambda piece: any(test(piece.text, word) for word in words))
 
     def _outline(self, is_wanted: Callable[[Piece], bool]) -> Outline:
         def members_of(piece: Piece) -> Members | None:
