@@ -267,12 +267,12 @@ def write(project, texts):
 
 
 def with_a_past(project, seed):
-    """Commits a few states, and for every fourth seed a lock."""
+    """Commits a few states, and for every other seed a lock: an old one, or a current one."""
     generator = Generator(seed)
     (project.root / "beamtalk.toml").unlink()
     for step in range(4):
         write(project, generator.texts())
-        if step == 1 and seed % 4 == 0:
+        if (step, seed % 4) in ((1, 0), (3, 2)):
             _lock_whatever_stands(project)
         project.commit()
         for _ in range(4):

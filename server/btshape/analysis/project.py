@@ -22,6 +22,9 @@ class Candidates(Protocol):
 
     def changed_files(self) -> list[str]: ...
 
+    def is_as_locked(self, name: str, package: Package) -> bool:
+        """Unlike the others, this one errs towards False."""
+
     def watched_fields_in(self, source: Source) -> set[str]: ...
 
     def files_watching(self, field: str) -> list[str]: ...

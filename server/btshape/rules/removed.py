@@ -166,6 +166,8 @@ def _renamed_actor(project: ProjectAnalysis, baseline: Baseline, former: _Former
 
 def _is_still_here(project: ProjectAnalysis, baseline: Baseline, name: str) -> bool:
     """A namesake among the tests does not stand in for a class that was locked under src/."""
+    if project.candidates.is_as_locked(name, baseline.package):
+        return True
     if not project.classes.in_package(name, baseline.package):
         return False
     lock = baseline.lock or Lock()

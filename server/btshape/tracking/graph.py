@@ -53,7 +53,7 @@ class _Node:
         self.is_same = is_same  # None for an input
         self.value = _NO_VALUE
         self.reads: tuple[_Node, ...] = ()
-        self.readers: dict[_Node, None] = {}
+        self.readers: list[_Node] = []  # a set would take three times the memory
         self.checked_at = self.changed_at = _NEVER  # revisions
         self.era = _NEVER  # it is doubted unless this is the graph's
 
@@ -74,6 +74,13 @@ class Graph:
 
     def __len__(self) -> int:
         return len(self._nodes)
+
+    def clear(self) -> None:
+        """Frees all answers now. They refer to each other, and a full collection is rare."""
+        for node in self._nodes.values():
+            node.readers.clear()
+        self._nodes.clear()
+        self._changed.clear()
 
     @property
     def is_working(self) -> bool:
@@ -242,11 +249,13 @@ class Graph:
             return
         for read in node.reads:
             if read not in reads:
-                del read.readers[node]
+                read.readers.remove(node)
                 if not read.readers:
                     self._unread.append(read)
+        before = set(node.reads)
         for read in reads:
-            read.readers[node] = None
+            if read not in before:
+                read.readers.append(node)
         node.reads = in_order
 
     def _forget(self, node: _Node) -> None:

@@ -2,7 +2,8 @@
 
 A file can have findings if it differs from the base, if it has a past of its own, or if it names
 something that has changed: a class, an alias, a retired or deprecated field. The prefilter tells
-all of that from the text. Inference adds the holders of the Values that have changed.
+all of that from the text. Inference adds the holders of the Values that have changed, and a survey
+the classes that differ from the lock.
 
 The selection only grows, and selecting a file that has no findings costs only time. Once a file is
 selected, the graph keeps its findings current; nothing here says when to check it again.
@@ -19,6 +20,7 @@ from btshape.shapes.tree import Package, reachable_packages
 from btshape.syntax import prefilter
 from btshape.syntax.source import Source
 from btshape.tracking.answers import Inputs
+from btshape.workspace.lock_survey import classes_as_locked
 from btshape.workspace.tree import WorkingTree, is_source
 
 _ALL_DOCUMENTS = ""
@@ -56,6 +58,8 @@ class Selection:
         self._new_words: set[str] = set()
         self._changed_files: set[str] = set()  # deleted ones too
         self._users: dict[str, set[str]] = {}  # by root
+        self._as_locked: dict[str, set[str]] = {}  # names, by root
+        self._lock_inputs: Inputs[str] = Inputs(tree.graph)
         self._user_inputs: Inputs[str] = Inputs(tree.graph)
         self._holding_inputs: Inputs[str] = Inputs(tree.graph)
         self._field_inputs: Inputs[str] = Inputs(tree.graph)
@@ -85,6 +89,11 @@ class Selection:
         self._file_inputs.read(None)
         return sorted(self._changed_files)
 
+    def is_as_locked(self, name: str, package: Package) -> bool:
+        """True only if the package still declares the class, and no lock says otherwise of it."""
+        self._lock_inputs.read(package.root)
+        return name in self._as_locked.get(package.root, ()) and name not in self._changed_names
+
     def watched_fields_in(self, source: Source) -> set[str]:
         """Includes every retired or deprecated field that the text names."""
         self._mention_inputs.read(source.path if is_source(source.path) else _ALL_DOCUMENTS)
@@ -113,6 +122,8 @@ class Selection:
                     if (snapshot, seen) not in compared:
                         compared.add((snapshot, seen))
                         yield from self._compare(snapshot, seen)
+        for package in reachable_packages(self._tree, packages):
+            yield from self._compare_with_locks(package)
         sources = filter(None, map(self._tree.source, self._scanned))
         for name in _in_cycles(sources):
             for path in self._tree.likely_declaring(name):
@@ -138,7 +149,7 @@ class Selection:
                 continue
             if has_nothing_to_differ_from or baseline.release is not None:
                 self.note_change(source)
-            elif baseline.lies_outside_git or prefilter.may_have_a_past(source.text):
+            elif prefilter.may_have_a_past(source.text):
                 self._select(path)
             if baseline.git and "shapeVersion" in source.text:
                 baseline.git.start_log()
@@ -161,6 +172,20 @@ class Selection:
                 self.note_change(snapshot.source(path))
                 yield
 
+    def _compare_with_locks(self, package: Package) -> Iterator[None]:
+        as_locked: set[str] = set()
+        if locks := self._baseline_of(package).locks:
+            unselected = [path for path in self._tree.paths_of(package) if path not in self.paths]
+            for path, names in classes_as_locked(self._tree, locks, unselected):
+                if names is None:
+                    self._select(path)
+                else:
+                    as_locked.update(names)
+                yield
+        if as_locked != self._as_locked.get(package.root, set()):
+            self._as_locked[package.root] = as_locked
+            self._lock_inputs.changed(package.root)
+
     def note_change(self, source: Source | None) -> None:
         """Takes either side of a change."""
         if source is None or not is_source(source.path):
@@ -179,6 +204,9 @@ class Selection:
                 self._changed_names.add(name)
                 self._new_names.append(name)
                 self._new_words.add(name)
+                for root, as_locked in self._as_locked.items():
+                    if name in as_locked:
+                        self._lock_inputs.changed(root)
 
     def _note_aliases(self, aliases: Iterable[str]) -> None:
         new = set(aliases) - self._changed_aliases
