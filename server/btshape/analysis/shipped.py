@@ -56,29 +56,33 @@ def compared_with_today(
 ) -> Differs | NotCompared | None:
     """None if it does the same, or if today's cannot run, which has a finding of its own."""
     step = shipped.step
-    if step in analysis.chain.blocked:
-        return None
     node = analysis.found.hook(step)
-    if node and node.body is None:
-        return None
     before = as_it_ran(analysis, shipped)
+    after = Hook(analysis.classes, analysis.found, node) if node else None
+    if before and after and _is_same_code(before, after, _held_before(analysis, step)):
+        return None
+    if step in analysis.chain.blocked or (node and node.body is None):
+        return None
     if before is None:
         return _NOT_ON_RECORD
-    starts = shapes_reaching(analysis, step)
-    held = held_names(starts)
-    after = Hook(analysis.classes, analysis.found, node) if node else None
-    if after and _code(before, held) == _code(after, held):
-        return None
     # The evaluator is slow to import.
     from btshape.chains.hook_comparison import HookComparison
 
     steps = range(step, step + 1)
     afters = [after] if after else []
-    return HookComparison(analysis.classes, analysis.found, steps, [before], afters).on(starts)
+    comparison = HookComparison(analysis.classes, analysis.found, steps, [before], afters)
+    return comparison.on(shapes_reaching(analysis, step))
 
 
-def _code(hook: Hook, held: set[str]) -> object:
-    return canonical_method(hook.node), called_code(*hook, held)
+def _is_same_code(one: Hook, other: Hook, held: set[str]) -> bool:
+    if one.node is not other.node and canonical_method(one.node) != canonical_method(other.node):
+        return False
+    return called_code(*one, held) == called_code(*other, held)
+
+
+@tracked
+def _held_before(analysis: ClassAnalysis, step: int) -> set[str]:
+    return held_names(record.shape for record in analysis.records if record.version <= step)
 
 
 def as_it_ran(analysis: ClassAnalysis, shipped: ShippedHook) -> Hook | None:

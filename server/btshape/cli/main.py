@@ -1,16 +1,9 @@
-"""The arguments of every command. Each command's module is imported only when it runs."""
+"""The arguments of every command."""
 
 import gc
-import io
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
-from importlib import import_module
 
 from btshape import __version__
-from btshape.cli.terminal import printable
-from btshape.history.failures import CannotCheck, describe_failure
 
 _AGAINST = "compare with the merge-base of this ref and HEAD, or with a release's shapes.json"
 
@@ -109,36 +102,7 @@ def console() -> int:
 
 def main(arguments: list[str] | None = None) -> int:
     options: Namespace = _parser().parse_args(arguments)
-    # Syntax trees are many small objects that live long; collecting them often finds nothing.
-    # Replay makes real garbage, and its memory has to stay bounded.
-    gc.set_threshold(20_000 if options.command == "replay" else 5_000_000, 50, 50)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        status: int = import_module(f"btshape.cli.{options.command}").run(options)
-        sys.stdout.flush()
-    except CannotCheck as error:
-        return _fail(str(error))
-    except BrokenPipeError:
-        _discard_output()
-        return 141
-    except OSError as error:
-        _discard_output()
-        return _fail(f"{error.filename or 'The output'} cannot be used: {error.strerror}.")
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        return _fail(f"internal error: {describe_failure(error)}. Please report this.")
-    return status
+    # Imported only now, so that `--help` and `--version` need none of it.
+    from btshape.cli.running import run_command
 
-
-def _fail(message: str) -> int:
-    print(printable(f"btshape: {message}"), file=sys.stderr)
-    return 2
-
-
-def _discard_output() -> None:
-    """Otherwise Python tries to write it once more on exit, and prints a traceback."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return run_command(options)

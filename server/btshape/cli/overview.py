@@ -1,6 +1,6 @@
 """`btshape show` with no arguments: a line for each class that has state."""
 
-from collections import Counter
+from collections.abc import Container
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
@@ -9,7 +9,7 @@ from btshape.analysis.judgements import WORST_FIRST
 from btshape.analysis.omissions import change_omissions
 from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.analysis.wording import listed
-from btshape.cli.terminal import VERDICT_STYLES, counted, printable, shown_path, styled
+from btshape.cli.terminal import VERDICT_STYLES, counted, printable, styled
 from btshape.features.homes import home_titles
 from btshape.features.summary import omission_sentences
 from btshape.features.upgrade import standing_findings
@@ -23,10 +23,10 @@ class _Line(NamedTuple):
     remark: str
 
 
-def overview(analyses: list[ClassAnalysis]) -> str:
+def overview(analyses: list[ClassAnalysis], selected: Container[str]) -> str:
+    """Only the `selected` files can have findings."""
     with_state = [each for each in analyses if _has_state(each)]
-    names = Counter(each.name for each in with_state)
-    lines = [_line(each, has_namesake=names[each.name] > 1) for each in with_state]
+    lines = [_line(each, each.found.path in selected) for each in with_state]
     lines.sort(key=lambda line: ((*WORST_FIRST, None).index(line.state), line.cells))
     closing = f"{counted(len(lines), 'class')} with state"
     if others := len(analyses) - len(lines):
@@ -50,13 +50,13 @@ def _has_state(analysis: ClassAnalysis) -> bool:
     return not analysis.is_transient or bool(storings(analysis))
 
 
-def _line(analysis: ClassAnalysis, has_namesake: bool) -> _Line:
-    name = analysis.name
-    if has_namesake:
-        name += f" ({shown_path(analysis.found.path)})"
+def _line(analysis: ClassAnalysis, may_have_findings: bool) -> _Line:
+    name = analysis.title.replace("`", "")
     places = ["actor"] if "Actor" in analysis.shape.ancestors else [*home_titles(analysis)]
     version = str(analysis.version or "?")
     cells = (name, version, str(len(analysis.shape.fields)), "; ".join(places) or "none in sight")
+    if not may_have_findings:
+        return _Line(cells, None, "")
     if codes := [finding.rule.code for finding in standing_findings(analysis)]:
         return _Line(cells, VerdictState.FAULTY, f": {', '.join(dict.fromkeys(codes))}")
     for state in (VerdictState.FAULTY, VerdictState.NOT_CHECKED):

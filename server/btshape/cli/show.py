@@ -47,7 +47,7 @@ def run(options: Namespace) -> int:
         elif options.classes:
             print("\n\n".join(map(_as_text, analyses)))
         else:
-            print(overview(analyses))
+            print(overview(analyses, workspace.selection.paths))
     unreadable = [source for source in sources if source.unreadable]
     for source in unreadable:
         print(
