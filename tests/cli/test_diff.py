@@ -2,7 +2,11 @@
 
 import io
 import json
+import os
 import re
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -353,3 +357,11 @@ def test_show_gives_an_overview_of_the_classes_with_state(project):
         "4 classes with state, and 1 abstract, transient or without fields. "
         "`btshape show CLASS` gives the fields and the chain of one.",
     ]
+
+
+def test_markdown_is_utf_8_whatever_the_console_has(project):
+    command = [sys.executable, "-m", "btshape", "diff"]
+    run = partial(subprocess.run, cwd=project.work(V2).root, capture_output=True, check=True)
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "v1 → v2" in run([*command, "--format", "markdown"], env=environment).stdout.decode()
+    assert b"v1 \\u2192 v2" in run(command, env=environment).stdout

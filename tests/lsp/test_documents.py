@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pygls.uris
 import pytest
 
-from btshape.lsp import documents, spelling
+from btshape.lsp import documents
 from btshape.lsp.documents import Documents
 from btshape.shapes import tree
+from btshape.workspace import spelling
 
 
 @pytest.fixture
@@ -82,3 +83,8 @@ def test_where_case_matters_a_name_is_left_alone(tmp_path, name):
     (tmp_path / "a.bt").touch()
     (tmp_path / "A.bt").touch()
     assert spelling.as_listed(str(tmp_path / name)) == str(tmp_path / name)
+
+
+def test_a_path_on_another_drive_is_shown_whole(windows):
+    assert tree.relative_path("C:\\shop\\src\\a.bt", "C:\\shop") == "src/a.bt"
+    assert tree.relative_path("D:\\lib\\a.bt", "C:\\shop") == "D:/lib/a.bt"

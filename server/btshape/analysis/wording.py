@@ -1,9 +1,9 @@
 """Lists and pronouns for messages."""
 
-import os
 from collections.abc import Iterable, Sequence, Sized
 
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.tree import relative_path
 
 _MOST_NAMED = 8
 
@@ -21,7 +21,7 @@ def class_title(classes: Classes, name: str, path: str) -> str:
     package = classes.tree.package_of(path)
     if not package.root or len(classes.paths_in(name, package)) < 2:
         return f"`{name}`"
-    return f"`{name}` ({os.path.relpath(path, package.root).replace(os.sep, '/')})"
+    return f"`{name}` ({relative_path(path, package.root)})"
 
 
 def sentence(clause: str) -> str:

@@ -15,7 +15,7 @@ from btshape.edits.text import Edit, Fix
 from btshape.history.git import top_of_repository
 from btshape.rules.catalog import RULES
 from btshape.rules.rule import Finding, Rule
-from btshape.shapes.tree import is_under
+from btshape.shapes.tree import is_under, relative_path
 
 _EXCERPT_WIDTH = 160
 # In SARIF, braces make a placeholder and square brackets a link.
@@ -104,7 +104,7 @@ def _path_in_repository(path: str) -> str:
     top = top_of_repository(os.path.realpath("."))
     if top is None or not is_under(path, top):
         top = top_of_repository(os.path.dirname(path))
-    return os.path.relpath(path, top).replace(os.sep, "/")
+    return relative_path(path, top)
 
 
 def as_github(findings: list[Finding], summary: str) -> str:

@@ -19,6 +19,9 @@ def run_command(options: Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # These go into files and other programs, whatever code page the console has.
+    if getattr(options, "format", "text") != "text" and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         status: int = import_module(f"btshape.cli.{options.command}").run(options)
         sys.stdout.flush()

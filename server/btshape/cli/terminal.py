@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
+from btshape.shapes.tree import relative_path
+
 _Item = TypeVar("_Item")
 _STYLES = {
     "error": "1;31",
@@ -43,7 +45,7 @@ def with_progress(
 
 
 def shown_path(path: str) -> str:
-    return os.path.relpath(path).replace(os.sep, "/")
+    return relative_path(path)
 
 
 def counted(count: int, noun: str) -> str:

@@ -143,6 +143,8 @@ def _changed(analysis: ClassAnalysis, old: Shape, packages: list[Package]) -> Cl
 
 def _holds_changed_dependency(holder: ClassAnalysis, packages: list[Package]) -> bool:
     """Such a Value has no entry of its own."""
+    if not holder.baseline.package.dependencies:
+        return False
     package_of = holder.project.index.package_of
     harmed = (check.past for check in held_checks(holder) if check.harms)
     changed = (found for past in harmed for found, old in past.items() if old.change.names)

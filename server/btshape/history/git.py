@@ -17,6 +17,7 @@ from btshape.shapes.tree import (
     MANIFEST,
     SKIPPED_FOLDERS,
     folders_above,
+    relative_path,
 )
 from btshape.syntax.limits import MAX_LOCK_BYTES
 
@@ -240,7 +241,7 @@ class Repository:
 
     def follow_link(self, commit: str, path: str) -> str | None:
         """The id of the blob at the path, or of the one that a link there leads to."""
-        relative = os.path.relpath(path, self.top).replace(os.sep, "/")
+        relative = relative_path(path, self.top)
         found = self._read(f"{commit}:{relative}")
         if found is None:
             return None
@@ -309,7 +310,7 @@ class Repository:
         """A change to the target of one of the `links` counts as a change of the link too."""
         links_to: dict[str, list[str]] = {}
         for link in links:
-            target = os.path.relpath(os.path.realpath(link), self.top).replace(os.sep, "/")
+            target = relative_path(os.path.realpath(link), self.top)
             links_to.setdefault(target, []).append(link)
         by_id = {commit.id: commit for commit in commits}
         pairs = "".join(" ".join((commit.id, *commit.parents[:1])) + "\n" for commit in commits)

@@ -6,11 +6,12 @@ from itertools import product
 
 from btshape.history.lock import Entry, LockKey
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.tree import relative_path
 
 
 def path_in_lock(found: Class) -> str:
     root = found.tree.package_of(found.path).root
-    return os.path.relpath(found.path, root).replace(os.sep, "/")
+    return relative_path(found.path, root)
 
 
 def assign_entries(

@@ -6,11 +6,11 @@ from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
 
 from btshape.edits.text import Edit
-from btshape.lsp.spelling import as_listed
 from btshape.shapes.tree import is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 from btshape.workspace.files import real_path
+from btshape.workspace.spelling import as_listed
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 

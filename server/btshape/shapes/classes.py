@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -229,7 +230,7 @@ class Classes:
         if len(paths) < 2:
             return paths[0] if paths else None
         # The name is not unique, so the nearest path decides.
-        closeness = [len(os.path.commonpath([near, path])) for path in paths]
+        closeness = [_shared_folders(near, path) for path in paths]
         best = max(closeness)
         return paths[closeness.index(best)] if closeness.count(best) == 1 else None
 
@@ -383,3 +384,9 @@ class Classes:
             for package in self._searched_for(name, home)
             for path in self.tree.declaring(name, package)
         )
+
+
+def _shared_folders(one: str, other: str) -> int:
+    """Unlike `os.path.commonpath`, this takes paths on two drives."""
+    pairs = zip(one.split(os.sep), other.split(os.sep), strict=False)
+    return len([*takewhile(lambda pair: pair[0] == pair[1], pairs)])

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from btshape.syntax.source import Source
@@ -141,6 +142,13 @@ def file_stem(name: str) -> str:
 
 def is_under(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative_path(path: str, folder: str | None = None) -> str:
+    """With slashes, from the folder or the working directory. On another drive it stays whole."""
+    with suppress(ValueError):
+        path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
 
 
 def folders_above(path: str) -> Iterable[str]:

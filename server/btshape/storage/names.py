@@ -4,7 +4,7 @@ import os
 
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Package, reachable_packages
+from btshape.shapes.tree import Package, reachable_packages, relative_path
 
 
 def class_seen_from(classes: Classes, packages: list[Package], name: str, when: str = "") -> Class:
@@ -35,6 +35,6 @@ def require_absence(classes: Classes, packages: list[Package], name: str, doubt:
 
 def path_from(package: Package, path: str) -> str:
     try:
-        return os.path.relpath(path, package.root).replace(os.sep, "/")
+        return relative_path(path, package.root)
     except ValueError:  # on another drive
         return path

@@ -9,6 +9,7 @@ from btshape.history.git import OF_INTEREST, GitError, Repository, top_of_reposi
 from btshape.shapes.tree import MANIFEST, SETTINGS, SKIPPED_FOLDERS, folders_above, is_fetched
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, decode, too_large
+from btshape.workspace.spelling import as_listed
 
 # Changes when the file does; None when there is none.
 Stamp = tuple[int, ...] | str | None
@@ -176,5 +177,5 @@ def real_path(path: str) -> str:
     """Without links, except for a link to a source file, which is compiled under its own path."""
     folder, name = os.path.split(os.path.abspath(path))
     if name.endswith(".bt") and not os.path.isdir(path):
-        return os.path.join(os.path.realpath(folder), name)
-    return os.path.realpath(path)
+        return as_listed(os.path.join(os.path.realpath(folder), name))
+    return as_listed(os.path.realpath(path))

@@ -171,7 +171,7 @@ class WorkingTree:
                 self._git_folders.changed(folder)
 
     def checkout_of(self, path: str) -> str | None:
-        return self._checkout_around(path.rpartition(os.sep)[0])
+        return self._checkout_around(os.path.dirname(path))
 
     @tracked
     def _checkout_around(self, folder: str) -> str | None:
@@ -191,7 +191,7 @@ class WorkingTree:
     def package_of(self, path: str) -> Package:
         if not os.path.isabs(path):
             return Package("", "")
-        return self.package_around(path.rpartition(os.sep)[0] or os.sep)
+        return self.package_around(os.path.dirname(path))
 
     @tracked
     def package_around(self, folder: str) -> Package:

@@ -7,7 +7,7 @@ import unicodedata
 def as_listed(path: str) -> str:
     """An absolute path, with each name as its folder lists it.
 
-    An editor on macOS or Windows opens `Src/Cart.bt` for `src/cart.bt`. That file must not be taken
+    On macOS or Windows one can open `Src/Cart.bt` for `src/cart.bt`. That file must not be taken
     for a second one, which git has never seen.
     """
     folder, name = os.path.split(path)
