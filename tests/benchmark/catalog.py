@@ -12,6 +12,7 @@ from tests.benchmark import (
     memory,
     real,
     replay,
+    reviewing,
     starting,
     values,
     versions,
@@ -73,6 +74,14 @@ MEASUREMENTS = {
     ),
     "check": Measurement(
         checking.few_files_changed, "`btshape check`", f"A new process, median of {RUNS}."
+    ),
+    "diff": Measurement(
+        reviewing.diff_and_check,
+        "`btshape diff`",
+        f"Over the last 100 commits. A new process, median of {RUNS}, taking turns.",
+    ),
+    "help": Measurement(
+        reviewing.only_starting, "Starting a command", "Medians, taking turns.", "nothing"
     ),
     "memory": Measurement(memory.after_indexing, "Memory", "The server's resident set."),
     "leak": Measurement(

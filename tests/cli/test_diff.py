@@ -118,7 +118,7 @@ def test_the_manual_shows_the_real_text(project):
                 'state: coupon :: String = ""',
                 hook='old at: #coupon put: ((old at: #coupon) ifNil: [""])',
             ),
-            {"retyped": ["coupon"], "converted": [], "upgrade": "safe", "rollback": "safe"},
+            {"retyped": ["coupon"], "converted": ["coupon"], "rollback": "faulty"},
         ),
         (
             cart(
@@ -143,6 +143,27 @@ def test_the_manual_shows_the_real_text(project):
         (
             cart(TOTAL, "// btshape: ignore dropped-without-bump"),
             {"upgrade": "safe", "upgrade_reasons": ["Drops what is in `coupon` on purpose."]},
+        ),
+        (
+            cart(TOTAL, COUPON, hook="old at: #total put: (Erlang shop valid: (old at: #total))"),
+            {"converted": [], "rollback": "not checked"},
+        ),
+        (
+            cart(
+                TOTAL,
+                COUPON,
+                "state: b = 0",
+                hook="(old at: #b put: (old at: #total)) removeKey: #total",
+            ),
+            {"moved": {"total": ["b"]}, "converted": [], "rollback": "faulty"},
+        ),
+        (
+            "Actor subclass: Cart native: impl",
+            {"upgrade": "not checked", "rollback": "not checked"},
+        ),
+        (
+            V1.replace("Actor", "Value").replace("state:", "field:"),
+            {"upgrade": "not checked", "rollback": "not checked"},
         ),
         (cart("state: total :: Integer = 5", COUPON), {"defaults": {"total": ["0", "5"]}}),
     ],
@@ -270,7 +291,7 @@ def test_releases_on_either_side(project):
         entry = classes(project, old, "2.json")["Cart"]
         has(entry, dropped=["coupon"], upgrade="not checked", rollback="not checked")
         has(classes(project, old, "bad.json")["Cart"], upgrade="faulty")
-    assert classes(project, "HEAD", "1.json") == {}
+    assert classes(project, "HEAD", "1.json") == classes(project, "1.json", "HEAD") == {}
 
 
 @pytest.mark.parametrize(
@@ -365,3 +386,31 @@ def test_markdown_is_utf_8_whatever_the_console_has(project):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert "v1 → v2" in run([*command, "--format", "markdown"], env=environment).stdout.decode()
     assert b"v1 \\u2192 v2" in run(command, env=environment).stdout
+
+
+def test_a_hook_that_differs_from_what_data_has_passed_is_never_safe(project):
+    opaque = cart(TOTAL, COUPON, hook="Erlang shop convert: old")
+    project.commit(opaque).work(opaque.replace("convert", "round"))
+    has(classes(project, "HEAD")["Cart"], upgrade="not checked")
+    project.commit(cart("shapeVersion: 2", TOTAL)).work(V2)
+    has(classes(project, "HEAD")["Cart"], upgrade="not checked")
+
+
+def test_the_family_of_a_held_value(tmp_path):
+    coin = "Money subclass: Coin\n"
+    project = Project(tmp_path).commit(MONEY + WALLET.format(""))
+    has(classes(project.work(MONEY + WALLET.format("") + coin))["Coin"], rollback="not checked")
+    project.commit().work(MONEY + WALLET.format(""))
+    has(classes(project)["Coin"], upgrade="faulty", to_version=None)
+    project.work(MONEY + WALLET.format("") + MONEY.replace("Money", "Coin"))
+    has(classes(project)["Coin"], upgrade="not checked")
+
+
+def test_a_removed_package_and_an_excluded_file_are_not_passed_over(project):
+    project.write("lib/beamtalk.toml", '[package]\nname = "lib"\nversion = "0.1.0"\n')
+    project.write("lib/src/Money.bt", MONEY)
+    project.commit().git("rm", "-qr", "lib")
+    project.work(cart(TOTAL)).settings('exclude = ["src/Cart.bt"]')
+    result = project.run("diff", "--format", "json").json
+    assert [each["name"] for each in result["classes"]] == ["Money"]
+    assert "Left out as excluded: `Cart.bt`" in result["summary"]

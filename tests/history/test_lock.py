@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from btshape.cli import lock as command
-from btshape.history.lock import parse_lock, print_lock
+from btshape.history.lock import LockedHook, parse_lock, print_lock
 from tests.support import Project, clone
 
 FORMAT_1 = Path(__file__).with_name("format-1.lock")
@@ -251,7 +251,7 @@ def test_hooks_are_kept_line_for_line_and_only_they_need_format_2():
     lock = parse_lock(FORMAT_1.read_text(encoding="utf-8"))
     assert "format = 1\n" in print_lock(lock)
     hook = '\tclass migrateFromV1: old =>\n\n\t\told at: #a put: "é  \n# end of lock\x0c\n======="'
-    next(iter(lock.values())).hooks[1] = hook
+    next(iter(lock.values())).hooks[1] = LockedHook(hook, "0123abc")
     text = print_lock(lock)
     assert "format = 2\n" in text
     assert parse_lock(text) == parse_lock(text.replace("\n", "\r\n")) == lock

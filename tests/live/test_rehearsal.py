@@ -198,11 +198,11 @@ def test_a_state_that_cannot_be_read_spoils_no_other(project, beamtalk):
 
 def test_actors_from_outside_are_named_and_do_not_count(project, beamtalk):
     project.work(CART)
-    strangers = [actor("Cart", "bt@other@cart"), actor("Box", "bt@box"), ["Box", "bt@box", "busy"]]
+    strangers = [actor("Van", "bt@other@van"), actor("Box", "bt@box"), ["Box", "bt@box", "busy"]]
     result = live(project, beamtalk, *strangers)
     assert (result.status, result.json["migrated"], result.json["live"]) == (0, 0, [])
     assert result.json["notes"] == [
-        "From outside the project, and not rehearsed: 2 Boxes and 1 Cart."
+        "From outside the project, and not rehearsed: 2 Boxes and 1 Van."
     ]
     assert result.json["summary"] == (
         "No actor of this project is alive. Not rehearsed: 3 actors from outside the project."
@@ -311,3 +311,11 @@ def test_users_text_stays_text(project, beamtalk):
     assert f"<0.1.0> named {hostile}" in as_plain_text(page)
     out = project.run("replay", "--live").out
     assert "\x1b" not in out and "\n# z" not in out
+
+
+@pytest.mark.parametrize("module", ["bt@shop@sales@cart", "bt@former_name@cart"])
+def test_actors_of_a_moved_file_or_a_renamed_package_are_not_said_to_migrate(
+    project, beamtalk, module
+):
+    result = live(project.work(CART), beamtalk, actor("Cart", module))
+    assert (result.status, result.json["migrated"], result.json["unknown"]) == (2, 0, 1)

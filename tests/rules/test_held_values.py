@@ -221,7 +221,7 @@ def test_the_finding_names_the_route_and_points_along_it():
     assert finding.message == (
         'Each old `Money` held inside `Line` in `cash` of `Till` raises "key not found" on '
         "reading `tax`: `Money` adds `tax`. "
-        "Bump to 2 and rebuild them in `migrateFromV1:`."
+        "Bump `Till` to 2 and rebuild them in `migrateFromV1:`."
     )
     assert [each.source.excerpt(each.span) for each in finding.related] == ["price", "tax"]
 

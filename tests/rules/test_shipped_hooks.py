@@ -1,6 +1,7 @@
 """`migration-changed`: what a shipped hook does is history, and how it is written is not."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -45,6 +46,11 @@ def summary(project, *arguments):
             CENTS,
             CENTS.replace("100", "10"),
             "`#{#total => 1}` it gave `#{#total => 100}` and now gives `#{#total => 10}`",
+        ),
+        (
+            "old at: #total put: ((old at: #total) min: 86400)",
+            "old at: #total put: ((old at: #total) min: 86401)",
+            "`#{#total => 86401}`",
         ),
         (CENTS, "old", "now gives `#{#total => 1}`"),
         (CENTS, f"({CENTS}) at: #loose put: 7", "now gives `#{#loose => 7}`"),
@@ -119,7 +125,7 @@ def test_bodies_that_cannot_be_compared_are_named_and_do_not_fail(tmp_path):
     (finding,) = changes(project)
     assert finding.severity == "info"
     assert "cannot be compared: `Erlang shop convert:` cannot be followed" in finding.message
-    assert "A rewritten hook of `Cart` could not be compared" in summary(project)
+    assert "A hook of `Cart` could not be compared" in summary(project)
     assert project.run("check").status == 0
 
 
@@ -166,10 +172,56 @@ def test_a_lock_that_is_not_committed_counts_and_says_what_it_lacks(tmp_path):
     body = "old at: #total put: (self cents: (old at: #total))"
     project = Project(tmp_path).commit(V1).work(cart(body, helper))
     project.run("lock")
-    assert "that the shipped hooks of `Cart` call were not compared" in summary(project)
+    assert summary(project) == "Checked 1 file: no findings."
     assert project.work(cart("old", helper)).check() == ["migration-changed Cart total"]
-    (finding,) = changes(project.work(cart(CENTS.replace("100", "10"))))
-    assert "cannot be compared" in finding.message
+    (finding,) = changes(project.work(cart(body, helper.replace("100", "10"))))
+    assert "the code that it called has changed, and no commit here has it" in finding.message
+
+
+def test_a_changed_helper_outlasts_other_commits_of_the_lock(tmp_path):
+    text = cart(
+        "old at: #total put: (U f: (old at: #total))",
+        "Object subclass: U\n  class f: n => n * 100\n",
+    )
+    project = shipped(tmp_path, text).commit(text.replace("100", "10"))
+    project.write("shapes.lock", (project.root / "shapes.lock").read_text() + "# a note\n")
+    (finding,) = changes(project.commit())
+    assert finding.severity == "warning"
+    assert all(fix.accepts for fix in finding.fixes())  # the hook itself is as it shipped
+    assert "could not be compared" in summary(clone(project, tmp_path / "clone", "--depth=1"))
+
+
+def test_the_default_of_a_value_that_the_hook_builds_is_part_of_it(tmp_path):
+    rate = "Value subclass: Rate\n  field: factor :: Integer = 100\n"
+    kept = cart("old at: #total put: (old at: #total) * Rate new factor")
+    project = shipped(tmp_path, kept + rate)
+    assert changes(project.work(kept + rate + "  field: unit = #eur\n")) == []
+    assert project.work(kept + rate.replace("100", "10")).check() == [
+        "migration-changed Cart total"
+    ]
+
+
+def test_a_hook_for_a_step_that_shipped_without_one_is_noted(tmp_path):
+    project = shipped(tmp_path, cart(None))
+    assert changes(project.work(cart("old"))) == []
+    (finding,) = changes(project.work(cart(CENTS)))
+    assert finding.severity == "info"
+    assert "already at v2 never meets `migrateFromV1:`" in finding.message
+
+
+def test_removing_a_retired_key_in_a_shipped_hook_is_no_change(tmp_path):
+    project = shipped(tmp_path, cart(CENTS).replace("  state: loose = 0\n", ""))
+    assert project.work(cart(CENTS)).check() == ["reused-field-name Cart loose"]
+    assert project.work(cart(f"({CENTS}) removeKey: #loose")).check() == []
+
+
+def test_an_ignore_comment_that_has_shipped_accepts_no_later_change(tmp_path):
+    project = shipped(tmp_path, cart(CENTS)).work(cart(CENTS.replace("100", "10")))
+    for factor in ("* 7", "* 3"):
+        assert project.run("accept", "--reason", "never ran").status == 0
+        assert project.run("lock").status == 0
+        project.commit().write("src/Cart.bt", re.sub(r"\* \d+", factor, project.text("Cart")))
+        assert project.check() == ["migration-changed Cart total"]
 
 
 def without_hooks(project):

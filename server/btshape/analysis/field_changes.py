@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
+from btshape.analysis.wording import listed
 from btshape.shapes.difference import Difference, compare
 from btshape.shapes.model import Shape
 from btshape.shapes.naming import hook_selector
@@ -18,8 +19,9 @@ class FieldChanges(NamedTuple):
     new: Shape
     difference: Difference  # without the renamed fields
     renamed: dict[str, str]
-    moved: dict[str, list[str]]  # dropped fields whose values go into others, but not one to one
+    moved: dict[str, list[str]]  # fields whose values go into others, but not one to one
     converted: list[str]  # kept fields whose values a hook works out anew
+    filled: list[str]  # kept fields in which a hook replaces only `nil`
     reset: list[str]  # kept fields whose values a hook replaces unread
     doubt: str | None = None  # why the hooks may do more than this
     handled: frozenset[str] = frozenset()  # the stored fields that a hook reads or removes
@@ -52,12 +54,16 @@ class FieldChanges(NamedTuple):
 
 
 def without_hooks(old: Shape, new: Shape, difference: Difference) -> FieldChanges:
-    return FieldChanges(old, new, difference, {}, {}, [], [])
+    return FieldChanges(old, new, difference, {}, {}, [], [], [])
 
 
 def field_changes(analysis: ClassAnalysis, old: Shape, new: Shape) -> FieldChanges:
     """`new` is the current shape or a recorded one."""
     changes = without_hooks(old, new, compare(old, new, analysis.lineage))
+    if not new.has_instances:
+        return changes._replace(
+            doubt="no hook reaches a class that has become abstract or `native:`"
+        )
     steps = range(old.version or 1, new.version or 1)
     if not steps or not any(
         it in steps for it in (*analysis.found.hook_steps, *analysis.chain.blocked)
@@ -72,7 +78,7 @@ def field_changes(analysis: ClassAnalysis, old: Shape, new: Shape) -> FieldChang
 
 def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> FieldChanges:
     # The evaluator is slow to import, and most changes involve no hook.
-    from btshape.chains.effects import fields_behind, is_converted, is_overwritten
+    from btshape.chains.effects import Rewrite, fields_behind, rewrite_of
     from btshape.chains.renames import carried_over
     from btshape.chains.steps import StepResult
 
@@ -82,20 +88,33 @@ def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> Field
     behind = fields_behind(states, [field.name for field in dropped])
     dropped = [field for field in dropped if field.name not in renamed]
     added = [field for field in added if field.name not in renamed.values()]
-    destinations = {
-        field.name: [name for name in changes.new.fields if field.name in behind.get(name, ())]
-        for field in dropped
-    }
     kept = [name for name in changes.old.fields if name in changes.new.fields]
-    converted = [name for name in kept if is_converted(states, name)]
+    rewrites = {name: rewrite_of(states, name) for name in kept}
+
+    def that_are(wanted: Rewrite) -> list[str]:
+        return [name for name in kept if rewrites[name] is wanted]
+
+    moved = {
+        name: targets
+        for name in (*(field.name for field in dropped), *that_are(Rewrite.RESET))
+        if (
+            targets := [
+                each for each in changes.new.fields if name in behind.get(each, ()) and each != name
+            ]
+        )
+    }
+    doubt = _doubt([result for results in runs for result in results])
+    if unseen := that_are(Rewrite.OUT_OF_SIGHT):
+        doubt = doubt or f"what a hook puts into {listed(unseen)} cannot be followed"
     return changes._replace(
         difference=Difference(added, dropped, retyped),
         renamed=renamed,
-        moved={name: targets for name, targets in destinations.items() if targets},
-        converted=converted,
-        reset=[name for name in kept if name not in converted and is_overwritten(states, name)],
+        moved=moved,
+        converted=that_are(Rewrite.CONVERTED),
+        filled=that_are(Rewrite.FILLED),
+        reset=[name for name in that_are(Rewrite.RESET) if name not in moved],
         handled=frozenset().union(*(each.fields_read | each.fields_removed for each in states)),
-        doubt=_doubt([result for results in runs for result in results]),
+        doubt=doubt,
     )
 
 

@@ -43,7 +43,7 @@ def rollback(
         *(f"Old code would misread `{each.new.name}`, retyped {each}." for each in clashing),
         *_unfilled(changes, lineage, is_bare),
     ]
-    return judged(faults, [*doubts, *_doubts(changes, widened)], _notes(changes))
+    return judged(faults, [*doubts, *_doubts(changes, widened)], _notes(changes, is_bare))
 
 
 def _doubts(changes: FieldChanges, widened: list[Retype]) -> Iterator[str]:
@@ -55,8 +55,20 @@ def _doubts(changes: FieldChanges, widened: list[Retype]) -> Iterator[str]:
         yield sentence(changes.doubt)
     if not all(shape.complete and shape.is_whole for shape in (changes.old, changes.new)):
         yield "Not all of its fields are known."
+    if (
+        changes.old.ancestors
+        and changes.new.ancestors
+        and changes.old.is_value != changes.new.is_value
+    ):
+        yield "It is an Actor on one side and a Value on the other."
+    if names := [name for name in changes.lost if _is_set_by_code(changes.old.fields[name])]:
+        yield f"Old code finds `nil` in {listed(names)}, as `initialize` does not run again."
     if names := [name for name in changes.lost if _is_released(changes.old.fields[name])]:
         yield f"A release does not say whether old code has a default for {listed(names)}."
+
+
+def _is_set_by_code(field: Field) -> bool:
+    return not (_is_released(field) or field.late or field.default or field.type)
 
 
 def _is_released(field: Field) -> bool:
@@ -76,6 +88,8 @@ def _converted(changes: FieldChanges) -> Iterator[str]:
             f"Old code would misread the converted {listed(names)}, "
             f"and a second upgrade would convert {it(names)} twice."
         )
+    if names := changes.filled:
+        yield f"Old code would read a converted value where {listed(names)} was `nil`."
 
 
 def _has_nothing_in_common(change: Retype, lineage: Lineage) -> bool:
@@ -108,10 +122,11 @@ def _unfilled(changes: FieldChanges, lineage: Lineage, is_bare: bool) -> Iterato
             yield f"`{name}` becomes `nil`, against its old annotation."
 
 
-def _notes(changes: FieldChanges) -> Iterator[str]:
+def _notes(changes: FieldChanges, is_bare: bool) -> Iterator[str]:
     carried = {*changes.renamed.values(), *(it for each in changes.moved.values() for it in each)}
     if names := [name for name in discarded(changes) if name not in carried]:
-        yield f"Discards the new {listed(names)}."
+        unused = ", except in held or stored ones" if is_bare else ""
+        yield f"Discards the new {listed(names)}{unused}."
     if not changes.doubt and (names := changes.lost):
         yield f"Does not bring back what was in {listed(names)}."
     if names := changes.reset:

@@ -1,21 +1,34 @@
 """What has become of the hooks that have shipped."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.hook_code import called_code, held_names
 from btshape.analysis.starts import leaner_shapes
 from btshape.chains.comparisons import Differs, Hook, NotCompared
 from btshape.history.failures import Omission
 from btshape.history.records import covers
-from btshape.history.shipped import ShippedHook, parse_hook, shipped_hooks
+from btshape.history.shipped import (
+    ShippedHook,
+    calls_digest,
+    held_in_lock,
+    locked_entry,
+    parse_hook,
+    shipped_hooks,
+    with_its_commit,
+)
+from btshape.shapes.called_code import called_code, held_names
+from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.syntax.canonical import canonical_method
 from btshape.tracking.answers import tracked
 
 CHANGED_CODE = "migration-changed"
+_ACCEPTING = re.compile(rf"btshape: *ignore\b.*\b{CHANGED_CODE}\b.*")
 _NOT_ON_RECORD = NotCompared("only its name is on record")
+_OTHER_HELPERS = NotCompared("the code that it called has changed, and no commit here has it")
 
 
 class HookChange(NamedTuple):
@@ -33,8 +46,8 @@ def hook_changes(analysis: ClassAnalysis) -> list[HookChange]:
         known = changes.get(shipped.step)
         if known and isinstance(known.comparison, Differs):
             continue
-        if comparison := compared_with_today(analysis, shipped):
-            changes[shipped.step] = HookChange(shipped, comparison)
+        if change := change_since(analysis, shipped):
+            changes[shipped.step] = change
     return [changes[step] for step in sorted(changes)]
 
 
@@ -51,42 +64,60 @@ def _shipped(analysis: ClassAnalysis) -> list[ShippedHook]:
 
 
 @tracked
-def compared_with_today(
-    analysis: ClassAnalysis, shipped: ShippedHook
-) -> Differs | NotCompared | None:
-    """None if it does the same, or if today's cannot run, which has a finding of its own."""
+def change_since(analysis: ClassAnalysis, shipped: ShippedHook) -> HookChange | None:
+    """None if today's hook does the same, or cannot run, which has a finding of its own."""
     step = shipped.step
     node = analysis.found.hook(step)
     before = as_it_ran(analysis, shipped)
     after = Hook(analysis.classes, analysis.found, node) if node else None
-    if before and after and _is_same_code(before, after, _held_before(analysis, step)):
+    if before and after and _is_same_text(before, after) and has_its_helpers(analysis, shipped):
         return None
     if step in analysis.chain.blocked or (node and node.body is None):
         return None
-    if before is None:
-        return _NOT_ON_RECORD
+    if shipped.text and shipped.then is None:
+        shipped = _with_its_commit(analysis, shipped)
+        before = as_it_ran(analysis, shipped)
+    if before is None and shipped.text != "":
+        return HookChange(shipped, _NOT_ON_RECORD)
+    if before and shipped.then is None and not has_its_helpers(analysis, shipped):
+        return HookChange(shipped, _OTHER_HELPERS)
     # The evaluator is slow to import.
-    from btshape.chains.hook_comparison import HookComparison
+    from btshape.chains.hook_comparison import HookComparison, Ways
 
-    steps = range(step, step + 1)
-    afters = [after] if after else []
-    comparison = HookComparison(analysis.classes, analysis.found, steps, [before], afters)
-    return comparison.on(shapes_reaching(analysis, step))
+    ways = Ways(range(step, step + 1), [before] if before else [], [after] if after else [])
+    comparison = HookComparison(
+        analysis.classes, analysis.found, ways, shipped.version, shipped.fields
+    )
+    result = comparison.on(shapes_reaching(analysis, step))
+    return None if result is None else HookChange(shipped, result)
 
 
-def _is_same_code(one: Hook, other: Hook, held: set[str]) -> bool:
-    if one.node is not other.node and canonical_method(one.node) != canonical_method(other.node):
-        return False
-    return called_code(*one, held) == called_code(*other, held)
+def _is_same_text(one: Hook, other: Hook) -> bool:
+    return one.node == other.node or canonical_method(one.node) == canonical_method(other.node)
 
 
 @tracked
-def _held_before(analysis: ClassAnalysis, step: int) -> set[str]:
-    return held_names(record.shape for record in analysis.records if record.version <= step)
+def _with_its_commit(analysis: ClassAnalysis, locked: ShippedHook) -> ShippedHook:
+    return with_its_commit(analysis.baseline, analysis.found, locked)
 
 
+@tracked
+def has_its_helpers(analysis: ClassAnalysis, shipped: ShippedHook) -> bool:
+    """Whether the shipped hook would call the same code today as it did then."""
+    before = as_it_ran(analysis, shipped)
+    if before is None:
+        return False
+    today = (analysis.classes, analysis.found, before.node)
+    if shipped.then is None:
+        held = held_in_lock(locked_entry(analysis.baseline, analysis.found), shipped.step)
+        return calls_digest(*today, held) == shipped.calls
+    held = held_names(each.shape for each in analysis.records if each.version <= shipped.step)
+    return called_code(*before, held) == called_code(*today, held)
+
+
+@tracked
 def as_it_ran(analysis: ClassAnalysis, shipped: ShippedHook) -> Hook | None:
-    """With today's helpers, where no commit has its own."""
+    """Among today's classes, unless it comes from a commit."""
     if shipped.then:
         classes, then = shipped.then
         node = then.hook(shipped.step)
@@ -110,10 +141,19 @@ def shapes_reaching(analysis: ClassAnalysis, step: int) -> list[Shape]:
     return shapes or [Shape(analysis.name, step, {}, legible=False)]
 
 
+def has_only_old_comments(analysis: ClassAnalysis, shipped: ShippedHook) -> bool:
+    """An ignore comment that shipped with the hook was about an earlier change."""
+    if shipped.then is None:
+        return False
+    today = _accepting_comments(analysis.found)
+    return bool(today) and today <= _accepting_comments(shipped.then[1])
+
+
+def _accepting_comments(found: Class) -> Counter[str]:
+    return Counter(comment.rstrip() for comment in _ACCEPTING.findall(found.source.text))
+
+
 def uncompared_hooks(analysis: ClassAnalysis) -> Iterator[Omission]:
-    if _has_unrecorded_helpers(analysis):
-        after = " call were not compared, as no commit has them. Commit the lock."
-        yield Omission("The methods that the shipped hooks of ", analysis.name, after)
     for shipped, comparison in hook_changes(analysis):
         is_gone = shipped.step not in analysis.found.hook_steps
         if is_gone or not isinstance(comparison, NotCompared):
@@ -123,15 +163,5 @@ def uncompared_hooks(analysis: ClassAnalysis) -> Iterator[Omission]:
                 " were not compared, as no lock has their text. Run `btshape lock` at a release."
             )
             yield Omission("The shipped hooks of ", analysis.name, after)
-        elif not analysis.accepts(CHANGED_CODE):
-            after = " could not be compared with what shipped."
-            yield Omission("A rewritten hook of ", analysis.name, after)
-
-
-@tracked
-def _has_unrecorded_helpers(analysis: ClassAnalysis) -> bool:
-    if not analysis.has_instances or analysis.version == 1:
-        return False
-    committed = {each.step for each in _shipped(analysis) if each.then}
-    hooks = (as_it_ran(analysis, each) for each in _shipped(analysis) if each.step not in committed)
-    return any(hook and called_code(*hook, ()) for hook in hooks)
+        elif not analysis.accepts(CHANGED_CODE) or has_only_old_comments(analysis, shipped):
+            yield Omission("A hook of ", analysis.name, " could not be compared with what shipped.")

@@ -1,5 +1,6 @@
 """Lists and pronouns for messages."""
 
+import re
 from collections.abc import Iterable, Sequence, Sized
 
 from btshape.shapes.classes import Class, Classes
@@ -26,6 +27,14 @@ def class_title(classes: Classes, name: str, path: str) -> str:
 
 def sentence(clause: str) -> str:
     return f"{clause[0].upper()}{clause[1:].rstrip('.')}."
+
+
+def counted(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    if re.search(r"[^aeiouA-Z]y$", noun):
+        return f"{count} {noun[:-1]}ies"
+    return f"{count} {noun}{'es' if noun.endswith(('s', 'x', 'z', 'ch', 'sh')) else 's'}"
 
 
 def versions(numbers: Iterable[int]) -> str:

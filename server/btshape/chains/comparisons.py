@@ -15,7 +15,7 @@ class Hook(NamedTuple):
 
 
 class Differs(NamedTuple):
-    """One input and its two results, as Beamtalk source."""
+    """One input, and in words the part of its two results that differs."""
 
     version: int  # of the data that is given
     given: str
@@ -24,8 +24,8 @@ class Differs(NamedTuple):
     fields: tuple[str, ...]
 
     def __str__(self) -> str:
-        now = f"now gives `{self.after}`" if self.after else "now raises"
-        return f"for v{self.version} data `{self.given}` it gave `{self.before}` and {now}"
+        now = f"now gives {self.after}" if self.after else "now raises"
+        return f"for v{self.version} data `{self.given}` it gave {self.before} and {now}"
 
 
 class NotCompared(NamedTuple):

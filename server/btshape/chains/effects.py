@@ -1,6 +1,7 @@
 """What hooks do with the stored values, read off the states that they end in."""
 
 from collections.abc import Collection, Sequence
+from enum import Enum, auto
 
 from btshape.chains.states import State, stored_identity
 from btshape.evaluator.spelling import key_name
@@ -33,29 +34,35 @@ def _varies(states: Sequence[State], name: str) -> bool:
     return type(first) is Unknown or any(other != first for other in others)
 
 
-def is_converted(states: Sequence[State], name: str) -> bool:
-    """Whether the key's new value is worked out from stored ones."""
-    for state in _overwriting(states, name):
-        item = state.data.items.get(symbol(name))
-        if name in state.fields_read or (item is not None and origins_of(item).fields):
-            return True
-    return False
+class Rewrite(Enum):
+    """What hooks do to the value of a field that stays."""
+
+    CONVERTED = auto()  # it is worked out from stored values
+    FILLED = auto()  # only a `nil` is replaced
+    RESET = auto()  # it is replaced, whatever it was
+    OUT_OF_SIGHT = auto()  # by code that cannot be followed, which may answer it as it is
 
 
-def is_overwritten(states: Sequence[State], name: str) -> bool:
-    return bool(_overwriting(states, name))
+def rewrite_of(states: Sequence[State], name: str) -> Rewrite | None:
+    """None if it arrives as it was stored."""
+    changed = [state for state in states if _is_replaced(state, name)]
+    if not changed:
+        return None
+    if all(state.facts.types.get(stored_identity(name)) == NIL for state in changed):
+        return Rewrite.FILLED
+    items = (state.data.items.get(symbol(name)) for state in changed)
+    origins = [origins_of(item) for item in items if item is not None]
+    if any(each.fields and not each.is_opaque for each in origins):
+        return Rewrite.CONVERTED
+    if any(each.is_opaque for each in origins):
+        return Rewrite.OUT_OF_SIGHT
+    is_tested = any(name in state.fields_read for state in changed) and _varies(states, name)
+    return Rewrite.CONVERTED if is_tested else Rewrite.RESET
 
 
-def _overwriting(states: Sequence[State], name: str) -> list[State]:
-    """Filling in for a `nil` or for an absent key overwrites nothing."""
+def _is_replaced(state: State, name: str) -> bool:
     key = symbol(name)
-    identity = stored_identity(name)
-
-    def is_as_stored(state: State) -> bool:
-        item = state.data.items.get(key)
-        return key not in state.writers or (type(item) is Unknown and item.stored == name)
-
-    def was_empty(state: State) -> bool:
-        return state.facts.present.get(identity) is False or state.facts.types.get(identity) == NIL
-
-    return [state for state in states if not is_as_stored(state) and not was_empty(state)]
+    item = state.data.items.get(key)
+    if key not in state.writers or (type(item) is Unknown and item.stored == name):
+        return False
+    return state.facts.present.get(stored_identity(name)) is not False

@@ -3,14 +3,14 @@
 A sample shows a difference, and following every path shows that there is none.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from btshape.chains.comparisons import Differs, Hook, NotCompared
 from btshape.chains.hook_results import require_dictionary
-from btshape.chains.probes import probes
+from btshape.chains.probes import Clues, probes
 from btshape.chains.states import stored_state
-from btshape.evaluator.errors import NotFollowed, NotUnderstood, Raised
+from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.facts import Facts
 from btshape.evaluator.interpreter import default_value, hooks_between, run_hook
 from btshape.evaluator.reconcile import reconcile
@@ -23,8 +23,6 @@ from btshape.evaluator.values import (
     Instance,
     Unknown,
     Value,
-    class_of,
-    elements_of,
     symbol,
 )
 from btshape.shapes.classes import Class, Classes
@@ -42,23 +40,26 @@ class _Results(NamedTuple):
     after: Dict | None  # None if it raises
 
 
+class Ways(NamedTuple):
+    """Two that each stand for these steps of the class's chain."""
+
+    steps: range
+    before: Sequence[Hook]
+    after: Sequence[Hook]
+
+
 class HookComparison:
-    """`before` and `after` each stand for these `steps` of the class's chain."""
+    """Data that went the first way was then reconciled to `fields`, at `version`."""
 
     def __init__(
-        self,
-        classes: Classes,
-        found: Class,
-        steps: range,
-        before: Sequence[Hook],
-        after: Sequence[Hook],
+        self, classes: Classes, found: Class, ways: Ways, version: int, fields: Collection[str]
     ) -> None:
         self._classes = classes
         self._found = found
-        self._steps = steps
-        self._before = before
-        self._after = after
-        self._later = hooks_of(classes, found, steps.stop, found.version or 1)
+        self._steps, self._before, self._after = ways
+        self._fields = fields
+        self._also_shipped = hooks_of(classes, found, self._steps.stop, version)
+        self._later = hooks_of(classes, found, version, found.version or 1)
 
     def on(self, starts: Sequence[Shape]) -> Differs | NotCompared | None:
         """None if they do the same to data that was stored in any of these shapes."""
@@ -99,11 +100,6 @@ class HookComparison:
         try:
             data = _through(run, earlier, data)
             before = _through(run, self._before, data)
-        except NotUnderstood as error:
-            if self._before[0].classes is self._classes:
-                # It runs among today's helpers, so this may not have failed then.
-                raise NotFollowed(error.reason) from None
-            return None
         except Raised:
             return None
         try:
@@ -124,7 +120,9 @@ class HookComparison:
     def _differs_in_the_end(self, run: Run, before: Dict, after: Dict, keys: list[Value]) -> bool:
         gap = run.gap
         try:
-            ends = [self._arrived(run, _through(run, self._later, it)) for it in (before, after)]
+            shipped = [_through(run, self._also_shipped, it) for it in (before, after)]
+            shipped[0] = self._without_leftovers(*shipped)
+            ends = [self._arrived(run, _through(run, self._later, it)) for it in shipped]
             if run.gap is gap:
                 return bool(_differences(run, *ends))
         except (Raised, NotFollowed):
@@ -135,6 +133,11 @@ class HookComparison:
             raise NotFollowed("a later step cannot be followed")
         run.gap = gap
         return True
+
+    def _without_leftovers(self, before: Dict, after: Dict) -> Dict:
+        """A hook that now removes a key which reconcile dropped anyway gives the same result."""
+        kept = (key for key in before.items if key in after.items or key_name(key) in self._fields)
+        return before.with_items({key: before.items[key] for key in kept})
 
     def _arrived(self, run: Run, data: Dict) -> Dict:
         """Raises Raised and NotFollowed."""
@@ -148,7 +151,8 @@ class HookComparison:
 
     def _try_samples(self, stored: Shape, paths: "_Paths") -> Differs | None:
         unknown = stored_state(tuple(stored.fields.values()), complete=True).data
-        for sample in probes(self._classes, self._found, stored, paths.keys, paths.suspects):
+        clues = Clues(paths.keys, paths.suspects, [it.node for it in (*self._before, *self._after)])
+        for sample in probes(self._classes, self._found, stored, clues):
             untouched = {key: it for key, it in unknown.items.items() if key not in paths.keys}
             run = self._new_run()
             run.has_samples = True
@@ -189,33 +193,35 @@ def _through(run: Run, hooks: Sequence[Hook], data: Dict) -> Dict:
 
 
 def _differences(run: Run, one: Dict, other: Dict) -> list[Value]:
-    keys = [*dict.fromkeys([*one.items, *other.items])]
     if (one.rest, one.absent) != (other.rest, other.absent):
         raise NotFollowed("they treat keys that no record names in different ways")
-    return [
-        key
-        for key in keys
-        if _essence(run, one.items.get(key)) != _essence(run, other.items.get(key))
-    ]
+    keys = dict.fromkeys([*one.items, *other.items])
+    return [key for key in keys if not _is_same(run, one.items.get(key), other.items.get(key))]
 
 
-def _essence(run: Run, value: Value | None) -> object:
-    """Equal for values that are the same on this path, however much else is known of them."""
-    if value is None or not run.is_present(value):
-        return None
-    value = run.resolve(value)
-    if type(value) is Unknown:
-        return value.identity
-    if type(value) is Instance:
-        return value.class_name, _essence(run, value.fields)
-    if type(value) is Dict:
-        items = {_essence(run, key): _essence(run, item) for key, item in value.items.items()}
-        return frozenset(items.items()), _essence(run, value.rest)
-    if type(value) is ClassValue:
-        return ClassValue, value.name
-    if (elements := elements_of(value)) is not None:
-        return class_of(value), *(_essence(run, each) for each in elements)
-    return value
+def _is_same(run: Run, one: Value | None, other: Value | None) -> bool:
+    """On this path, however much else is known of either."""
+    one, other = _if_present(run, one), _if_present(run, other)
+    if type(one) is Unknown and type(other) is Unknown:
+        return one.identity == other.identity
+    if type(one) is Instance and type(other) is Instance:
+        # That its class has gained or lost a field is no change to the hook.
+        ours, theirs = one.fields.items, other.fields.items
+        shared = ours.keys() & theirs.keys()
+        is_alike = all(_is_same(run, ours[key], theirs[key]) for key in shared)
+        return one.class_name == other.class_name and is_alike
+    if type(one) is Dict and type(other) is Dict and one.items.keys() == other.items.keys():
+        is_alike = all(_is_same(run, item, other.items[key]) for key, item in one.items.items())
+        return is_alike and _is_same(run, one.rest, other.rest)
+    if type(one) is ClassValue and type(other) is ClassValue:
+        return one.name == other.name
+    if type(one) is tuple and type(other) is tuple and len(one) == len(other):
+        return all(_is_same(run, *pair) for pair in zip(one, other, strict=True))
+    return one == other
+
+
+def _if_present(run: Run, value: Value | None) -> Value | None:
+    return run.resolve(value) if value is not None and run.is_present(value) else None
 
 
 def _is_in_both(key: Value, one: Dict, other: Dict) -> bool:
@@ -243,7 +249,8 @@ def _shown(stored: Shape, sample: Dict, results: _Results, keys: list[Value]) ->
         keys = [key for key, item in before.items.items() if is_known(item)]
 
     def part(result: Dict) -> str:
-        return spell(Dict({key: result.items[key] for key in keys if key in result.items}))
+        items = {key: result.items[key] for key in keys if key in result.items}
+        return f"`{spell(Dict(items))}`" if items or not keys else f"no `{spell(keys[0])}`"
 
     fields = tuple(map(key_name, keys)) if after else ()
     return Differs(stored.version or 1, spell(sample), part(before), after and part(after), fields)

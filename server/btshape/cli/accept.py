@@ -4,11 +4,11 @@ import os
 from argparse import Namespace
 from contextlib import closing
 
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import counted, listed
 from btshape.cli.check import folders_of, given_paths
 from btshape.cli.explain import rule_named
 from btshape.cli.reports import as_text
-from btshape.cli.terminal import counted, printable, shown_path, with_progress
+from btshape.cli.terminal import printable, shown_path, with_progress
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
 from btshape.rules.findings import one_line

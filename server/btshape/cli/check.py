@@ -7,10 +7,10 @@ from collections import Counter
 from contextlib import closing
 from functools import partial
 
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import counted, listed
 from btshape.cli.pre_commit import Plan, plan_for_pre_commit
 from btshape.cli.reports import REPORTS
-from btshape.cli.terminal import counted, printable, shown_path, with_progress
+from btshape.cli.terminal import printable, shown_path, with_progress
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
 from btshape.history.git import top_of_repository

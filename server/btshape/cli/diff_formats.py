@@ -8,8 +8,9 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from btshape.analysis.rollback import discarded
+from btshape.analysis.wording import counted
 from btshape.cli.show import home_as_data
-from btshape.cli.terminal import VERDICT_STYLES, counted, printable, shown_path, styled
+from btshape.cli.terminal import VERDICT_STYLES, printable, shown_path, styled
 from btshape.features import markdown
 from btshape.features.class_diff import ClassDiff
 from btshape.features.diff import Diff
@@ -119,7 +120,7 @@ def _as_data(diff: ClassDiff) -> dict[str, object]:
         "renamed": changes.renamed,
         "moved": changes.moved,
         "retyped": [change.new.name for change in retyped],
-        "converted": changes.converted,
+        "converted": changes.converted + changes.filled,
         "defaults": {new.name: [old.default, new.default] for old, new in diff.new_defaults},
         "hooks": [hook._asdict() for hook in diff.hooks],
         "homes": [*map(home_as_data, diff.homes)],

@@ -4,9 +4,10 @@ import os
 import re
 from argparse import Namespace
 
+from btshape.analysis.wording import counted
 from btshape.cli.context import opened
 from btshape.cli.reports import as_text
-from btshape.cli.terminal import counted, printable, shown_path, with_progress
+from btshape.cli.terminal import printable, shown_path, with_progress
 from btshape.features.summary import omission_sentences
 from btshape.history.failures import CannotCheck
 from btshape.history.lock import Lock, print_lock

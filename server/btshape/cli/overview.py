@@ -8,8 +8,8 @@ from btshape.analysis.homes import storings
 from btshape.analysis.judgements import WORST_FIRST
 from btshape.analysis.omissions import change_omissions
 from btshape.analysis.verdicts import VerdictState, verdicts
-from btshape.analysis.wording import listed
-from btshape.cli.terminal import VERDICT_STYLES, counted, printable, styled
+from btshape.analysis.wording import counted, listed
+from btshape.cli.terminal import VERDICT_STYLES, printable, styled
 from btshape.features.homes import home_titles
 from btshape.features.summary import omission_sentences
 from btshape.features.upgrade import standing_findings

@@ -7,8 +7,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
+from btshape.analysis.wording import counted
 from btshape.cli.context import class_named, opened
-from btshape.cli.terminal import counted, printable, shown_path
+from btshape.cli.terminal import printable, shown_path
 from btshape.edits.text import Edit, apply
 from btshape.features.rename import RenameRefused, rename_field
 from btshape.history.failures import CannotCheck

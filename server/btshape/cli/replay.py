@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
+from btshape.analysis.wording import counted
 from btshape.cli.context import class_named, opened
 from btshape.cli.migrate import reason_for
 from btshape.cli.replay_report import Versions, as_data, as_text, exit_status
-from btshape.cli.terminal import counted, printable, with_progress
+from btshape.cli.terminal import printable, with_progress
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.values import Value
 from btshape.history.failures import CannotCheck

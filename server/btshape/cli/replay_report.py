@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from btshape.analysis.wording import counted
 from btshape.chains.dry_run import Outcome
-from btshape.cli.terminal import counted, printable, styled
+from btshape.cli.terminal import printable, styled
 from btshape.storage.census import Census, ClassCount, FieldCount
 from btshape.storage.tally import Agreement, Fate, Group, KeyCounts, Note, Tally
 from btshape.storage.terms import Strings, Tear

@@ -46,10 +46,3 @@ def with_progress(
 
 def shown_path(path: str) -> str:
     return relative_path(path)
-
-
-def counted(count: int, noun: str) -> str:
-    if count == 1:
-        return f"1 {noun}"
-    ending = "es" if noun[-1] in "sx" else "s"
-    return f"{count} {noun}{ending}"

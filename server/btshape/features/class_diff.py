@@ -70,6 +70,13 @@ def removed_class(shape: Shape, path: str | None, warnings: list[str]) -> ClassD
     )
 
 
+def has_other_ancestors(changes: FieldChanges) -> bool:
+    """It matters for a Value, which fields hold by the names of its ancestors."""
+    old, new = changes.old, changes.new
+    are_known = old.ancestors and new.ancestors
+    return bool(are_known and (old.is_value or new.is_value) and old.ancestors != new.ancestors)
+
+
 def redeclared(changes: FieldChanges) -> list[tuple[Field, Field]]:
     """The kept fields that have moved to another class of the hierarchy, or in or out of `late`."""
     pairs = kept_fields(changes)
@@ -77,7 +84,6 @@ def redeclared(changes: FieldChanges) -> list[tuple[Field, Field]]:
 
 
 def kept_fields(changes: FieldChanges) -> list[tuple[Field, Field]]:
-    """A release gives no owners or defaults, so nothing of the kind is compared with one."""
     old, new = changes.old.fields, changes.new.fields
     pairs = ((old[name], field) for name, field in new.items() if name in old)
     return [(old, new) for old, new in pairs if old.owner and new.owner and old.known and new.known]

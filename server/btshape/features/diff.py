@@ -7,16 +7,17 @@ from typing import NamedTuple
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.field_changes import FieldChanges, field_changes
 from btshape.analysis.held import held_checks
-from btshape.analysis.homes import enclosing_fields, storings
+from btshape.analysis.homes import enclosing_fields, holdings, storings
 from btshape.analysis.judgements import judged
 from btshape.analysis.omissions import stored_from_dependencies
 from btshape.analysis.rollback import is_bare, rollback
-from btshape.analysis.shipped import compared_with_today
-from btshape.chains.comparisons import Differs
+from btshape.analysis.shipped import change_since
+from btshape.chains.comparisons import Differs, NotCompared
 from btshape.features.class_diff import (
     ClassDiff,
     HookDiff,
     HookState,
+    has_other_ancestors,
     kept_fields,
     new_class,
     redeclared,
@@ -53,10 +54,8 @@ def diff_with_base(workspace: Workspace, packages: list[Package]) -> Diff:
         for finding in findings:
             if finding.rule in FAILURES:
                 raise CannotCheck(finding.message)
-        # What is new has nothing in the base, which is no gap in a comparison.
-        diff.omissions.extend(
-            it for it in omissions if it not in workspace.setup(package).omissions
-        )
+        diff.omissions.extend(omissions)
+        diff.omissions.extend(_excluded(workspace, package))
         for source in _candidates(workspace, package):
             diff.omissions.extend(_omissions_in(workspace, source))
             for analysis in workspace.project.classes_in(source.path):
@@ -72,6 +71,14 @@ def _candidates(workspace: Workspace, package: Package) -> list[Source]:
         raise CannotCheck("There is no commit to compare with. Give a release's shapes.json.")
     wanted = (it for it in paths if not workspace.is_excluded(it) and not workspace.is_ignored(it))
     return [*filter(None, map(workspace.tree.source, wanted))]
+
+
+def _excluded(workspace: Workspace, package: Package) -> Iterator[Omission]:
+    """Those that a release would have."""
+    for path in workspace.selection.changed_files():
+        is_own = workspace.tree.package_of(path) == package and workspace.classes.is_shipped(path)
+        if is_own and workspace.is_excluded(path):
+            yield Omission("Left out as excluded: ", os.path.basename(path), ".")
 
 
 def _omissions_in(workspace: Workspace, source: Source) -> Iterator[Omission]:
@@ -121,8 +128,10 @@ def _changed(analysis: ClassAnalysis, old: Shape, packages: list[Package]) -> Cl
     changes = field_changes(analysis, old, shape)
     hooks = tuple(_hook_diffs(analysis))
     defaults = tuple(pair for pair in kept_fields(changes) if _has_new_default(*pair))
+    if analysis.baseline.release is not None:
+        defaults = ()  # a release has none
     has_own_change = any(changes.difference) or hooks or defaults or redeclared(changes)
-    if _is_same_kind(old, shape) and not has_own_change:
+    if _is_same_kind(old, shape) and not has_own_change and not has_other_ancestors(changes):
         if not _holds_changed_dependency(analysis, packages):
             return None
     return ClassDiff(
@@ -131,7 +140,7 @@ def _changed(analysis: ClassAnalysis, old: Shape, packages: list[Package]) -> Cl
         old.version,
         shape.version or old.version,
         changes,
-        upgrade(analysis, changes),
+        upgrade(analysis, changes, hooks),
         rollback(changes, analysis.lineage, is_bare(analysis)),
         hooks,
         defaults,
@@ -145,10 +154,13 @@ def _holds_changed_dependency(holder: ClassAnalysis, packages: list[Package]) ->
     """Such a Value has no entry of its own."""
     if not holder.baseline.package.dependencies:
         return False
-    package_of = holder.project.index.package_of
     harmed = (check.past for check in held_checks(holder) if check.harms)
     changed = (found for past in harmed for found, old in past.items() if old.change.names)
-    return any(package_of(found.path) not in packages for found in changed)
+    for value in map(holder.project.of, changed):
+        record = value.baseline.base_record(value.found)
+        if value.baseline.package not in packages or record is None or record.shape == value.shape:
+            return True
+    return False
 
 
 def _is_same_kind(old: Shape, new: Shape) -> bool:
@@ -163,7 +175,8 @@ def _is_same_kind(old: Shape, new: Shape) -> bool:
 def _new(analysis: ClassAnalysis) -> ClassDiff | None:
     path = analysis.found.path
     is_in_releases = analysis.classes.is_shipped(path)
-    if not analysis.has_instances or not analysis.shape.fields:
+    is_subclass_of_value = analysis.shape.is_value and analysis.shape.ancestors[0] != "Value"
+    if not analysis.has_instances or not (analysis.shape.fields or is_subclass_of_value):
         return None
     if analysis.baseline.release is not None and not is_in_releases:
         return None
@@ -171,7 +184,20 @@ def _new(analysis: ClassAnalysis) -> ClassDiff | None:
     # A class that comes back may meet data from before the old side.
     if warnings := [finding.message for finding in standing_findings(analysis)]:
         diff = diff._replace(upgrade=judged(warnings, ()))
+    if routes := [*_older_homes(analysis)]:
+        doubt = f"Old code lacks the class, and may meet one that is {routes[0]}."
+        diff = diff._replace(rollback=judged((), [doubt]))
     return diff._replace(homes=tuple(homes(analysis)), home_notes=tuple(home_notes(analysis)))
+
+
+def _older_homes(value: ClassAnalysis) -> Iterator[str]:
+    """Of a new Value: where a rollback does not take it away."""
+    for holding in holdings(value):
+        holder = value.project.of(holding.holder)
+        record = holder.baseline.base_record(holder.found)
+        if record and holding.field in record.shape.fields:
+            yield holding.route
+    yield from (each.route for each in storings(value) if each.is_writer)
 
 
 def _has_new_default(old: Field, new: Field) -> bool:
@@ -195,11 +221,13 @@ def _hook_diffs(analysis: ClassAnalysis) -> Iterator[HookDiff]:
             yield HookDiff(step, HookState.REMOVED, shipped[step].doc if step in shipped else "")
             continue
         doc = analysis.source.doc(hooks[step].span.start)
-        if step in shipped and (comparison := compared_with_today(analysis, shipped[step])):
-            if isinstance(comparison, Differs):
-                yield HookDiff(step, HookState.CHANGED, doc, str(comparison))
-            else:
-                yield HookDiff(step, HookState.NOT_COMPARED, doc, comparison.reason)
+        change = change_since(analysis, shipped[step]) if step in shipped else None
+        if change and not change.shipped.text:
+            yield HookDiff(step, HookState.NEW, doc)
+        elif change and isinstance(change.comparison, Differs):
+            yield HookDiff(step, HookState.CHANGED, doc, str(change.comparison))
+        elif change and isinstance(change.comparison, NotCompared):
+            yield HookDiff(step, HookState.NOT_COMPARED, doc, change.comparison.reason)
         elif step not in shipped and step not in released and step < analysis.version:
             yield HookDiff(step, HookState.NEW, doc)
 

@@ -9,8 +9,14 @@ from btshape.analysis.verdicts import VerdictState
 from btshape.analysis.wording import listed
 from btshape.features import markdown
 from btshape.features.chain_view import declaration_of
-from btshape.features.class_diff import ClassDiff, HookDiff, HookState, redeclared
-from btshape.shapes.model import Field
+from btshape.features.class_diff import (
+    ClassDiff,
+    HookDiff,
+    HookState,
+    has_other_ancestors,
+    redeclared,
+)
+from btshape.shapes.model import Field, Shape
 from btshape.shapes.naming import hook_selector
 
 _MOST_ON_ONE_LINE = 2
@@ -142,15 +148,28 @@ def field_sentences(changes: FieldChanges) -> Iterator[str]:
         yield f"Retypes `{change.new.name}` {change}."
     if changes.converted:
         yield f"Converts {_all(changes.converted)}."
+    if changes.filled:
+        yield f"Replaces `nil` in {_all(changes.filled)}."
     if changes.reset:
         yield f"Resets {_all(changes.reset)}."
     for field in added:
         yield f"Adds `{declaration_of(field)}`."
+    yield from _redeclarations(changes)
+
+
+def _redeclarations(changes: FieldChanges) -> Iterator[str]:
+    if has_other_ancestors(changes):
+        yield f"Its ancestors go from {_line_of(changes.old)} to {_line_of(changes.new)}."
     for before, after in redeclared(changes):
         if before.owner != after.owner:
             yield f"Moves `{after.name}` from `{before.owner}` to `{after.owner}`."
         if before.late != after.late:
             yield f"`{after.name}` is {'now' if after.late else 'no longer'} `late`."
+
+
+def _line_of(shape: Shape) -> str:
+    names = (name for name in shape.ancestors if name not in ("Object", "ProtoObject"))
+    return f"`{' < '.join(names)}`"
 
 
 def _all(names: Sequence[str]) -> str:

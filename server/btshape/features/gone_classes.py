@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from btshape.analysis.transience import why_transient
 from btshape.features.class_diff import ClassDiff, removed_class
+from btshape.history.snapshot import Snapshot
 from btshape.rules.removed import check_removed
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package
@@ -17,8 +18,8 @@ def removed_classes(workspace: Workspace, package: Package) -> Iterator[ClassDif
         *check_removed(workspace.project, baseline, workspace.setup(package).settings.removed)
     ]
     for shape, path in _gone(workspace, package):
-        if shape.fields or (shape.version or 1) > 1:
-            messages = [each.message for each in warnings if each.class_name == shape.name]
+        messages = [each.message for each in warnings if each.class_name == shape.name]
+        if messages or shape.fields or (shape.version or 1) > 1:
             yield removed_class(shape, path, messages)
 
 
@@ -32,11 +33,10 @@ def _gone(workspace: Workspace, package: Package) -> Iterator[tuple[Shape, str |
     base = baseline.base
     if base is None:
         return
-    root = base.same_package(package).root
     packages = workspace.tree.packages_under(base.top)
     is_listed = workspace.project.transient_setting(package)
-    for path in workspace.selection.changed_files():
-        if base.package_of(path).root != root or workspace.is_excluded(path):
+    for path in _changed_files(workspace, base, package):
+        if workspace.is_excluded(path):
             continue
         source = workspace.tree.source(path)
         if source and (source.unreadable or (source.outline.faults and not source.outline.classes)):
@@ -47,3 +47,15 @@ def _gone(workspace: Workspace, package: Package) -> Iterator[tuple[Shape, str |
             is_here = any(base.counterpart(each, classes) is then for each in namesakes)
             if not is_here and shape.has_instances and not why_transient(then, is_listed):
                 yield shape, path
+
+
+def _changed_files(workspace: Workspace, base: Snapshot, package: Package) -> Iterator[str]:
+    """With all the files of a package that used to lie inside this one."""
+    root = base.same_package(package).root
+    yield from (
+        it for it in workspace.selection.changed_files() if base.package_of(it).root == root
+    )
+    for manifest in base.manifests():
+        then = base.package_at(os.path.dirname(manifest))
+        if then.root != root and workspace.tree.package_of(manifest) == package:
+            yield from base.paths_of(then)

@@ -1,6 +1,6 @@
 """Whether the data of one earlier shape gets through an upgrade, in plain words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.field_changes import FieldChanges
@@ -11,13 +11,17 @@ from btshape.analysis.stored import STORED_CODE, stored_checks
 from btshape.analysis.verdicts import Verdict, VerdictState, verdicts
 from btshape.analysis.wording import listed, sentence
 from btshape.evaluator.reconcile import unset_outcome
+from btshape.features.class_diff import HookDiff
 from btshape.features.summary import omission_sentences
 from btshape.rules.catalog import check_class
 from btshape.rules.embedded import check_embedded
 from btshape.rules.rule import Finding, Group
+from btshape.shapes.naming import hook_selector
 
 
-def upgrade(analysis: ClassAnalysis, changes: FieldChanges) -> Judgement:
+def upgrade(
+    analysis: ClassAnalysis, changes: FieldChanges, hooks: Iterable[HookDiff] = ()
+) -> Judgement:
     """The settings' severities play no part, and a fault that is accepted is still not safe."""
     start = changes.old.version or 1
     own = _verdict_from(analysis, start)
@@ -25,6 +29,12 @@ def upgrade(analysis: ClassAnalysis, changes: FieldChanges) -> Judgement:
     if own and own.state is VerdictState.FAULTY and not faults:
         faults.append(sentence(own.reason))
     doubts = [*_accepted(analysis, changes), *_doubts_of_holders(analysis)]
+    if earlier := [hook_selector(hook.step) for hook in hooks if hook.step < start]:
+        doubts.append(f"Data that is already at v{start} never met {listed(earlier)} as it is now.")
+    if changes.old.is_value and (gone := _former_ancestors(changes)):
+        doubts.append(f"Fields that expect {listed(gone)} may hold old ones, which no longer fit.")
+    elif changes.old.ancestors and changes.new.is_value and not changes.old.is_value:
+        doubts.append("It is now a Value, so no hook reaches its old actors.")
     doubts += omission_sentences(change_omissions(analysis))
     if own and own.state is VerdictState.NOT_CHECKED:
         doubts.append(sentence(own.reason))
@@ -38,6 +48,10 @@ def upgrade(analysis: ClassAnalysis, changes: FieldChanges) -> Judgement:
     if not faults and (names := changes.unmentioned):
         notes.append(f"Drops what is in {listed(names)}, which no hook mentions.")
     return judged(faults, doubts, [*notes, *_older_data(analysis, start)])
+
+
+def _former_ancestors(changes: FieldChanges) -> list[str]:
+    return [name for name in changes.old.ancestors if name not in changes.new.ancestors]
 
 
 def _verdict_from(analysis: ClassAnalysis, start: int) -> Verdict | None:

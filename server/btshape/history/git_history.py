@@ -1,6 +1,6 @@
 """A repository's past as seen from where HEAD and the other branch stand now."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
@@ -104,6 +104,16 @@ class GitHistory:
         """The commit that last changed the file; HEAD if none has it. Raises GitError."""
         change = self.log.last_change(self.head.commit, path)
         return self._snapshots.of(self.repository.top, change.commit.id) if change else self.head
+
+    def at_each_change(self, path: str) -> Iterator[Snapshot]:
+        """The commits that changed the file, newest first. Raises GitError."""
+        for change in self.log.changes_to(path):
+            if change.new and self._is_merged(change.commit.id):
+                yield self._snapshots.of(self.repository.top, change.commit.id)
+
+    def is_cut_off_at(self, snapshot: Snapshot) -> bool:
+        """Whether a shallow clone makes it seem to have changed every file."""
+        return snapshot.commit in self._position.cut_off
 
     def every_version_of(self, path: str) -> list[Source]:
         """Newest first. Raises GitError."""

@@ -28,6 +28,7 @@ _FIELD = re.compile(
     r"(?: (=|=json) (.+))?"
 )
 _HOOK = re.compile(r"hook ([1-9][0-9]{0,9}) \|(json)?(?: (.*))?")
+_CALLS = re.compile(r"hook ([1-9][0-9]{0,9}) calls ([0-9a-f]+)")
 _FLAGS = ("late", "joined", "dropped")
 _Key = TypeVar("_Key")
 _Item = TypeVar("_Item")
@@ -39,11 +40,16 @@ class LockError(CannotCheck):
         self.line = line
 
 
+class LockedHook(NamedTuple):
+    text: str
+    calls: str = ""  # a digest of the project's code that it runs, if it runs any
+
+
 @dataclass
 class Entry:
     versions: dict[int, Shape] = field(default_factory=dict)
     retired: set[int] = field(default_factory=set)
-    hooks: dict[int, str] = field(default_factory=dict)  # the source of each, by step
+    hooks: dict[int, LockedHook] = field(default_factory=dict)  # by step
     line: int = field(default=0, compare=False)
 
 
@@ -82,8 +88,8 @@ def parse_lock(text: str) -> Lock:
                 shape = _read_version(lock[key], key.name, found)
             elif key and shape and (slot := _read_field(line)):
                 _add(shape.fields, slot.name, slot)
-            elif key and (found := _HOOK.fullmatch(line)):
-                _read_hook_line(lock[key], found)
+            elif key and line.startswith("hook "):
+                _read_hook_line(lock[key].hooks, line)
             else:
                 raise ValueError(line)
         except (ValueError, ParseError, RecursionError):
@@ -150,12 +156,15 @@ def _read_field(line: str) -> Field | None:
     return Field(name, owner, annotation, meaning, default, late, True, joined, dropped)
 
 
-def _read_hook_line(entry: Entry, found: re.Match[str]) -> None:
-    step = int(found[1])
-    line = found[3] or ""
-    if found[2]:
-        line = _json_string(line)
-    entry.hooks[step] = f"{entry.hooks[step]}\n{line}" if step in entry.hooks else line
+def _read_hook_line(hooks: dict[int, LockedHook], line: str) -> None:
+    if (found := _CALLS.fullmatch(line)) and (step := int(found[1])) in hooks:
+        hooks[step] = hooks[step]._replace(calls=found[2])
+    elif found := _HOOK.fullmatch(line):
+        step = int(found[1])
+        text = _json_string(found[3] or "") if found[2] else found[3] or ""
+        hooks[step] = LockedHook(f"{hooks[step].text}\n{text}" if step in hooks else text)
+    else:
+        raise ValueError(line)
 
 
 def _json_string(spelling: str) -> str:
@@ -174,8 +183,10 @@ def print_lock(lock: Lock) -> str:
         for version in sorted(entry.versions.keys() | entry.retired):
             shape = entry.versions.get(version)
             lines += _version_lines(shape) if shape else [f"  retired {version}"]
-        for step, text in sorted(entry.hooks.items()):
+        for step, (text, calls) in sorted(entry.hooks.items()):
             lines += [_hook_line(step, line) for line in text.split("\n")]
+            if calls:
+                lines.append(f"  hook {step} calls {calls}")
         lines.append(f"end {name}")
     body = [line for letter, lines in sections.items() for line in (f"# {letter}", *lines)]
     number = FORMAT if any(entry.hooks for entry in lock.values()) else _FORMAT_WITHOUT_HOOKS

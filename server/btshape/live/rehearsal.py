@@ -121,7 +121,10 @@ class _Rehearser:
         try:
             found = self._modules.class_of(module)
         except ForeignModule:
-            return None
+            # As after the package is renamed.
+            classes = self._workspace.classes
+            is_own = any(classes.in_package(name, package) for package in self._packages)
+            return self._without_file(module, name) if is_own else None
         except NotFollowed as error:
             return self._homeless(module, name, Outcome.UNKNOWN, str(error))
         except Raised:
@@ -130,9 +133,11 @@ class _Rehearser:
         if found.name != name:
             reason = f"{place} now declares `{found.name}`"
             return self._homeless(module, name, Outcome.UNKNOWN, reason)
-        # After a move, actors of one class may have come from two modules.
-        live_class = LiveClass(name, module, found.path, place)
-        return _Home(self.classes.setdefault((found.path, name), live_class), None)
+        # A reload of a moved file makes another module, and leaves these actors on the old code.
+        if self._modules.name_of(found) != module:
+            return self._without_file(module, name)
+        self.classes[module, name] = LiveClass(name, module, found.path, place)
+        return _Home(self.classes[module, name], None)
 
     def _without_file(self, module: str, name: str) -> _Home:
         try:

@@ -1,11 +1,10 @@
 """A rehearsal in words: one summary line, sentences for each class, and a Markdown page."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import counted, listed
 from btshape.features import markdown
 from btshape.live.effects import Effect, Kind
 from btshape.live.reading import Pid
@@ -50,7 +49,7 @@ def summary(rehearsal: Rehearsal) -> str:
     if counts:
         line = f"{_alive(worst.total(), 'actor')}: {'; '.join(counts)}."
     if foreign := sum(map(len, rehearsal.foreign.values())):
-        line += f" Not rehearsed: {_counted(foreign, 'actor')} from outside the project."
+        line += f" Not rehearsed: {counted(foreign, 'actor')} from outside the project."
     return line
 
 
@@ -85,7 +84,7 @@ def ranked_effects(live_class: LiveClass) -> Iterator[tuple[Effect, list[Pid]]]:
 
 def notes(rehearsal: Rehearsal) -> Iterator[str]:
     if rehearsal.foreign:
-        counts = (_counted(len(pids), name) for name, pids in rehearsal.foreign.items())
+        counts = (counted(len(pids), name) for name, pids in rehearsal.foreign.items())
         yield f"From outside the project, and not rehearsed: {listed(counts, mark='')}."
     if rehearsal.outruns_runtime:
         yield _OLD_RUNTIME
@@ -111,12 +110,4 @@ def _some_pids(rehearsal: Rehearsal, pids: list[Pid]) -> str:
 
 
 def _alive(count: int, noun: str) -> str:
-    return f"{_counted(count, noun)} {'is' if count == 1 else 'are'} alive"
-
-
-def _counted(count: int, noun: str) -> str:
-    if count == 1:
-        return f"1 {noun}"
-    if re.search(r"[^aeiouA-Z]y$", noun):
-        return f"{count} {noun[:-1]}ies"
-    return f"{count} {noun}{'es' if noun.endswith(('s', 'x', 'z', 'ch', 'sh')) else 's'}"
+    return f"{counted(count, noun)} {'is' if count == 1 else 'are'} alive"

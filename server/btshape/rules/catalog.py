@@ -84,7 +84,8 @@ def check_class(analysis: ClassAnalysis) -> Iterator[Finding]:
             if stored.is_replaced(analysis, finding):
                 continue
             names = finding.fields or (None,)
-            if not all(analysis.accepts(finding.rule.code, name) for name in names):
+            is_accepted = all(analysis.accepts(finding.rule.code, name) for name in names)
+            if finding.outlasts_comments or not is_accepted:
                 yield finding
 
 

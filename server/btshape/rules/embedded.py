@@ -101,7 +101,7 @@ def _message(holder: ClassAnalysis, check: HeldCheck, harms: list[Harm], harm: H
     start = check.stored.version or 1
     hook = f"`{hook_selector(start)}`"
     if harm.trouble is Trouble.STALE:
-        remedy = f"Bump to {start + 1} and rebuild them in {hook}."
+        remedy = f"Bump `{holder.name}` to {start + 1} and rebuild them in {hook}."
         if start < holder.version:
             remedy = f"A bump is not enough: rebuild them in {hook}."
         effect = effect_on_old_ones(change, harm.fields)

@@ -61,6 +61,7 @@ class Finding(NamedTuple):
     fixes: Callable[[], Iterable[Fix]] = tuple  # worked out only when asked for
     related: tuple[Related, ...] = ()
     lossy: bool = False  # the pre-save check speaks for it even below a warning
+    outlasts_comments: bool = False  # the class's ignore comments were about something else
 
     @property
     def is_loud(self) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.shipped import CHANGED_CODE, HookChange, hook_changes
+from btshape.analysis.shipped import CHANGED_CODE, HookChange, has_only_old_comments, hook_changes
 from btshape.chains.comparisons import Differs, NotCompared
 from btshape.edits.text import Fix
 from btshape.rules.findings import finding_on
@@ -25,9 +25,11 @@ MIGRATION_CHANGED = Rule(
     layout, other names, or a guard for data that used to fail is no change; another result from a
     helper is one. Where two bodies differ and the evaluator cannot tell whether their results do,
     the finding is info and says why.
+    So is a hook that changes data at a step that shipped without one.
 
     Restore the hook, and make the change in a new step, which all data passes. If the hook was
     wrong and no data has passed it, accept the finding; `btshape lock` then records the new hook.
+    An ignore comment that has shipped accepts no later change.
     """,
 )
 
@@ -43,13 +45,23 @@ def check_shipped(analysis: ClassAnalysis) -> Iterator[Finding]:
         fixes = partial(_fixes, analysis, change)
         message = _changed(analysis, change) if hook else _gone(analysis, change)
         finding = finding_on(analysis, MIGRATION_CHANGED, message, place, names, fixes)
-        is_in_doubt = hook and isinstance(comparison, NotCompared)
-        yield finding._replace(severity=Severity.INFO) if is_in_doubt else finding
+        if hook and (isinstance(comparison, NotCompared) or not shipped.text):
+            finding = finding._replace(severity=Severity.INFO)
+        if has_only_old_comments(analysis, shipped):
+            message += " The ignore comment shipped too, so it accepts nothing new."
+            finding = finding._replace(message=message, outlasts_comments=True)
+        yield finding
 
 
 def _changed(analysis: ClassAnalysis, change: HookChange) -> str:
     shipped, comparison = change
     selector = hook_selector(shipped.step)
+    if not shipped.text:
+        return (
+            f"`{analysis.name}` data that is already at v{shipped.step + 1} never meets "
+            f"`{selector}`, as that step shipped {shipped.where} without a hook. "
+            "If it needs this, add a new step."
+        )
     if isinstance(comparison, NotCompared):
         return (
             f"`{selector}` of `{analysis.name}` is not the code that shipped {shipped.where}, and "

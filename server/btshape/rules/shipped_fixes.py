@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from btshape.analysis.classes import ClassAnalysis
-from btshape.analysis.shipped import as_it_ran, shapes_reaching
+from btshape.analysis.shipped import as_it_ran, has_its_helpers, shapes_reaching
 from btshape.chains.comparisons import Hook
-from btshape.chains.hook_comparison import HookComparison, hooks_of
+from btshape.chains.hook_comparison import HookComparison, Ways, hooks_of
 from btshape.edits.hooks import new_method, signature
 from btshape.edits.operations import raising
 from btshape.edits.text import Edit, Fix, member_indent, replace, set_version
 from btshape.history.shipped import ShippedHook, hook_text, parse_hook
 from btshape.shapes.naming import hook_selector
-from btshape.syntax.canonical import canonical, canonical_method, numbered_parameters
+from btshape.syntax.canonical import canonical, numbered_parameters
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import MethodNode, Node, Return, walk
 
@@ -22,8 +22,8 @@ def shipped_fixes(analysis: ClassAnalysis, shipped: ShippedHook) -> Iterator[Fix
     edited = analysis.declaration.hooks.get(shipped.step)
     if before is None or shipped.text is None:
         return
-    if edited and canonical_method(edited.node) == canonical_method(before.node):
-        return  # a helper has changed, and other code may need it as it is
+    if not has_its_helpers(analysis, shipped):
+        return  # other code may need them as they are now
     selector = hook_selector(shipped.step)
     restored = _restored(analysis, shipped, shipped.text)
     if edited and analysis.version not in analysis.declaration.hooks:
@@ -122,5 +122,6 @@ def _gives_the_same(analysis: ClassAnalysis, step: int, before: Hook, moved: Met
     classes, found, version = analysis.classes, analysis.found, analysis.version
     as_edited = hooks_of(classes, found, step, version)
     as_moved = [before, *as_edited[1:], Hook(classes, found, moved)]
-    comparison = HookComparison(classes, found, range(step, version), as_edited, as_moved)
+    ways = Ways(range(step, version), as_edited, as_moved)
+    comparison = HookComparison(classes, found, ways, version, analysis.shape.fields)
     return comparison.on(shapes_reaching(analysis, step)) is None

@@ -62,6 +62,9 @@ class Modules:
             raise NotFollowed(f"the file of the module `{module}` does not declare one class")
         return declared[0]
 
+    def name_of(self, found: Class) -> str | None:
+        return self._names_in(self._classes.tree.package_of(found.path)).get(found.path)
+
     def _names_in(self, package: Package) -> dict[str, str]:
         if package not in self._names:
             paths = [*self._paths_of(package)]

@@ -8,10 +8,19 @@ from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.homes import storings
 from btshape.history.baseline import Baseline
 from btshape.history.failures import CannotCheck
-from btshape.history.lock import Entry, Lock, LockError, LockKey, extended, merged, parse_lock
+from btshape.history.lock import (
+    Entry,
+    Lock,
+    LockedHook,
+    LockError,
+    LockKey,
+    extended,
+    merged,
+    parse_lock,
+)
 from btshape.history.lock_entries import path_in_lock
 from btshape.history.records import Origin
-from btshape.history.shipped import hook_text
+from btshape.history.shipped import calls_digest, held_in_lock, hook_text
 from btshape.shapes.classes import Class
 from btshape.shapes.model import Shape
 from btshape.shapes.tree import LOCK, Package
@@ -141,8 +150,10 @@ def add_current_hooks(workspace: Workspace, package: Package, lock: Lock) -> Non
     """For a lock that has the current shapes."""
     baseline = workspace.baseline(package)
     for analysis in _lockable(workspace, package):
-        lock[_key_of(baseline, analysis.found)].hooks = {
-            step: hook_text(analysis.source, hook)
-            for step, hook in analysis.declaration.hooks.items()
-            if step < analysis.version
-        }
+        entry = lock[_key_of(baseline, analysis.found)]
+        entry.hooks = {}
+        for step, hook in analysis.declaration.hooks.items():
+            if step < analysis.version:
+                held = held_in_lock(entry, step)
+                calls = calls_digest(analysis.classes, analysis.found, hook.node, held)
+                entry.hooks[step] = LockedHook(hook_text(analysis.source, hook), calls)

@@ -226,7 +226,8 @@ class Setups:
             os.path.abspath(against) if self._base.forced else os.path.join(package.root, against)
         )
         is_json = against.endswith(".json")
-        if is_json and self._tree.on_disk(path):
+        # A release is on the disk, even where the sources come from git.
+        if is_json and (self._tree.on_disk(path) or os.path.isfile(path)):
             return None, read_release(path)
         try:
             return self._git(package, against), None

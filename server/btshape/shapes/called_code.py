@@ -15,7 +15,8 @@ def called_code(
 ) -> frozenset[Hashable]:
     """Each method with a selector that is sent, of each class that is named or `held` in the data.
 
-    That is more than really runs, and never less as far as the evaluator can follow.
+    With the defaults of the named Values. That is more than really runs, and never less
+    than the evaluator follows.
     """
     receivers = _Receivers(classes)
     for name in held:
@@ -32,7 +33,8 @@ def called_code(
                 if (holder.name, selector, side) not in reached:
                     reached[holder.name, selector, side] = called
                     pending.append((holder, called))
-    return frozenset((key, canonical_method(method)) for key, method in reached.items())
+    methods = {(key, canonical_method(method)) for key, method in reached.items()}
+    return frozenset(methods | receivers.defaults)
 
 
 class _Receivers:
@@ -41,6 +43,7 @@ class _Receivers:
     def __init__(self, classes: Classes) -> None:
         self._project = classes
         self.classes: dict[Class, None] = {}
+        self.defaults: set[Hashable] = set()  # of the Values that may be built
 
     def add(self, found: Class | None) -> None:
         if found is None or found in self.classes:
@@ -52,6 +55,11 @@ class _Receivers:
             for name in held_names([shape]):
                 self.add(self._project.find(name, found.path))
 
+    def _add_named(self, found: Class | None) -> None:
+        self.add(found)
+        if found and (shape := self._project.shape(found)).is_value:
+            self.defaults.update((found.name, it.name, it.default) for it in shape.fields.values())
+
     def read(self, holder: Class, method: MethodNode) -> set[str]:
         """Adds the classes that the method names, and answers the selectors that it sends."""
         selectors = set()
@@ -61,8 +69,8 @@ class _Receivers:
             elif isinstance(node, Name) and node.name in ("self", "super"):
                 self.add(holder)
             elif isinstance(node, Name) and node.name[0].isupper():
-                if not stdlib.is_standard(node.name):
-                    self.add(self._project.find(node.name, holder.path, node.package))
+                if node.name not in stdlib.SUPERCLASS:
+                    self._add_named(self._project.find(node.name, holder.path, node.package))
         return selectors
 
 
