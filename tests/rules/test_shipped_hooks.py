@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -299,3 +300,13 @@ def test_fixes_restore_the_hook_or_move_the_change(tmp_path, before, after, new_
     assert text.startswith(cart(before, version=3))
     assert move.title.endswith("as a to-do") == (new_step is None)
     assert text.endswith(new_step) if new_step else "TODO" in text
+
+
+def test_a_lock_of_format_2_keeps_its_meaning(tmp_path):
+    """It fails if the digest of unchanged helpers changes, which would put a note on every hook."""
+    text = (Path(__file__).parents[1] / "history/format-2.lock").read_text(encoding="utf-8")
+    body = "old at: #total put: (self cents: (old at: #total))"
+    project = Project(tmp_path, git=False).work(cart(body, "  class cents: n => n * 100\n"))
+    project.write("shapes.lock", text)
+    assert summary(project) == "Checked 1 file: no findings."
+    assert "up to date" in project.run("lock").out
