@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/editors/bin:$(PATH)
 
-.PHONY: demo test test-all lint vsix docs benchmark
+.PHONY: demo test test-all lint vsix vscode neovim docs benchmark
 
 demo: .venv/installed
 	$(BIN)/python docs/example/demo.py
@@ -21,6 +21,15 @@ lint: .venv/installed-dev
 
 vsix: .venv/installed
 	cd editors/vscode && npm ci && npm run check && npm run package
+
+vscode: vsix
+	code --install-extension editors/vscode/btshape.vsix
+
+NEOVIM_PLUGINS := $(or $(XDG_DATA_HOME),$(HOME)/.local/share)/nvim/site/pack/btshape/start
+neovim:
+	mkdir -p "$(NEOVIM_PLUGINS)"
+	ln -sfn "$(CURDIR)" "$(NEOVIM_PLUGINS)/btshape"
+	nvim --headless '+BtshapeInstall!' +quit
 
 docs: .venv/installed
 	$(BIN)/python -c 'from btshape.rules.catalog import manual; print(manual(), end="")' > docs/rules.md

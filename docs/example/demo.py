@@ -24,7 +24,7 @@ def retype_an_actors_field(root: Path) -> None:
     btshape(root, "check")
     btshape(root, "check", "--fix")
     print(f"\n{parcel.read_text()}", end="")
-    btshape(root, "show", "Parcel", "ExpressParcel")
+    btshape(root, "diff")
     btshape(root, "migrate", "ExpressParcel", "--from", "1", '#{#to => "Oslo", #grams => 750}')
 
 

@@ -11,7 +11,7 @@ from random import Random
 
 from btshape.history.failures import CannotCheck
 from btshape.history.lock import Lock, print_lock
-from btshape.workspace.locking import add_current_shapes
+from btshape.workspace.locking import add_current_hooks, add_current_shapes
 
 PACKAGES = {"lib": "", "app": '[dependencies]\nlib = { path = "../lib" }\n', "other": ""}
 CLASSES = ["Base", "Cart", "Gift", "Money", "Line", "Till", "Note", "Box", "Tag"]
@@ -290,4 +290,5 @@ def _lock_whatever_stands(project):
         lock, package = Lock(), workspace.tree.package_at(str(project.root / "app"))
         with suppress(CannotCheck):
             add_current_shapes(workspace, package, lock)
+            add_current_hooks(workspace, package, lock)
     project.write("app/shapes.lock", print_lock(lock))
