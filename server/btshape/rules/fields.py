@@ -137,7 +137,7 @@ def _mend_rename(
         if name in after.fields and name not in fed and not written_in(hook, name)
     ]
     retyped = []
-    if hook is None and after is analysis.shape:
+    if hook is None and after == analysis.shape:
         retyped = analysis.since(shapes.get(step, after)).retyped
     difference = Difference(unwritten, lost, retyped)
     # Such a key has its own warning, and may be what another new field is waiting for.
