@@ -64,13 +64,13 @@ def few_files_changed(trial: Trial) -> Iterator[Row]:
     if trial.peer:
         indexing = trial.peer.startup.indexing_seconds
         yield Row(label, trial.size, "ms", seconds, f"{PEER} indexing", indexing)
-    with _locked(trial.project.root):
+    with locked(trial.project.root):
         seconds = median_seconds()
     yield Row("The same with a lock", trial.size, "ms", seconds, f"{BARE} start", bare_start())
 
 
 @contextmanager
-def _locked(root: Path) -> Iterator[None]:
+def locked(root: Path) -> Iterator[None]:
     try:
         done = subprocess.run(btshape("lock"), cwd=root, capture_output=True, text=True)
         require(done.returncode == 0, "a lock", done.stdout + done.stderr)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from tests.benchmark.checking import locked
 from tests.benchmark.client import Client
 from tests.benchmark.editing import DROPPED
 from tests.benchmark.sampling import codes, require
 from tests.benchmark.tables import Row
-from tests.benchmark.trial import BARE, Trial, bare_server
+from tests.benchmark.trial import BARE, Trial, bare_server, indexed_btshape
 
 _READINGS = (1, 5_000, 10_000, 20_000)
 _DROP_EVERY = 10
@@ -16,6 +17,8 @@ def after_indexing(trial: Trial) -> Iterator[Row]:
     ours, peer = trial.startup().resident_bytes, trial.peer
     other = peer.startup.resident_bytes if peer else trial.on_rival(Client.resident_bytes)
     yield Row("After indexing", trial.size, "MB", ours, trial.rival, other)
+    with locked(trial.project.root), indexed_btshape(trial.project.root) as client:
+        yield Row("The same with a lock", trial.size, "MB", client.resident_bytes())
 
 
 def _readings(trial: Trial, client: Client, is_ours: bool) -> Iterator[int]:
