@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
-from btshape.analysis.verdicts import verdicts
+from btshape.analysis.verdicts import VerdictState, verdicts
+from btshape.analysis.wording import listed
 from btshape.features.homes import home_titles
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 
 _MOST_RESULTS = 200
+_MOST_DROPS_IN_A_LENS = 3
 
 
 class SymbolKind(Enum):
@@ -120,7 +122,19 @@ def _chain_title(analysis: ClassAnalysis) -> str:
     noun = "migration" if len(steps) == 1 else "migrations"
     title = f"v{analysis.version} · {len(steps)} {noun}"
     states = {verdict.state for verdict in verdicts(analysis)}
-    for worst in ("faulty", "not checked", "safe"):
+    for worst in (VerdictState.FAULTY, VerdictState.NOT_CHECKED):
         if worst in states:
             return f"{title} · {worst}"
-    return title
+    if VerdictState.SAFE not in states:
+        return title
+    drops = _drops(analysis)
+    return f"{title} · safe, drops {listed(drops, mark='')}" if drops else f"{title} · safe"
+
+
+def _drops(analysis: ClassAnalysis) -> list[str]:
+    """What the newest data loses comes first."""
+    newest_first = reversed(verdicts(analysis))
+    names = [*dict.fromkeys(name for verdict in newest_first for name in verdict.dropped)]
+    if len(names) > _MOST_DROPS_IN_A_LENS:
+        names[_MOST_DROPS_IN_A_LENS - 1 :] = [f"{len(names) - _MOST_DROPS_IN_A_LENS + 1} more"]
+    return names
