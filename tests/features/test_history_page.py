@@ -39,8 +39,8 @@ def test_the_table_follows_each_field_from_birth_to_end(tmp_path):
     page = page_of(project)
     assert table_in(page) == [
         ["Field", "v1", "v2", "now"],
-        ["`total`", "`total :: Integer`", "retyped to `Float`, converted", "·"],
-        ["`customer`", "`owner :: String \\| Nil`", "renamed to `customer`", "·"],
+        ["`total`", "`total :: Integer`", "retyped to `Float`, converted", "kept"],
+        ["`customer`", "`owner :: String \\| Nil`", "renamed to `customer`", "kept"],
         ["`coupon`", "`coupon`", "dropped", ""],
         ["`note`", "", "added `note`", "dropped"],
     ]
@@ -59,3 +59,8 @@ def test_each_step_has_its_hook_and_its_commit(tmp_path):
     shallow = page_of(clone(project, tmp_path / "clone", "--depth=1"))
     assert "### v1 → v2\n\n```beamtalk" in shallow
     assert "beyond this shallow clone" in shallow
+
+
+def test_a_version_that_is_being_typed_is_not_named(project):
+    page = page_of(project.commit(V1).work(V2.replace("shapeVersion: 2", "shapeVersion: 0")))
+    assert table_in(page)[0] == ["Field", "now"]

@@ -7,7 +7,7 @@ from btshape.analysis.field_changes import FieldChanges, field_changes
 from btshape.analysis.wording import listed
 from btshape.shapes.model import Field, Shape
 
-_UNCHANGED = "·"
+_UNCHANGED = "kept"
 
 
 def field_table(analysis: ClassAnalysis, shapes: list[Shape]) -> list[list[str]]:
@@ -26,7 +26,7 @@ def field_table(analysis: ClassAnalysis, shapes: list[Shape]) -> list[list[str]]
                 continued[name] = [*cells, _event(changes, former.get(name, name), field)]
         ended += [(name, [*cells, _end(changes, name)]) for name, cells in rows.items()]
         rows = continued
-    heading = ["Field", *(f"v{shape.version}" for shape in shapes)]
+    heading = ["Field", *(f"v{shape.version}" if shape.version else "now" for shape in shapes)]
     if len(shapes) > 1 and shapes[-1].version == shapes[-2].version:
         heading[-1] = "now"
     body = ([f"`{name}`", *cells] for name, cells in (*rows.items(), *ended))

@@ -18,6 +18,7 @@ from btshape.features.upgrade import upgrade
 from btshape.history.git import Authorship, GitError
 from btshape.history.shipped import hook_text
 from btshape.shapes.model import Shape
+from btshape.tracking.answers import tracked
 
 
 def history_page(analysis: ClassAnalysis) -> str:
@@ -87,7 +88,7 @@ def _list(*rows: Row) -> str:
 def _steps(analysis: ClassAnalysis, steps: list[Step]) -> Iterator[str]:
     git = analysis.baseline.git
     try:
-        commits = git.first_commits(analysis.found, analysis.classes) if git else {}
+        commits = _first_commits(analysis)
     except GitError as error:
         commits = {}
         yield markdown.prose(f"The commits cannot be read: {error}")
@@ -105,6 +106,13 @@ def _steps(analysis: ClassAnalysis, steps: list[Step]) -> Iterator[str]:
     if 1 in commits:
         yield "### v1"
         yield _commit(commits[1])
+
+
+@tracked
+def _first_commits(analysis: ClassAnalysis) -> dict[int, Authorship]:
+    """Remembered, as it runs git for each version and an open page is made again after edits."""
+    git = analysis.baseline.git
+    return git.first_commits(analysis.found, analysis.classes) if git else {}
 
 
 def _commit(commit: Authorship) -> str:

@@ -1,13 +1,16 @@
 """Handlers for what the editor reports: start-up, settings, edits and saves."""
 
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
 
 from btshape.features.comparisons import Comparisons
+from btshape.features.open_histories import OpenHistories, Page
 from btshape.features.save_warnings import SaveWarnings
 from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
+from btshape.lsp.rehearsing import RunningWorkspaces
 from btshape.lsp.server import Server
 from btshape.session.session import Session
 from btshape.workspace.tree import is_source
@@ -29,6 +32,8 @@ def initialize(ls: Server, params: types.InitializeParams) -> None:
     ls.session = Session(_folders(ls, ls.workspace.root_uri), ls.publish)
     ls.save_warnings = SaveWarnings(ls.session)
     ls.comparisons = Comparisons(ls.session)
+    ls.histories = OpenHistories(ls.session, ls.send_history)
+    ls.running_workspaces = RunningWorkspaces(ls.session, ls.errands)
     ls.is_initialized = True
 
 
@@ -77,6 +82,7 @@ def did_change(ls: Server, params: types.DidChangeTextDocumentParams) -> None:
     buffers = ls.session.tree.buffers
     before = buffers.get(path)
     ls.session.change(path, params.content_changes[-1].text)
+    ls.histories.note_edit()
     if before and is_source(path):
         ls.save_warnings.note_edit(before, buffers[path])
 
@@ -98,6 +104,7 @@ def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
         return
     message, finding = warning
     if ls.options.get("saveWarningNotification"):
+        can_rehearse = ls.offers_rehearsal and ls.running_workspaces.was_just_seen(path)
         content = {
             "saved": params.text_document.uri,
             "message": message,
@@ -105,8 +112,13 @@ def will_save(ls: Server, params: types.WillSaveTextDocumentParams) -> None:
             "uri": ls.documents.uri(finding.source.path),
             "range": ls.documents.range(finding.source, finding.span),
             "code": finding.rule.code,
+            "canRehearse": can_rehearse,
         }
         ls.protocol.notify("btshape/saveWarning", content)
+        if ls.offers_rehearsal and not can_rehearse:
+            saved = {"saved": params.text_document.uri}
+            offer = partial(ls.protocol.notify, "btshape/rehearsalOffer", saved)
+            ls.running_workspaces.when_running(path, offer)
     else:
         ls.window_show_message(types.ShowMessageParams(types.MessageType.Warning, message))
 
@@ -118,6 +130,11 @@ def did_save(ls: Server, params: types.DidSaveTextDocumentParams) -> None:
 def save_check(ls: Server, params: Any) -> dict[str, str | None]:
     path = ls.documents.path(params.textDocument.uri)
     return {"message": ls.save_warnings.question(path) if is_source(path) else None}
+
+
+def open_histories(ls: Server, params: Any) -> None:
+    subjects = ((each.textDocument.uri, each.className) for each in params.pages)
+    ls.histories.follow(Page(ls.documents.path(uri), name, uri) for uri, name in subjects)
 
 
 def register(server: Server) -> None:
@@ -133,6 +150,7 @@ def register(server: Server) -> None:
         types.TEXT_DOCUMENT_WILL_SAVE: will_save,
         types.TEXT_DOCUMENT_DID_SAVE: did_save,
         "btshape/saveCheck": save_check,
+        "btshape/openHistories": open_histories,
     }
     for method, handler in handlers.items():
         server.feature(method)(handler)

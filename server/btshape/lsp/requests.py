@@ -1,5 +1,6 @@
 """Handlers for what the editor asks, each a translation of one feature's plain data."""
 
+from concurrent.futures import Future
 from typing import Any
 
 from lsprotocol import types
@@ -19,6 +20,7 @@ from btshape.features.symbols import SymbolKind
 from btshape.inference.uses import Use
 from btshape.lsp.capabilities import markup
 from btshape.lsp.completion_items import completion_list
+from btshape.lsp.rehearsing import Reply, start_rehearsal
 from btshape.lsp.server import Server
 from btshape.rules.catalog import RULES
 from btshape.session.freshness import read_again, read_everything
@@ -292,6 +294,10 @@ def on_explain(ls: Server, params: Any) -> dict[str, str | None]:
     return {"markdown": f"# {rule.code}\n\n{rule.explanation}" if rule else None}
 
 
+def on_rehearse(ls: Server, params: Any) -> Future[Reply]:
+    return start_rehearsal(ls.session, ls.errands, ls.documents.path(params.textDocument.uri))
+
+
 def register(server: Server) -> None:
     feature = server.feature
     feature(types.TEXT_DOCUMENT_HOVER)(on_hover)
@@ -311,3 +317,4 @@ def register(server: Server) -> None:
     feature(types.TEXT_DOCUMENT_CODE_LENS)(on_code_lens)
     feature("btshape/history")(on_history)
     feature("btshape/explain")(on_explain)
+    feature("btshape/rehearse")(on_rehearse)

@@ -1,7 +1,6 @@
 """The server's state, and what it sends without being asked."""
 
 import logging
-import math
 import os
 import time
 from collections.abc import Callable
@@ -14,12 +13,14 @@ from pygls.lsp.server import LanguageServer
 
 import btshape
 from btshape.features.comparisons import Comparisons
-from btshape.features.presave import pop_up
+from btshape.features.open_histories import OpenHistories, Page
+from btshape.features.presave import lossy, pop_up
 from btshape.features.save_warnings import SaveWarnings
 from btshape.lsp.adapter import Protocol
 from btshape.lsp.capabilities import Capabilities
 from btshape.lsp.documents import Documents
 from btshape.lsp.errands import Errands
+from btshape.lsp.rehearsing import RunningWorkspaces
 from btshape.lsp.status import Progress, Status, status_of
 from btshape.rules.references import DEPRECATED_FIELD
 from btshape.rules.rule import SEVERITIES, Finding
@@ -29,7 +30,13 @@ from btshape.workspace.tree import is_source
 
 WAKE_UP = object()  # in the inbox, it only ends the wait for a message
 _RULES_PAGE = Path(btshape.__file__).with_name("rules.md").as_uri()
-_DEFAULTS = {"compilerErrors": True, "codeLens": True, "saveWarning": True, "basicFeatures": True}
+_DEFAULTS = {
+    "compilerErrors": True,
+    "codeLens": True,
+    "saveWarning": True,
+    "basicFeatures": True,
+    "offerRehearsal": False,
+}
 
 
 class Server(LanguageServer):
@@ -38,6 +45,8 @@ class Server(LanguageServer):
     understands: Capabilities
     save_warnings: SaveWarnings
     comparisons: Comparisons
+    histories: OpenHistories
+    running_workspaces: RunningWorkspaces
 
     def __init__(self) -> None:
         # pygls' incremental sync breaks lines at form feeds, which corrupts its copy of the text.
@@ -65,7 +74,8 @@ class Server(LanguageServer):
     def configure(self, settings: object) -> None:
         given = settings if isinstance(settings, dict) else {}
         self.settings = {
-            key: given.get(key, default) is not False for key, default in _DEFAULTS.items()
+            key: given[key] if isinstance(given.get(key), bool) else default
+            for key, default in _DEFAULTS.items()
         }
 
     def is_wanted(self) -> bool:
@@ -125,6 +135,32 @@ class Server(LanguageServer):
             types.PublishDiagnosticsParams(uri, diagnostics, version)
         )
         self._has_published = True
+        if self.offers_rehearsal and lossy(findings) and self._has_unsaved_changes(path):
+            self.running_workspaces.expect_a_warning(path)
+
+    @property
+    def offers_rehearsal(self) -> bool:
+        """Only then is `beamtalk` run without being asked for, to list its workspaces."""
+        is_warned = self.settings["saveWarning"] and self.options.get("saveWarningNotification")
+        return self.settings["offerRehearsal"] and bool(is_warned)
+
+    def _has_unsaved_changes(self, path: str) -> bool:
+        tree = self.session.tree
+        if path not in tree.buffers:
+            return False
+        saved = tree.peek(path)
+        return saved is None or saved.text != tree.buffers[path].text
+
+    def send_history(self, page: Page, markdown: str) -> None:
+        content = {
+            "textDocument": {"uri": page.address},
+            "className": page.class_name,
+            "markdown": markdown,
+        }
+        self.protocol.notify("btshape/historyChanged", content)
+        # After an edit in another file, the lens would otherwise lag behind the page.
+        if self.understands.lens_refresh:
+            self.workspace_code_lens_refresh(None)
 
     def _withdraw_save_warnings(self) -> None:
         if not self._has_published:
@@ -138,7 +174,9 @@ class Server(LanguageServer):
     def use_idle_time(self, should_stop: Callable[[], bool]) -> float:
         """For when indexing and checking are done. Answers how soon it wants more."""
         self.errands.finish()
-        return math.inf
+        if self.offers_rehearsal:
+            self.running_workspaces.ask()
+        return self.histories.refresh(should_stop)
 
     def report_status(self) -> None:
         self._withdraw_save_warnings()
