@@ -70,6 +70,15 @@ class Neovim:
                 :flatten():join('\\n')""")
         )
 
+    def pages(self) -> str:
+        """The text of the windows that show a history or a rehearsal."""
+        return str(
+            self.lua("""vim.iter(vim.fn.tabpagebuflist())
+                :filter(function(buffer) return vim.bo[buffer].filetype == 'btshape' end)
+                :map(function(buffer) return vim.fn.getbufline(buffer, 1, '$') end)
+                :flatten():join('\\n')""")
+        )
+
     def close(self) -> None:
         self.type("<C-\\><C-n>")
         with contextlib.suppress(EOFError, OSError):

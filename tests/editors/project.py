@@ -4,6 +4,8 @@ import hashlib
 import subprocess
 from pathlib import Path
 
+from tests.live.test_rehearsal import actor, answer
+
 from .tools import private_environment
 
 CART = """\
@@ -35,6 +37,9 @@ Actor subclass: Account
 """
 
 COUPON_LINE = '  state: coupon :: String = ""\n'
+
+# What a running workspace answers.
+LIVE_CART = answer(actor("Cart", total=7, coupon="SPRING"))
 
 
 class Project:

@@ -14,6 +14,22 @@ from .workbench import Workbench, chromium, visible_text
 IMAGES = REPOSITORY / "docs" / "images"
 MARGIN = 6
 
+THIRD_ACCOUNT = """\
+Actor subclass: Account
+  shapeVersion: 3
+  state: balance :: Integer = 0
+  state: frozen :: Boolean = false
+
+  /// The owner became the holder.
+  class migrateFromV1: old =>
+    (old at: #holder put: (old at: #owner)) removeKey: #owner
+
+  /// Balances are in cents, and accounts are anonymous.
+  class migrateFromV2: old =>
+    data := old at: #balance put: (old at: #balance) * 100
+    data removeKey: #holder
+"""
+
 UNCLUTTERED = {
     "breadcrumbs.enabled": False,
     "editor.cursorBlinking": "solid",
@@ -36,7 +52,7 @@ def capture(vscode: Workbench, name: str, subject: Locator) -> None:
     vscode.page.screenshot(path=IMAGES / name, clip=editor, animations="disabled")
 
 
-def take_pictures(vscode: Workbench) -> None:
+def take_pictures(vscode: Workbench, project: Project) -> None:
     vscode.open("cart.bt")
     vscode.run("View: Toggle Primary Side Bar Visibility")
     vscode.go_to(4, 10)
@@ -74,6 +90,20 @@ def take_pictures(vscode: Workbench) -> None:
     eventually_contains(vscode.hover, "migrateFromV1:")
     capture(vscode, "hover.png", vscode.page.locator(".monaco-hover:not(.hidden)").first)
 
+    vscode.reset()
+    take_picture_of_the_history(vscode, project)
+
+
+def take_picture_of_the_history(vscode: Workbench, project: Project) -> None:
+    vscode.page.set_viewport_size({"width": 1280, "height": 800})
+    project.write("account.bt", THIRD_ACCOUNT)
+    vscode.open("account.bt")
+    vscode.lenses.filter(has_text="drops").click()
+    eventually_contains(vscode.preview, "shape version 3", "Not committed yet")
+    editors = vscode.page.locator(".part.editor").bounding_box()
+    vscode.page.mouse.move(0, 0)
+    vscode.page.screenshot(path=IMAGES / "history.png", clip=editors, animations="disabled")
+
 
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
@@ -82,7 +112,7 @@ def main() -> None:
         with CodeServer(Path(folder) / "home", UNCLUTTERED) as server:
             server.install()
             page = browser.new_page(viewport={"width": 960, "height": 440})
-            take_pictures(Workbench(page, server.start(), project.root))
+            take_pictures(Workbench(page, server.start(), project.root), project)
 
 
 if __name__ == "__main__":

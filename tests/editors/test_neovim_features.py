@@ -182,12 +182,7 @@ def test_what_a_rename_leaves_stays_in_the_quickfix_list(nvim, project):
 def test_the_lens_opens_the_history(account):
     eventually_contains(lambda: lenses(account), "v2", "1 migration")
     account.run("lua vim.lsp.codelens.run()")
-    eventually_contains(account.floating_text, "Account", "owner", "holder")
-
-
-def test_the_history_command(account):
-    account.run("BtshapeHistory")
-    eventually_contains(account.floating_text, "Account", "migrateFromV1:")
+    eventually_contains(account.pages, "Account", "owner", "holder")
 
 
 def test_the_explain_command_takes_the_finding_on_the_line(cart):

@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.live.stand_in import StandIn
+
 from .code_server import CodeServer
+from .project import LIVE_CART
 from .tools import path_with_only
 from .waiting import eventually, eventually_contains
 from .workbench import Workbench
@@ -80,14 +83,24 @@ def test_an_untrusted_workspace_is_checked_and_runs_nothing(page, project, tmp_p
     (project.root / ".vscode").mkdir()
     settings = json.dumps({"btshape.python": str(interpreter)})
     (project.root / ".vscode" / "settings.json").write_text(settings)
+    beamtalk = StandIn(tmp_path / "bin")
+    beamtalk.workspace(project.root, LIVE_CART)
     with CodeServer(tmp_path / "home") as server:
         server.install()
-        vscode = Workbench(page, server.start(trust_everything=False), project.root)
+        url = server.start(trust_everything=False, path=beamtalk.search_path)
+        vscode = Workbench(page, url, project.root)
         page.locator(".statusbar-item", has_text="Restricted Mode").wait_for()
         vscode.open("cart.bt")
         vscode.delete_line(4)
         eventually(vscode.squiggles.count)
+        vscode.press("Control+S")
+        eventually_contains(vscode.toasts, "'coupon'")
+        vscode.run("btshape: Rehearse on Live Actors")
+        eventually_contains(vscode.toasts, "needs a trusted workspace")
+        vscode.run("btshape: Show Shape History")
+        eventually_contains(vscode.preview, "Cart", "faulty")
     assert not marker.exists()
+    assert beamtalk.written("calls") is None
 
 
 def test_compiler_errors_are_left_to_the_official_extension(page, project, tmp_path):
@@ -140,6 +153,7 @@ def test_the_status_item_says_what_classes_are_compared_with(page, project, tmp_
         vscode = Workbench(page, server.start(), project.root)
         vscode.open("cart.bt")
         eventually_contains(vscode.status, "btshape: no baseline", "a restart forgets")
+        eventually_contains(vscode.status, "changes from before this editor started")
         project.git("init", "--quiet")
         project.commit()
         status = eventually_contains(vscode.status, "'shop' are compared with HEAD")

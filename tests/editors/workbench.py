@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from .tools import program
@@ -99,9 +100,17 @@ class Workbench:
         self.page.locator(".notification-toast .monaco-button", has_text=label).click()
 
     def preview(self) -> str:
-        """The text of the Markdown preview, which lives in a frame of its own."""
-        frame = self.page.frame_locator("iframe.webview").frame_locator("#active-frame")
-        return frame.locator("body").inner_text()
+        """The text of the Markdown previews, each of which lives in a frame of its own."""
+        texts = []
+        for frame in self.page.frames:
+            with suppress(PlaywrightError):  # it has been replaced meanwhile
+                texts += frame.locator("body.vscode-body").all_inner_texts()
+        return "\n".join(texts)
+
+    def reload(self) -> None:
+        """Through the command, which stores the open tabs first."""
+        with self.page.expect_event("load"):
+            self.run("Developer: Reload Window")
 
     def choose_action(self, title: str) -> None:
         row = self.actions.filter(has_text=title).first

@@ -21,6 +21,12 @@ return {
     ['btshape/leftovers'] = function(_, rename)
       require('btshape.leftovers').receive(rename)
     end,
+    ['btshape/historyChanged'] = function(_, page)
+      require('btshape.histories').receive(page)
+    end,
+    ['btshape/rehearsalOffer'] = function(_, offer)
+      save_warning.offer_rehearsal(offer.saved)
+    end,
     ['btshape/saveWarning'] = function(_, warning)
       save_warning.receive(warning)
     end,

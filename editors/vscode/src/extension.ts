@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { explain, showHistory } from "./commands";
+import { explain, rehearse, showHistory } from "./commands";
+import { LivePages } from "./livePages";
 import { IndentationOverride } from "./official";
-import { Pages } from "./pages";
 import { Server } from "./server";
 import { StatusItem } from "./status";
 
@@ -10,16 +10,17 @@ let activeServer: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel("btshape", { log: true });
   const status = new StatusItem();
-  const pages = new Pages();
   const server = new Server(context, log, status);
   activeServer = server;
+  const livePages = new LivePages(server);
+  const { pages } = livePages;
   const indentation = new IndentationOverride();
   indentation.update();
 
   context.subscriptions.push(
     log,
     status,
-    pages,
+    livePages,
     indentation,
     vscode.commands.registerCommand("btshape.restart", () => server.restart()),
     vscode.commands.registerCommand("btshape.showLog", () => log.show()),
@@ -29,6 +30,10 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("btshape.showHistory", (uri?: string, className?: string) =>
       showHistory(server, pages, uri, className),
     ),
+    vscode.commands.registerCommand("btshape.rehearse", (uri?: string) =>
+      rehearse(server, pages, uri),
+    ),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.sendSettings()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("btshape.python")) server.restart();
       else if (change.affectsConfiguration("btshape")) server.sendSettings();

@@ -12,6 +12,7 @@ export interface SaveWarning {
   uri: string;
   range: Range;
   code: string;
+  canRehearse: boolean;
 }
 
 export interface IndexStatus {
@@ -27,6 +28,17 @@ interface Page {
   markdown: string | null;
 }
 
+interface ClassInFile {
+  textDocument: TextDocumentIdentifier;
+  className: string;
+}
+
+export interface HistoryPage extends ClassInFile {
+  markdown: string;
+}
+
+type Rehearsal = { summary: string; markdown: string } | { failure: string };
+
 export const leftoversNotification = new NotificationType<{ message: string }>("btshape/leftovers");
 export const saveWarningNotification = new NotificationType<SaveWarning>("btshape/saveWarning");
 export const withdrawalNotification = new NotificationType<{ saved: string }>(
@@ -34,8 +46,14 @@ export const withdrawalNotification = new NotificationType<{ saved: string }>(
 );
 export const statusNotification = new NotificationType<IndexStatus>("btshape/status");
 export const explainRequest = new RequestType<{ code: string }, Page, void>("btshape/explain");
-export const historyRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; className: string },
-  Page,
+export const historyRequest = new RequestType<ClassInFile, Page, void>("btshape/history");
+export const openHistoriesNotification = new NotificationType<{ pages: ClassInFile[] }>(
+  "btshape/openHistories",
+);
+export const historyNotification = new NotificationType<HistoryPage>("btshape/historyChanged");
+export const offerNotification = new NotificationType<{ saved: string }>("btshape/rehearsalOffer");
+export const rehearseRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier },
+  Rehearsal,
   void
->("btshape/history");
+>("btshape/rehearse");

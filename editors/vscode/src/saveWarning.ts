@@ -4,6 +4,7 @@ import type { SaveWarning } from "./protocol";
 
 /** By then VS Code has moved a toast to the notification centre. */
 const LONGEST_TOAST_MS = 30_000;
+const REHEARSE = "Rehearse on Live Actors";
 
 interface Shown {
   saved: string;
@@ -17,9 +18,11 @@ export class SaveWarnings {
   async show(warning: SaveWarning): Promise<void> {
     const shown = { saved: warning.saved, since: Date.now() };
     this.newest = shown;
-    const choice = await vscode.window.showWarningMessage(warning.message, "Fix", "Show");
+    const buttons = warning.canRehearse ? ["Fix", "Show", REHEARSE] : ["Fix", "Show"];
+    const choice = await vscode.window.showWarningMessage(warning.message, ...buttons);
     if (this.newest === shown) this.newest = undefined;
     if (choice === undefined) return;
+    if (choice === REHEARSE) return rehearse(warning.saved);
     const place = currentPlace(warning);
     if (place === undefined) {
       vscode.window.showInformationMessage("btshape: that warning no longer applies.");
@@ -34,6 +37,14 @@ export class SaveWarnings {
     );
   }
 
+  /** For a workspace that was found after the warning, to which no button can be added. */
+  async offerRehearsal(saved: string): Promise<void> {
+    if (this.newest?.saved !== saved) return;
+    const message =
+      "btshape: a Beamtalk workspace is running, and a reload would reach its actors.";
+    if (await vscode.window.showInformationMessage(message, REHEARSE)) await rehearse(saved);
+  }
+
   /** An extension cannot close a notification, only send the toasts to the notification centre. */
   async withdraw(saved: string): Promise<void> {
     if (this.newest?.saved !== saved) return;
@@ -41,6 +52,10 @@ export class SaveWarnings {
     this.newest = undefined;
     if (mayBeUp) await vscode.commands.executeCommand("notifications.hideToasts");
   }
+}
+
+async function rehearse(saved: string): Promise<void> {
+  await vscode.commands.executeCommand("btshape.rehearse", saved);
 }
 
 /** Where the finding is now, as the file may have been edited since the save. */

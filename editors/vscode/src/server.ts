@@ -8,7 +8,10 @@ import {
 import { linkToExplanation } from "./findings";
 import { showLeftovers } from "./leftovers";
 import {
+  type HistoryPage,
+  historyNotification,
   leftoversNotification,
+  offerNotification,
   saveWarningNotification,
   statusNotification,
   withdrawalNotification,
@@ -23,6 +26,10 @@ export class Server {
   private client: LanguageClient | undefined;
   private readonly saveWarnings = new SaveWarnings();
   private lastTransition: Promise<void> = Promise.resolve();
+  private readonly histories = new vscode.EventEmitter<HistoryPage>();
+  readonly onHistory = this.histories.event;
+  private readonly running = new vscode.EventEmitter<boolean>();
+  readonly onRunning = this.running.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -93,10 +100,15 @@ export class Server {
     client.onNotification(leftoversNotification, showLeftovers);
     client.onNotification(saveWarningNotification, (warning) => this.saveWarnings.show(warning));
     client.onNotification(withdrawalNotification, ({ saved }) => this.saveWarnings.withdraw(saved));
+    client.onNotification(offerNotification, ({ saved }) =>
+      this.saveWarnings.offerRehearsal(saved),
+    );
+    client.onNotification(historyNotification, (page) => this.histories.fire(page));
     client.onNotification(statusNotification, (status) => this.status.running(status));
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Starting) this.status.starting();
       if (newState === State.Stopped) this.status.stopped("The server has stopped.");
+      this.running.fire(newState === State.Running);
     });
     this.client = client;
     await client.start();

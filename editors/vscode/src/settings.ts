@@ -13,6 +13,8 @@ export function serverSettings() {
     basicFeatures: isShown("basicFeatures"),
     codeLens: settings.get("codeLens", true),
     saveWarning: settings.get("saveWarning", true),
+    // To know when to offer one, the server runs `beamtalk`.
+    offerRehearsal: vscode.workspace.isTrusted,
   };
 }
 

@@ -15,6 +15,9 @@ local function define_commands()
   command('BtshapeExplain', function(call)
     require('btshape.pages').explain(call.fargs[1])
   end, { nargs = '?', desc = 'Explain the finding on this line, or the given code' })
+  command('BtshapeRehearse', function()
+    require('btshape.pages').rehearse()
+  end, { desc = "Say what a reload would do to the running workspace's actors" })
 end
 
 local function on_attach(event)
@@ -25,10 +28,14 @@ local function on_attach(event)
   end
 end
 
---- What the server leaves out depends on Beamtalk's own being there.
+--- What the server leaves out depends on Beamtalk's own being there, and a new server knows no pages.
 local function on_client_change(event)
   if vim.bo[event.buf].filetype == 'beamtalk' then
     vim.schedule(require('btshape.server').send_settings)
+    local histories = package.loaded['btshape.histories']
+    if histories then
+      vim.schedule(histories.follow)
+    end
   end
 end
 

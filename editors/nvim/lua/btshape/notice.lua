@@ -16,9 +16,9 @@ local function close(window)
   end
 end
 
-local function open_float(text)
+local function open_float(lines)
   local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, { text })
+  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
   vim.bo[buffer].bufhidden = 'wipe'
   local window = vim.api.nvim_open_win(buffer, false, {
     relative = 'editor',
@@ -39,16 +39,9 @@ local function open_float(text)
   return window
 end
 
---- What does not fit on the message line goes into a float, until `buffer` is edited.
-function M.show(text, buffer)
+local function show_float(lines, buffer)
   close(float)
-  local fits = vim.fn.strdisplaywidth(text) <= vim.v.echospace
-  line = fits and text or vim.fn.strcharpart(text, 0, vim.v.echospace - 3) .. '...'
-  vim.notify(line, vim.log.levels.WARN)
-  if fits then
-    return
-  end
-  local window = open_float(text)
+  local window = open_float(lines)
   local function dismiss()
     close(window)
   end
@@ -59,6 +52,25 @@ function M.show(text, buffer)
   })
   vim.defer_fn(dismiss, FLOAT_LIFETIME_MS)
   float = window
+end
+
+local function fits(text)
+  return vim.fn.strdisplaywidth(text) <= vim.v.echospace
+end
+
+--- What does not fit on the message line goes into a float, until `buffer` is edited.
+function M.show(text, buffer, level)
+  close(float)
+  line = fits(text) and text or vim.fn.strcharpart(text, 0, vim.v.echospace - 3) .. '...'
+  vim.notify(line, level or vim.log.levels.WARN)
+  if not fits(text) then
+    show_float({ text }, buffer)
+  end
+end
+
+--- Adds a line to the `text` that is being shown.
+function M.amend(text, addition, buffer)
+  show_float(fits(text) and { addition } or { text, addition }, buffer)
 end
 
 --- Clears the message line only if nothing has been said since.

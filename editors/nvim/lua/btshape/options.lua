@@ -7,6 +7,7 @@ M.defaults = {
   confirm_save = false,
   inline_warnings = true,
   basic_features = 'auto',
+  offer_rehearsal = true,
   save_warning = true,
 }
 
@@ -48,6 +49,7 @@ function M.for_server()
     codeLens = options.code_lens,
     compilerErrors = is_shown(options.compiler_errors),
     basicFeatures = is_shown(options.basic_features),
+    offerRehearsal = options.offer_rehearsal,
     saveWarning = options.save_warning,
   }
 end

@@ -1,28 +1,39 @@
--- Shows Markdown from the server in a float: a class's history, a finding's explanation.
+-- The commands that ask the server for a page: a history, an explanation, a rehearsal.
 local M = {}
 
-local function show(method, params, when_empty)
-  local client = require('btshape.server').client_of(0)
+local rehearsal_buffer
+
+--- From a page's own window, it is the Beamtalk file beside it.
+local function buffer_on_screen()
+  local buffers = vim.list_extend({ vim.api.nvim_get_current_buf() }, vim.fn.tabpagebuflist())
+  return vim.iter(buffers):find(require('btshape.server').client_of) or buffers[1]
+end
+
+local function ask(method, params, on_reply)
+  local buffer = buffer_on_screen()
+  local client = require('btshape.server').client_of(buffer)
   if not client then
     vim.notify('btshape: no server for this buffer. See :checkhealth btshape', vim.log.levels.WARN)
-    return
+    return false
   end
-  client:request(method, params, function(failure, page)
+  return client:request(method, params, function(failure, reply)
     if failure then
       vim.notify('btshape: ' .. failure.message, vim.log.levels.ERROR)
-    elseif page and type(page.markdown) == 'string' then
-      local lines = vim.split(page.markdown, '\n', { trimempty = true })
-      local _, window = vim.lsp.util.open_floating_preview(lines, 'markdown', {
-        border = 'rounded',
-        max_width = 100,
-      })
-      -- Focused, so that a long page can be scrolled; `q` closes it.
-      vim.api.nvim_set_current_win(window)
-      vim.wo[window].concealcursor = 'n'
     else
-      vim.notify('btshape: ' .. when_empty)
+      on_reply(reply, client)
     end
-  end)
+  end, buffer)
+end
+
+local function open_float(markdown)
+  local lines = vim.split(markdown, '\n', { trimempty = true })
+  local _, window = vim.lsp.util.open_floating_preview(lines, 'markdown', {
+    border = 'rounded',
+    max_width = 100,
+  })
+  -- Focused, so that a long page can be scrolled; `q` closes it.
+  vim.api.nvim_set_current_win(window)
+  vim.wo[window].concealcursor = 'n'
 end
 
 local function class_in_buffer()
@@ -46,20 +57,48 @@ end
 
 function M.history(uri, class)
   class = class or class_in_buffer()
-  if class then
-    local params = { textDocument = { uri = uri }, className = class }
-    show('btshape/history', params, class .. ' has no shape history')
-  else
-    vim.notify('btshape: this file defines no class')
+  if not class then
+    return vim.notify('btshape: this file defines no class')
   end
+  local subject = { textDocument = { uri = uri }, className = class }
+  ask('btshape/history', subject, function(page, client)
+    if type(page.markdown) == 'string' then
+      require('btshape.histories').show(client, subject, page.markdown)
+    else
+      vim.notify('btshape: ' .. class .. ' has no shape history')
+    end
+  end)
 end
 
 function M.explain(code)
   code = code or code_on_line()
-  if code then
-    show('btshape/explain', { code = code }, 'there is no finding called ' .. code)
-  else
-    vim.notify('btshape: no finding on this line')
+  if not code then
+    return vim.notify('btshape: no finding on this line')
+  end
+  ask('btshape/explain', { code = code }, function(page)
+    if type(page.markdown) == 'string' then
+      open_float(page.markdown)
+    else
+      vim.notify('btshape: there is no finding called ' .. code)
+    end
+  end)
+end
+
+function M.rehearse()
+  local notice, panel = require('btshape.notice'), require('btshape.panel')
+  local params = { textDocument = { uri = vim.uri_from_bufnr(buffer_on_screen()) } }
+  local is_asked = ask('btshape/rehearse', params, function(rehearsal)
+    notice.withdraw()
+    if rehearsal.failure then
+      -- The page of an earlier rehearsal must not pass for the result of this one.
+      panel.update(rehearsal_buffer, 'The last rehearsal failed.')
+      notice.show((rehearsal.failure:gsub('%c', ' ')), vim.api.nvim_get_current_buf())
+    else
+      rehearsal_buffer = panel.show('Live actors', rehearsal.markdown)
+    end
+  end)
+  if is_asked then
+    notice.show('btshape: rehearsing on live actors...', vim.api.nvim_get_current_buf(), vim.log.levels.INFO)
   end
 end
 

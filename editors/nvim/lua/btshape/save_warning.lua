@@ -3,6 +3,7 @@
 local M = {}
 
 local EXIT_WAIT_MS = 2000
+local OFFER = 'A workspace is running: :BtshapeRehearse tries this on its actors.'
 
 local unseen = {}
 local last_shown
@@ -12,19 +13,36 @@ local function is_exiting()
   return vim.v.exiting ~= vim.NIL
 end
 
+local function show_offer(warning)
+  require('btshape.notice').amend(warning.text, OFFER, vim.api.nvim_get_current_buf())
+end
+
 local function show_unseen()
   if not is_exiting() then
     for _, warning in ipairs(unseen) do
       require('btshape.notice').show(warning.text, vim.api.nvim_get_current_buf())
       last_shown = warning
+      if warning.can_rehearse then
+        show_offer(warning)
+      end
     end
     unseen = {}
   end
 end
 
 function M.receive(warning)
-  table.insert(unseen, { saved = warning.saved, text = (warning.message:gsub('%c', ' ')) })
+  local text = warning.message:gsub('%c', ' ')
+  table.insert(unseen, { saved = warning.saved, text = text, can_rehearse = warning.canRehearse })
   vim.schedule(show_unseen)
+end
+
+--- For a workspace that was found after the warning.
+function M.offer_rehearsal(saved)
+  vim.schedule(function()
+    if last_shown and last_shown.saved == saved and not is_exiting() then
+      show_offer(last_shown)
+    end
+  end)
 end
 
 function M.withdraw(saved)
