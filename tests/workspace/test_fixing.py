@@ -162,3 +162,15 @@ def test_a_conversion_to_float_lets_a_float_through(project):
     for stored, migrated in [("2", "2.0"), ("0.5", "0.5")]:
         result = project.run("migrate", "Share", "--from", "1", f"#{{#n => {stored}}}")
         assert (result.status, f"#n => {migrated}" in result.out) == (0, True)
+
+
+@pytest.mark.parametrize(("key", "is_fixed"), [("n", True), ("typo", False)])
+def test_a_method_is_made_a_hook_only_if_it_then_runs_soundly(project, key, is_fixed):
+    cart = "Actor subclass: Cart\n  state: n :: Integer = 0\n"
+    hook = f"  migrateFromV1: old => old at: #n put: (old at: #{key}) * 2\n"
+    project.commit(cart).work(cart.replace("\n", "\n  shapeVersion: 2\n", 1) + hook)
+    findings = project.run("check", "--format", "json").json["findings"]
+    (fix,) = next(each["fixes"] for each in findings if each["code"] == "not-a-migration")
+    assert fix["guess"] is not is_fixed
+    project.run("check", "--fix")
+    assert ("class migrateFromV1:" in project.text("Cart")) is is_fixed

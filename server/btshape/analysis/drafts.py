@@ -95,7 +95,8 @@ class Draft:
     def fix(self, title: str, is_guess: bool = False) -> Fix:
         """It is certain only if nothing is guessed, and the evaluator sees every promise kept."""
         is_guess = is_guess or any(step.is_guess for step in self.steps)
-        return Fix(title, self.edits, certain=not is_guess and not any(self.breaches()))
+        is_certain = not is_guess and not any(self.breaches())
+        return Fix(title, self.edits, is_certain, is_tried=True)
 
 
 def shape_after(analysis: ClassAnalysis, step: int) -> Shape:

@@ -18,6 +18,7 @@ from btshape.rules.rule import SEVERITIES, Severity
 from btshape.workspace.batch import Report, check_paths
 from btshape.workspace.files import Disk, real_path, staged_files
 from btshape.workspace.fixing import Fixed, fix_paths
+from btshape.workspace.trying import with_tried_fixes
 from btshape.workspace.workspace import Workspace
 
 
@@ -40,7 +41,7 @@ def run(options: Namespace) -> int:
         if options.fix:
             sentences += _about_fixes(fix_paths(workspace, paths))
         report = check_paths(workspace, paths, with_progress)
-        shown = report.findings
+        shown = with_tried_fixes(workspace, report.findings)
         if options.format == "text" and not options.hints:
             shown = [each for each in shown if each.severity is not Severity.HINT]
         sentences.append(_totals(report))

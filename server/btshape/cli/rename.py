@@ -18,6 +18,7 @@ from btshape.rules.chain_faults import nearest
 from btshape.shapes.classes import Class
 from btshape.syntax.source import Source
 from btshape.workspace.batch import check_paths, select
+from btshape.workspace.editing import edited_sources
 from btshape.workspace.workspace import Workspace
 from btshape.workspace.writing import write_sources
 
@@ -35,7 +36,7 @@ def run(options: Namespace) -> int:
             result = rename_field(workspace, owner, old, options.name)
         except RenameRefused as reason:
             raise CannotCheck(str(reason)) from None
-        changed = _edited(result.edits)
+        changed = edited_sources(result.edits)
         if not options.dry_run:
             write_sources(workspace.tree, changed.values())
     advice = _advice(changed) if options.format == "text" else ""
@@ -60,18 +61,6 @@ def _require_field(workspace: Workspace, owner: Class, name: str) -> None:
     if guesses := nearest(name, set(fields)):
         message += f" Did you mean `{guesses[0]}`?"
     raise CannotCheck(message)
-
-
-def _edited(edits: list[Edit]) -> dict[Source, Source]:
-    by_source: dict[Source, list[Edit]] = {}
-    for edit in sorted(edits, key=lambda each: each.source.path):
-        by_source.setdefault(edit.source, []).append(edit)
-    changed = {source: source.edited(apply(source.text, own)) for source, own in by_source.items()}
-    for before, after in changed.items():
-        if len(after.faults) > len(before.faults):
-            path = shown_path(before.path)
-            raise CannotCheck(f"The rename would break {path}, so nothing was written.")
-    return changed
 
 
 def _advice(changed: dict[Source, Source]) -> str:

@@ -19,6 +19,7 @@ class Fix(NamedTuple):
     edits: list[Edit]
     certain: bool = False  # involves no guess, so `--fix` may apply it
     accepts: bool = False  # only silences the finding
+    is_tried: bool = False  # the drafter has run it on every known shape
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:

@@ -86,7 +86,8 @@ def _check_new_steps(analysis: ClassAnalysis) -> Iterator[Finding]:
     # In a leap, such as to a date, the numbers in between were never versions.
     is_leap = analysis.version - before.version > _LONGEST_JUMP
     steps = [before.version] if is_leap else range(before.version, analysis.version)
-    missing = [step for step in steps if step not in hooks]
+    # A method that is meant as the hook has a finding of its own, and an empty hook would hide it.
+    missing = [step for step in steps if step not in hooks and step not in analysis.chain.blocked]
     if not missing:
         return
     step = missing[0]

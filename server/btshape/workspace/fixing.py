@@ -13,6 +13,7 @@ from btshape.syntax.source import Source
 from btshape.workspace.batch import check_paths
 from btshape.workspace.editing import edit_buffers, why_not_editable
 from btshape.workspace.offers import Offers, Place, by_place, place_of
+from btshape.workspace.trying import with_tried_fixes
 from btshape.workspace.workspace import Workspace
 from btshape.workspace.writing import write_sources
 
@@ -32,7 +33,7 @@ def fix_paths(workspace: Workspace, paths: list[str]) -> Fixed:
     fewest_findings = sys.maxsize
     rounds_without_progress = 0
     while True:
-        findings = check_paths(workspace, paths).findings
+        findings = with_tried_fixes(workspace, check_paths(workspace, paths).findings)
         this_round = _Round(findings, workspace.is_excluded)
         if not this_round.mended:
             write_sources(tree, tree.buffers.values())

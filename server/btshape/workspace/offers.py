@@ -46,18 +46,18 @@ class Offers:
 
     def fixed_with(self, finding: Finding) -> Finding | None:
         """The finding, among those already asked, whose fixes are this one's too."""
-        return self._first_of_family.get(place_of(finding)) if _is_unbumped(finding) else None
+        return self._first_of_family.get(place_of(finding)) if is_unbumped(finding) else None
 
     def fixes(self, finding: Finding) -> Iterator[Fix]:
         """Those that mend something, rather than silence the finding."""
         for fix in finding.fixes():
             if fix.accepts or not fix.edits:
                 continue
-            if _is_unbumped(finding) and len(family := by_place(fix)) > _LARGEST_SMALL_FAMILY:
+            if is_unbumped(finding) and len(family := by_place(fix)) > _LARGEST_SMALL_FAMILY:
                 for member in family:
                     self._first_of_family.setdefault(member, finding)
             yield fix
 
 
-def _is_unbumped(finding: Finding) -> bool:
+def is_unbumped(finding: Finding) -> bool:
     return finding.rule in (DROPPED, RETYPED)
