@@ -43,11 +43,11 @@ class ClassDiff(NamedTuple):
         return self.to_version - self.from_version if self.to_version and self.from_version else 0
 
     @property
-    def harm(self) -> tuple[int, int, bool]:
+    def harm(self) -> tuple[int, int, bool, bool]:
         """The lower, the more harmful."""
         states = (self.upgrade.state, self.rollback.state)
         upgrade, rollback = map(WORST_FIRST.index, states)
-        return upgrade, rollback, not self.changes.lost
+        return upgrade, rollback, not self.changes.lost, self.from_version is None
 
 
 def new_class(shape: Shape, path: str | None) -> ClassDiff:

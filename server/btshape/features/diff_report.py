@@ -133,6 +133,10 @@ def _rows(diff: ClassDiff) -> Iterator[Row]:
         Row("Rollback", tuple(diff.rollback.sentences), diff.rollback.state),
         Row("Rolling deploy", tuple(deploy_sentences(diff))),
     ]
+    if diff.from_version is None:
+        # Of a new class, only what is out of the ordinary is worth a line.
+        rows[0] = Row("Fields", (_all([*diff.changes.new.fields]) or "None.",))
+        rows = [row for row in rows if row.state is not VerdictState.SAFE]
     return (row for row in rows if row.sentences or row.state)
 
 
