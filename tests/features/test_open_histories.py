@@ -97,3 +97,10 @@ def test_the_lens_names_a_few_drops(project, reader_of, names, ending):
     hook = "(" * len(names) + "old" + "".join(f" removeKey: #{name})" for name in names)
     reader.type(f"{BUMPED}  class migrateFromV1: old => {hook}\n")
     assert reader.lens().endswith(ending)
+
+
+def test_the_lens_is_not_safe_while_the_current_version_loses_a_field(project, reader_of):
+    reader = reader_of(project.commit(COUPON).commit(DROPPED + "  state: note = 1\n"))
+    reader.type(DROPPED)
+    assert "Upgrade: **faulty**" in reader.page()
+    assert reader.lens() == "v2 · 1 migration · faulty"
