@@ -232,7 +232,7 @@ def test_new_removed_moved_and_inheriting_classes(tmp_path):
     project.work(V1 + family.format("  state: b = 0\n") + "Value subclass: Tag\n  field: n = 0")
     project.path("Cart").rename(project.root / "src/basket.bt")
     found = classes(project)
-    assert [*found] == ["Gone", "One", "Tag", "Two"]
+    assert [*found] == ["Gone", "One", "Two", "Tag"]
     has(found["Gone"], to_version=None, dropped=["n"], upgrade="not checked")
     has(found["Tag"], from_version=None, added=["n"], refused_by_old_nodes=True)
     assert "\nOne, Two  still v1\n" in project.run("diff").out
@@ -414,3 +414,12 @@ def test_a_removed_package_and_an_excluded_file_are_not_passed_over(project):
     result = project.run("diff", "--format", "json").json
     assert [each["name"] for each in result["classes"]] == ["Money"]
     assert "Left out as excluded: `Cart.bt`" in result["summary"]
+
+
+@pytest.mark.parametrize(
+    ("factor", "words"), [("", "`cents`.\n"), (" * 100", "`cents`, and converts it.\n")]
+)
+def test_a_rename_says_whether_it_converts(project, factor, words):
+    hook = f"old at: #cents put: (old at: #total){factor}"
+    text = project.work(cart("state: cents :: Integer = 0", COUPON, hook=hook)).run("diff").out
+    assert f"Renames `total` to {words}" in text

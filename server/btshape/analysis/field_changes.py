@@ -25,6 +25,7 @@ class FieldChanges(NamedTuple):
     reset: list[str]  # kept fields whose values a hook replaces unread
     doubt: str | None = None  # why the hooks may do more than this
     handled: frozenset[str] = frozenset()  # the stored fields that a hook reads or removes
+    recomputed: frozenset[str] = frozenset()  # of `renamed`, those that are converted too
 
     @property
     def lost(self) -> list[str]:
@@ -78,7 +79,7 @@ def field_changes(analysis: ClassAnalysis, old: Shape, new: Shape) -> FieldChang
 
 def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> FieldChanges:
     # The evaluator is slow to import, and most changes involve no hook.
-    from btshape.chains.effects import Rewrite, fields_behind, rewrite_of
+    from btshape.chains.effects import Rewrite, fields_behind, is_recomputed, rewrite_of
     from btshape.chains.renames import carried_over
     from btshape.chains.steps import StepResult
 
@@ -114,6 +115,9 @@ def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> Field
         filled=that_are(Rewrite.FILLED),
         reset=[name for name in that_are(Rewrite.RESET) if name not in moved],
         handled=frozenset().union(*(each.fields_read | each.fields_removed for each in states)),
+        recomputed=frozenset(
+            old for old, new in renamed.items() if is_recomputed(states, old, new)
+        ),
         doubt=doubt,
     )
 

@@ -66,3 +66,14 @@ def _is_replaced(state: State, name: str) -> bool:
     if key not in state.writers or (type(item) is Unknown and item.stored == name):
         return False
     return state.facts.present.get(stored_identity(name)) is not False
+
+
+def is_recomputed(states: Sequence[State], old_name: str, new_name: str) -> bool:
+    """Whether a renamed field's value is worked on, and not only carried over."""
+    identity = stored_identity(old_name)
+    for state in states:
+        item = state.data.items.get(symbol(new_name))
+        is_as_stored = type(item) is Unknown and item.stored == old_name
+        if item is not None and not is_as_stored and state.facts.present.get(identity) is not False:
+            return True
+    return False

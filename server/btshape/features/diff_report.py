@@ -145,7 +145,8 @@ def field_sentences(changes: FieldChanges) -> Iterator[str]:
     if changes.lost:
         yield f"Drops {_all(changes.lost)}."
     for old, new in changes.renamed.items():
-        yield f"Renames `{old}` to `{new}`."
+        how = ", and converts it" if old in changes.recomputed else ""
+        yield f"Renames `{old}` to `{new}`{how}."
     for names, targets in changes.moves:
         yield f"Moves {_all(names)} into {_all(targets)}."
     for change in retyped:

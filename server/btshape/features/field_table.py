@@ -45,7 +45,7 @@ def _event(changes: FieldChanges, former: str, field: Field) -> str:
     if (before.type, before.meaning) != (field.type, field.meaning):
         shown = field.meaning if before.type == field.type else field.type
         events.append(f"retyped to `{shown}`" if shown else "untyped")
-    if field.name in (*changes.converted, *changes.filled):
+    if former in (*changes.converted, *changes.filled, *changes.recomputed):
         events.append("converted")
     if field.name in changes.reset:
         events.append("reset")

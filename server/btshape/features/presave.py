@@ -1,12 +1,11 @@
 """The one line that is shown on saving a change that would lose state."""
 
-import os
 from collections.abc import Iterable
 
 from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.saved_only import harms_only_saves, is_below_saves_only, is_new
-from btshape.analysis.wording import listed
+from btshape.analysis.wording import class_title, listed
 from btshape.rules.bumps import VERSION_DECREASED
 from btshape.rules.rule import Finding, Group
 from btshape.rules.unbumped import DROPPED, RETYPED
@@ -77,19 +76,11 @@ def warning(project: ProjectAnalysis, path: str, findings: list[Finding]) -> str
     if len(fields) > _MOST_FIELDS:
         fields[_MOST_FIELDS - 1 :] = [f"{len(fields) - _MOST_FIELDS + 1} more"]
     harm = _HARMS.get(first.rule.code, f"has a finding, `{first.rule.code}`")
-    message = f"{_name_of_class(project, first)} {harm.format(listed(fields, mark=''))}"
+    name = class_title(project.classes, first.class_name or "", first.source.path)
+    message = f"{name} {harm.format(listed(fields, mark=''))}"
     changed = changed_class(project, path, first)
     if changed and rests_on_saves(changed, first):
         message = f"if an earlier save was ever loaded, {message}"
     if others := {finding.fields for finding in findings} - {first.fields}:
         message += f" (+{len(others)} more)"
     return pop_up(message)
-
-
-def _name_of_class(project: ProjectAnalysis, finding: Finding) -> str:
-    """With its file, if it has a namesake."""
-    name, path = finding.class_name or "", finding.source.path
-    package = project.index.package_of(path)
-    if not package.root or len(project.classes.paths_in(name, package)) < 2:
-        return f"`{name}`"
-    return f"`{name}` ({os.path.relpath(path, package.root)})"

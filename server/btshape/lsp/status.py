@@ -8,12 +8,9 @@ from pygls.lsp.server import LanguageServer
 
 from btshape.features.comparisons import Compared, Comparisons
 from btshape.features.summary import omission_sentences
-from btshape.history.failures import Omission
 from btshape.session.session import Session
 
 _PROGRESS_AFTER = 0.3
-_WITHOUT_BASELINE = ", so changes were not checked."
-_WITHOUT_BASELINE_IN_AN_EDITOR = ", so changes from before this editor started were not checked."
 
 
 class Status(NamedTuple):
@@ -39,15 +36,9 @@ def status_of(session: Session, comparisons: Comparisons, before: Status | None)
     compared = Compared([], False) if session.is_indexing else comparisons.current()
     if before and not session.reporting.take_change_of_omissions():
         return before._replace(state=state, files=session.file_count, compared=compared)
-    omissions = [*map(_in_an_editor, session.reporting.omissions)]
+    omissions = [*session.reporting.omissions]
     failures = omission_sentences(each for each in omissions if each.is_failure)
     return Status(state, session.file_count, omission_sentences(omissions), failures, compared)
-
-
-def _in_an_editor(omission: Omission) -> Omission:
-    """Unlike the command line, it can compare with the text that it first saw."""
-    after = omission.after.replace(_WITHOUT_BASELINE, _WITHOUT_BASELINE_IN_AN_EDITOR)
-    return omission._replace(after=after)
 
 
 class Progress:

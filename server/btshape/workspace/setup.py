@@ -198,16 +198,18 @@ class Setups:
         self, package: Package, has_other_records: bool, omissions: list[Omission]
     ) -> GitHistory | None:
         before = "No baseline for " if package.name else "No baseline"
+        # An editor can still compare with the text that it first saw.
+        changes = "changes from before this editor started" if self._saves else "changes"
         try:
             git = self._git(package, None)
             # Classes that were moved here from a committed package are still compared.
             if not has_other_records and not self._is_committed(package, git):
-                after = " (nothing of it is committed), so changes were not checked."
+                after = f" (nothing of it is committed), so {changes} were not checked."
                 omissions.append(Omission(before, package.name, after))
             return git
         except NoBaseline as absence:
             if not has_other_records:
-                after = f" ({absence}), so changes were not checked."
+                after = f" ({absence}), so {changes} were not checked."
                 omissions.append(Omission(before, package.name, after))
         except GitError as error:
             if has_other_records:
