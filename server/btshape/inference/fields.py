@@ -23,6 +23,7 @@ from btshape.syntax.nodes import (
     is_named,
     ungrouped,
 )
+from btshape.tracking.answers import tracked
 
 if TYPE_CHECKING:
     from btshape.inference.expressions import Inference
@@ -113,23 +114,39 @@ def _is_table(inference: Inference, body: Body, node: Node) -> bool:
 
 def _from_outside(inference: Inference, owner: Class, name: str) -> Iterator[Kinds]:
     """Through constructors and withers."""
-    classes = inference.classes
+    for body, send in _sends_that_may_give(inference.classes, owner, name, inference.counts_tests):
+        yield _given_by(inference, body, send, owner, name)
+
+
+@tracked
+def _sends_that_may_give(
+    classes: Classes, owner: Class, name: str, with_tests: bool
+) -> list[tuple[Body, Send]]:
     words = [name]
     if program.is_value(classes, owner):
         words.append(program.first_word(wither(name)))
-    for word in words:
-        for path in program.files_using(classes, owner, word, inference.counts_tests).paths:
-            for body in program.bodies_naming(classes, path, word):
-                for node in body.nodes:
-                    if isinstance(node, Send):
-                        yield _given_by(inference, body, node, owner, name)
+    sends = [
+        (body, node)
+        for word in words
+        for path in program.files_using(classes, owner, word, with_tests).paths
+        for body in program.bodies_naming(classes, path, word)
+        for node in body.nodes
+        if isinstance(node, Send)
+    ]
+    # One of the others stands for them all: a field that is named and never given holds nothing.
+    return [(body, send) for body, send in sends if _may_give(send, name)] or sends[:1]
+
+
+def _may_give(send: Send, name: str) -> bool:
+    selector = send.selector
+    return selector in (wither(name), *KEYED_CREATORS) or name in selector.split(":")[:-1]
 
 
 def _given_by(inference: Inference, body: Body, send: Send, owner: Class, name: str) -> Kinds:
+    if not _may_give(send, name):
+        return NOTHING
     keywords = send.selector.split(":")[:-1]
     is_wither = send.selector == wither(name)
-    if not (is_wither or name in keywords or send.selector in KEYED_CREATORS):
-        return NOTHING
     form = Form.INSTANCE if is_wither else Form.CLASS
     receivers = {
         kind.found for kind in _anywhere(inference, body, send.receiver) if kind.form is form
