@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import chain
 
 from btshape.history.failures import Omission, describe_failure
@@ -78,6 +79,12 @@ class Reporting:
         of_packages = chain.from_iterable(each.findings for each in self._by_package.values())
         placed_here = [finding for finding in of_packages if finding.source.path == path]
         return own._replace(findings=own.findings + placed_here)
+
+    def check_ahead(self, path: str) -> None:
+        """The slow part of `watch_file`, without its effects."""
+        with suppress(Exception):  # the watch meets the same failure
+            if self._is_in_view(path):
+                self._workspace.check(path)
 
     def findings(self, path: str) -> list[Finding]:
         return self._checked(path).findings

@@ -6,6 +6,7 @@ The caller gives time to `flush` and `step` whenever it has some.
 import logging
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from btshape.history.checkout import Checkout
 from btshape.history.git import GitError
@@ -160,18 +161,19 @@ class Session:
         if self.graph.step() or self._scanning.step():
             return True
         # After a scan, checking waits for the selection, or most files would be checked twice.
-        if self._is_scan_settled and self._watch_next():
+        if self._is_scan_settled and self._watch_next(should_stop):
             return True
         if not self._settling.is_running and not self.selection.is_settled:
             self._settling.start(self.selection.settle())
-        if self._settling.step() or self._watch_next():
+        if self._settling.step() or self._watch_next(should_stop):
             return True
         self._is_scan_settled = True
         return self._homes.step() or self._polling.step() or self._families.step(should_stop)
 
-    def _watch_next(self) -> bool:
-        if self.selection.newly_selected:
-            self.reporting.watch_file(self.selection.newly_selected.popleft())
+    def _watch_next(self, should_stop: Callable[[], bool]) -> bool:
+        if selected := self.selection.newly_selected:
+            if self.graph.attempt(partial(self.reporting.check_ahead, selected[0]), should_stop):
+                self.reporting.watch_file(selected.popleft())
         elif self.reporting.waiting:
             self.reporting.watch_file(next(iter(self.reporting.waiting)))
         else:
