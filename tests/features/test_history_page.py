@@ -1,6 +1,7 @@
 import re
 
 from btshape.features.history_page import history_page
+from btshape.features.symbols import lenses
 from tests.support import Project, clone
 
 V1 = """
@@ -64,3 +65,13 @@ def test_each_step_has_its_hook_and_its_commit(tmp_path):
 def test_a_version_that_is_being_typed_is_not_named(project):
     page = page_of(project.commit(V1).work(V2.replace("shapeVersion: 2", "shapeVersion: 0")))
     assert table_in(page)[0] == ["Field", "now"]
+
+
+def test_neither_the_page_nor_the_lens_says_safe_beside_a_changed_hook(tmp_path):
+    project = Project(tmp_path).commit(V1).work(V2)
+    project.run("lock")
+    project.commit().work(V2.replace("asFloat", "asFloat * 2.0"))
+    assert "### Standing warnings\n\n- Upgrade: **faulty**." in page_of(project)
+    with project.workspace() as workspace:
+        (lens,) = lenses(workspace.project, workspace.tree.source(str(project.path("Cart"))))
+    assert lens.title.endswith("faulty")

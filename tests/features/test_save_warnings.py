@@ -242,3 +242,67 @@ def test_a_namesake_is_named_by_its_path(project, editor_on):
     editor = editor_on(project.commit())
     editor.save(CART)
     assert editor.pop_ups == [LOSS.replace("'Cart'", "'Cart' (src/Cart.bt)")]
+
+
+NOTED = COUPON + '  state: note :: String = ""\n'
+
+
+def test_a_restored_field_is_no_target_for_a_rename(project, editor_on):
+    editor = editor_on(project.commit(NOTED))
+    editor.save(NOTED.replace('  state: coupon :: String = ""\n', ""))
+    editor.save(COUPON)
+    titles = [fix.title for fix in editor.fixes() if not fix.accepts]
+    assert titles == ["Drop `note`: bump to 2"]
+
+
+def test_a_new_superclass_is_not_quiet_about_a_committed_subclass(project, editor_on):
+    coupon = '  state: coupon :: String = ""\n'
+    project.write("src/Cart.bt", "")
+    project.write("src/Gift.bt", "Actor subclass: Gift\n" + coupon)
+    editor = editor_on(project.commit())
+    editor.save(CART + coupon + "  state: spare = 0\n")
+    project.write("src/Gift.bt", "Cart subclass: Gift\n")
+    editor.save(CART + coupon)
+    editor.save(CART)
+    editor.save(CART + "\n")
+    assert editor.pop_ups[1:] == [LOSS.replace("Cart", "Gift")]
+
+
+@pytest.mark.parametrize("text", [bumped(VOUCHER), VOUCHER.replace("Actor", "Acto")])
+def test_a_warning_stays_while_the_field_is_still_lost(project, editor_on, text):
+    editor = editor_on(project.commit(COUPON))
+    editor.save(VOUCHER)
+    editor.type(text)
+    assert (editor.pop_ups, editor.withdrawals) == ([LOSS], 0)
+
+
+def test_a_committed_field_is_lost_for_certain_after_a_saved_bump(project, editor_on):
+    editor = editor_on(project.commit(COUPON))
+    editor.save(bumped(COUPON) + HOOK)
+    editor.save(bumped(CART) + HOOK)
+    assert editor.pop_ups == [LOSS]
+
+
+def test_an_autosave_tells_of_an_edit_to_several_lines(project, editor_on):
+    editor = editor_on(project.commit(NOTED))
+    editor.save(NOTED.replace("coupon", "voucher").replace("note", "memo"), manual=False)
+    assert editor.pop_ups == [LOSS.replace("'coupon'", "'coupon' and 'note'")]
+
+
+def test_a_further_fall_in_version_is_news(project, editor_on):
+    text = bumped(CART) + HOOK
+    editor = editor_on(project.commit(text))
+    for version in "321":
+        editor.save(text.replace("Version: 2", f"Version: {version}"))
+    assert ["if an earlier save" in each for each in editor.pop_ups] == [True, False]
+
+
+def test_a_lock_ends_the_quiet_of_a_new_class_at_once(project, editor_on):
+    project.write("src/Cart.bt", "")
+    editor = editor_on(project.commit())
+    editor.save(NOTED)
+    editor.save(COUPON)
+    editor.type(CART)
+    assert project.run("lock").status == 0
+    editor.session.will_save(editor.path, True)
+    assert editor.warnings.at_save(editor.path, True).message == LOSS

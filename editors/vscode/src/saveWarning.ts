@@ -58,12 +58,15 @@ async function rehearse(saved: string): Promise<void> {
   await vscode.commands.executeCommand("btshape.rehearse", saved);
 }
 
-/** Where the finding is now, as the file may have been edited since the save. */
+/** Where the finding is now. After a bump, the same loss has another code. */
 function currentPlace({ uri, code, range }: SaveWarning): vscode.Position | undefined {
   const distance = ({ line }: vscode.Position) => Math.abs(line - range.start.line);
-  return vscode.languages
+  const findings = vscode.languages
     .getDiagnostics(vscode.Uri.parse(uri))
-    .filter((each) => each.source === "btshape" && codeOf(each) === code)
+    .filter((each) => each.source === "btshape");
+  const same = findings.filter((each) => codeOf(each) === code);
+  const loud = findings.filter((each) => each.severity <= vscode.DiagnosticSeverity.Warning);
+  return (same.length > 0 ? same : loud)
     .map((each) => each.range.start)
     .sort((one, other) => distance(one) - distance(other))[0];
 }

@@ -13,11 +13,13 @@ def is_new(analysis: ClassAnalysis) -> bool:
 
 def harms_only_saves(analysis: ClassAnalysis, fields: Collection[str]) -> bool:
     """Whether the change to these fields is no loss for any shape but a saved one."""
-    return all(
-        record.origin is Origin.SAVE or not any(name in fields for name in change.harmed_names)
-        for record, change in analysis.since_records
-        if record.version == analysis.version
-    )
+    for record, change in analysis.since_records:
+        # Hooks have seen to the types of an earlier version, but not to a field that goes now.
+        is_current = record.version == analysis.version
+        harmed = change.harmed_names if is_current else [field.name for field in change.dropped]
+        if record.origin is not Origin.SAVE and any(name in fields for name in harmed):
+            return False
+    return True
 
 
 def is_below_saves_only(analysis: ClassAnalysis) -> bool:

@@ -11,8 +11,8 @@ from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.analysis.wording import counted, listed
 from btshape.cli.terminal import VERDICT_STYLES, printable, styled
 from btshape.features.homes import home_titles
+from btshape.features.standing import standing_findings
 from btshape.features.summary import omission_sentences
-from btshape.features.upgrade import standing_findings
 
 _HEADINGS = ("Class", "Version", "Fields", "Homes")
 

@@ -7,7 +7,7 @@ from btshape.chains.keys import Key
 from btshape.edits.conversions import Conversion, conversion
 from btshape.edits.forms import Form, joined
 from btshape.edits.forms import stored_type as stored_type
-from btshape.edits.pairing import Pairing, Renames
+from btshape.edits.pairing import Renames
 from btshape.edits.promises import Drops, Feeds, Fills, Moves, Promise
 from btshape.evaluator.reconcile import unset_outcome
 from btshape.shapes import types
@@ -202,8 +202,3 @@ class Drafter:
 
 def former_default(old: Field, new: Field) -> str:
     return old.default or raising(f"give #{new.name} a value")
-
-
-def likely_renames(difference: Difference) -> dict[str, str]:
-    """This is a guess."""
-    return Pairing(difference).likeliest()

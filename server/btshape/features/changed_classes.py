@@ -21,7 +21,8 @@ from btshape.features.class_diff import (
     redeclared,
 )
 from btshape.features.homes import home_notes, homes
-from btshape.features.upgrade import standing_findings, upgrade
+from btshape.features.standing import standing_findings
+from btshape.features.upgrade import upgrade
 from btshape.history.shipped import hooks_in
 from btshape.shapes.model import Field, Shape
 from btshape.shapes.tree import Package

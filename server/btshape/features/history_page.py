@@ -8,12 +8,13 @@ from btshape.analysis.field_changes import field_changes
 from btshape.analysis.judgements import Judgement
 from btshape.analysis.rollback import rollback_to
 from btshape.analysis.value_changes import as_last_written
-from btshape.analysis.verdicts import verdicts
+from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.analysis.wording import sentence
 from btshape.features import markdown
 from btshape.features.chain_view import Step, chain_view, describe_verdict
 from btshape.features.diff_report import Row, markdown_row
 from btshape.features.field_table import field_table
+from btshape.features.standing import standing_findings
 from btshape.features.upgrade import upgrade
 from btshape.history.git import Authorship, GitError
 from btshape.history.shipped import hook_text
@@ -64,6 +65,9 @@ def _answers(analysis: ClassAnalysis, earlier: list[Shape]) -> Iterator[str]:
         changes = field_changes(analysis, unbumped, analysis.shape)
         yield f"### Data of v{analysis.version} from before your changes"
         yield _list(_row("Upgrade", upgrade(analysis, changes)), _rollback_row(analysis, unbumped))
+    elif warnings := [finding.message for finding in standing_findings(analysis)]:
+        yield "### Standing warnings"
+        yield _list(Row("Upgrade", tuple(warnings), VerdictState.FAULTY))
     for verdict in reversed(verdicts(analysis)):
         reason = describe_verdict(verdict).lstrip(":; ")
         rows = [Row("Upgrade", (sentence(reason),) if reason else (), verdict.state)]

@@ -28,6 +28,7 @@ _HARMS = {
     "version-conflict": "has two shapes under one version",
     "bad-migration-result": "fails to migrate: a hook raises or gives no Dictionary",
     "migration-raises": "fails to migrate: a hook raises on some old data",
+    "migration-changed": "has a shipped hook that is gone or gives another result",
     "example-mismatch": "has a hook that contradicts its example",
 }
 _MOST_FIELDS = 3
@@ -55,6 +56,8 @@ def pop_up(message: str) -> str:
 
 def changed_class(project: ProjectAnalysis, path: str, finding: Finding) -> ClassAnalysis | None:
     """The class of the saved file that is the cause. A Value's finding may be on its holder."""
+    if finding.rule in (DROPPED, RETYPED):
+        path = finding.source.path  # a descendant answers for its own data
     for analysis in project.classes_in(path):
         if finding.source.path != path or analysis.name == finding.class_name:
             return analysis

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from btshape.analysis.classes import ClassAnalysis
 from btshape.analysis.saved_only import is_below_saves_only, is_new
 from btshape.features.presave import changed_class, lossy, rests_on_saves, warning
 from btshape.features.typing_run import TypingRun, run_after
@@ -32,7 +33,7 @@ class _Harm(NamedTuple):
     """It stays the same loss while a bump and a hook are typed, although its code changes."""
 
     class_name: str | None
-    subject: str  # a field, or the code of a finding that names none
+    subject: str  # a field, or else what tells the finding from others
 
 
 _Told = tuple[_Harm, str]  # with the code
@@ -44,7 +45,7 @@ class _Memory:
 
     harms: set[_Harm] = field(default_factory=set)
     at_manual_saves: set[_Told] = field(default_factory=set)
-    on_screen: set[_Told] = field(default_factory=set)
+    on_screen: set[_Harm] = field(default_factory=set)
 
 
 def _harms(*findings: Finding) -> set[_Harm]:
@@ -55,8 +56,19 @@ def _with_codes(*findings: Finding) -> set[_Told]:
     return {
         (_Harm(each.class_name, subject), each.rule.code)
         for each in findings
-        for subject in each.fields or (each.rule.code,)
+        for subject in _subjects(each)
     }
+
+
+def _subjects(finding: Finding) -> tuple[str, ...]:
+    if finding.rule is VERSION_DECREASED:
+        return (finding.message,)  # a further fall is another loss
+    return finding.fields or (finding.rule.code,)
+
+
+def _has_lost_its_ancestor(analysis: ClassAnalysis) -> bool:
+    missing = analysis.shape.missing_ancestor
+    return bool(missing) and any(it.shape.missing_ancestor != missing for it in analysis.records)
 
 
 class SaveWarnings:
@@ -94,7 +106,7 @@ class SaveWarnings:
         message = warning(self._project, path, untold)
         self._memories[path] = memory
         memory.harms |= _harms(*untold)
-        memory.on_screen = _with_codes(untold[0])
+        memory.on_screen = _harms(*untold)
         if manual:
             memory.at_manual_saves |= _with_codes(*untold)
             self._session.saving.hold(path)
@@ -120,7 +132,7 @@ class SaveWarnings:
                 continue
             standing = lossy(self._session.findings_for_a_save(path))
             self._forget_what_is_mended(path, memory, standing)
-            if memory.on_screen and memory.on_screen.isdisjoint(_with_codes(*standing)):
+            if memory.on_screen and memory.on_screen.isdisjoint(_harms(*standing)):
                 memory.on_screen.clear()
                 paths.append(path)
             if not memory.harms and not memory.on_screen:
@@ -166,7 +178,10 @@ class SaveWarnings:
         source = self._session.tree.source(path)
         if source and source.outline.faults:
             return False
-        return all(each.version and each.shape.is_whole for each in self._project.classes_in(path))
+        analyses = self._project.classes_in(path)
+        return all(
+            it.version and it.shape.is_whole and not _has_lost_its_ancestor(it) for it in analyses
+        )
 
     def _silence_after(self, path: str, finding: Finding) -> Silence | None:
         """Not None for a finding that is worth just one warning, at a manual save."""

@@ -11,8 +11,7 @@ from btshape.analysis.project import ProjectAnalysis
 from btshape.analysis.verdicts import VerdictState, verdicts
 from btshape.analysis.wording import listed
 from btshape.features.homes import home_titles
-from btshape.rules.catalog import check_class
-from btshape.rules.unbumped import DROPPED, RETYPED, check_unbumped
+from btshape.features.standing import standing_findings
 from btshape.syntax.declarations import Method
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
@@ -124,7 +123,8 @@ def _chain_title(analysis: ClassAnalysis) -> str:
     noun = "migration" if len(steps) == 1 else "migrations"
     title = f"v{analysis.version} · {len(steps)} {noun}"
     states = {verdict.state for verdict in verdicts(analysis)}
-    if _harms_its_own_version(analysis):
+    # Verdicts are only about the class's own chain, and its earlier versions.
+    if any(standing_findings(analysis)):
         states.add(VerdictState.FAULTY)
     for worst in (VerdictState.FAULTY, VerdictState.NOT_CHECKED):
         if worst in states:
@@ -133,13 +133,6 @@ def _chain_title(analysis: ClassAnalysis) -> str:
         return title
     drops = _drops(analysis)
     return f"{title} · safe, drops {listed(drops, mark='')}" if drops else f"{title} · safe"
-
-
-def _harms_its_own_version(analysis: ClassAnalysis) -> bool:
-    """Verdicts are about earlier versions only."""
-    if not any(check_unbumped(analysis)):  # which is far quicker than all the checks
-        return False
-    return any(each.is_loud and each.rule in (DROPPED, RETYPED) for each in check_class(analysis))
 
 
 def _drops(analysis: ClassAnalysis) -> list[str]:

@@ -23,14 +23,18 @@ class TypingRun(NamedTuple):
 
 
 def run_after(run: TypingRun | None, before: Source, after: Source) -> TypingRun | None:
-    """None if the edit took code away by the line, which leaves nothing half-typed."""
+    """None if the edit took code away by the line or replaced several, as no typing does."""
     start = _common_start(before.text, after.text)
     kept_end = _common_start(before.text[start:][::-1], after.text[start:][::-1])
     removed = before.text[start : len(before.text) - kept_end]
     inserted = after.text[start : len(after.text) - kept_end]
     end = start + len(inserted.rstrip())
     removes_lines = "\n" in removed and bool(removed.strip()) and not inserted.strip()
-    if removes_lines or (_has_code(before, start) and not _has_code(after, start)):
+    if (
+        removes_lines
+        or "\n" in removed.strip()
+        or (_has_code(before, start) and not _has_code(after, start))
+    ):
         return None
     piece = after.piece_at(end)
     line_start = after.lines.start_of_line(end)

@@ -12,10 +12,8 @@ from btshape.analysis.verdicts import Verdict, VerdictState, verdicts
 from btshape.analysis.wording import listed, sentence
 from btshape.evaluator.reconcile import unset_outcome
 from btshape.features.class_diff import HookDiff
+from btshape.features.standing import standing_findings
 from btshape.features.summary import omission_sentences
-from btshape.rules.catalog import check_class
-from btshape.rules.embedded import check_embedded
-from btshape.rules.rule import Finding, Group
 from btshape.shapes.naming import hook_selector
 
 
@@ -56,17 +54,6 @@ def _former_ancestors(changes: FieldChanges) -> list[str]:
 
 def _verdict_from(analysis: ClassAnalysis, start: int) -> Verdict | None:
     return next((each for each in verdicts(analysis) if each.first <= start <= each.last), None)
-
-
-def standing_findings(analysis: ClassAnalysis) -> Iterator[Finding]:
-    """The class's own errors and warnings, and those of its holders about it."""
-    for finding in check_class(analysis):
-        if finding.is_loud and finding.rule.group is not Group.REFERENCES:
-            yield finding
-    for holder in map(analysis.project.of, holders_at_risk(analysis)):
-        for finding in check_embedded(holder):
-            if any(each.source.path == analysis.found.path for each in finding.related):
-                yield finding
 
 
 def _accepted(analysis: ClassAnalysis, changes: FieldChanges) -> Iterator[str]:

@@ -11,11 +11,12 @@ from btshape.analysis.held import HeldCheck
 from btshape.analysis.wording import listed
 from btshape.chains.pasts import distances, may_merge_keys
 from btshape.edits.hooks import bump, extend
-from btshape.edits.operations import Drafter, Operation, guarded, likely_renames, to_do
+from btshape.edits.operations import Drafter, Operation, guarded, to_do
 from btshape.edits.rebuilds import CannotRebuild, Rebuilder
 from btshape.edits.text import Edit, Fix
 from btshape.edits.upgraders import Upgrade, new_upgrader
 from btshape.inference.kinds import Kinds
+from btshape.rules.migration_fixes import pairing_at
 from btshape.rules.unbumped import harm
 from btshape.rules.upgrader_fixes import (
     ValueDraft,
@@ -134,7 +135,7 @@ def _hooks(
         drafter = holder.drafter(version)
         # The bump ends the warnings about its own fields, so the hook must see to those too.
         own = harm(holder, holder.changes)
-        further = drafter.plan(own, likely_renames(own))
+        further = drafter.plan(own, pairing_at(holder, version, own).likeliest())
         edits = bump(holder.found, [*rebuilding(drafter), *further], typed)
         is_plain = (
             not further and not holder.is_uncommitted and version not in holder.found.hook_steps

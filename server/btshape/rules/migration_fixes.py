@@ -10,6 +10,7 @@ from btshape.edits.operations import Drafter, Operation
 from btshape.edits.pairing import Pairing
 from btshape.edits.pairing import Renames as Renames
 from btshape.edits.text import Edit, Fix
+from btshape.history.records import Origin, Record
 from btshape.shapes.difference import Difference
 from btshape.syntax.declarations import MAX_VERSION
 
@@ -122,10 +123,26 @@ def is_no_guess(difference: Difference, operations: list[Operation]) -> bool:
 
 def pairing_at(analysis: ClassAnalysis, step: int, difference: Difference) -> Pairing:
     """For a change since the last version on record up to that step."""
+    before = [record.shape for record in _last_records(analysis, step)]
+    return Pairing(
+        _with_free_targets(analysis, step, difference), before, shape_after(analysis, step)
+    )
+
+
+def _last_records(analysis: ClassAnalysis, step: int) -> list[Record]:
     records = [record for record in analysis.records if record.version <= step]
     last = max((record.version for record in records), default=0)
-    before = [record.shape for record in records if record.version == last]
-    return Pairing(difference, before, shape_after(analysis, step))
+    return [record for record in records if record.version == last]
+
+
+def _with_free_targets(analysis: ClassAnalysis, step: int, difference: Difference) -> Difference:
+    """A field that only a save lacked still holds its own data, so nothing may move into it."""
+    dropped = {field.name for field in difference.dropped}
+    lasting = (
+        it.shape.fields for it in _last_records(analysis, step) if it.origin is not Origin.SAVE
+    )
+    taken = {name for fields in lasting if not dropped.isdisjoint(fields) for name in fields}
+    return difference._replace(added=[it for it in difference.added if it.name not in taken])
 
 
 def answers_at(analysis: ClassAnalysis, step: int, difference: Difference) -> list[Answer]:
@@ -143,7 +160,7 @@ def refactored_answers(
 
     likely: list[Answer] = []
     others: list[Answer] = []
-    for refactoring in refactorings(analysis, difference):
+    for refactoring in refactorings(analysis, _with_free_targets(analysis, step, difference)):
         keys = analysis.drafter_after(step).keys
         if keys and any(field.name not in keys for field in refactoring.sources):
             continue  # a hook has removed it

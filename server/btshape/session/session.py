@@ -4,6 +4,7 @@ The caller gives time to `flush` and `step` whenever it has some.
 """
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -17,7 +18,7 @@ from btshape.session.reporting import Publish, Reporting
 from btshape.session.saving import Saving
 from btshape.session.tasks import Tasks
 from btshape.session.watching import changed_files
-from btshape.shapes.tree import Package, reachable_packages
+from btshape.shapes.tree import LOCK, Package, reachable_packages
 from btshape.syntax.limits import size_limit
 from btshape.syntax.source import Source, too_large
 from btshape.workspace.tree import is_source
@@ -85,6 +86,11 @@ class Session:
         self._edited[path] = None
 
     def will_save(self, path: str, manual: bool) -> None:
+        # A lock that was just written makes a new class a shipped one.
+        lock = os.path.join(self.tree.package_of(path).root, LOCK)
+        if self.tree.is_stale(lock):
+            self._take_outside_changes([lock])
+            self.saving.end_silence_of_known_classes()
         self.saving.announce(path, manual)
 
     def saved(self, path: str) -> None:
@@ -122,9 +128,11 @@ class Session:
         return self.reporting.findings(path)
 
     def findings_for_a_save(self, path: str) -> list[Finding]:
-        """With what the file's Values do to their holders."""
-        elsewhere = self.workspace.findings_on_holders(path) if is_source(path) else []
-        return self.findings(path) + elsewhere
+        """With what the file's classes do to their holders, and new ones to older descendants."""
+        if not is_source(path):
+            return self.findings(path)
+        below = self.workspace.findings_below_new_classes(path)
+        return below + self.findings(path) + self.workspace.findings_on_holders(path)
 
     # ---- Work ----
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from btshape.analysis.held import holders_at_risk
 from btshape.analysis.omissions import class_omissions, package_omissions, stored_from_dependencies
 from btshape.analysis.project import ProjectAnalysis
+from btshape.analysis.saved_only import is_new
 from btshape.analysis.stored import sites_of
 from btshape.analysis.value_changes import has_changed
 from btshape.history.baseline import Baseline
@@ -21,6 +22,7 @@ from btshape.rules.references import check_fences, check_references, check_surfa
 from btshape.rules.removed import check_removed
 from btshape.rules.rule import Finding
 from btshape.rules.stored import check_stored_dependencies
+from btshape.rules.unbumped import DROPPED, RETYPED
 from btshape.shapes.classes import Classes
 from btshape.shapes.tree import MANIFEST, Package, is_under
 from btshape.syntax.declarations import SyntaxFault
@@ -145,6 +147,16 @@ class Workspace:
             if finding.rule is EMBEDDED_VALUE
             and any(each.source.path == path for each in finding.related)
         ]
+
+    def findings_below_new_classes(self, path: str) -> list[Finding]:
+        """Only saves record a new class, so its own findings need not tell of its descendants."""
+        paths: set[str] = set()
+        # Checking the file meets the same failure, and reports it.
+        with suppress(Exception):
+            for ancestor in filter(is_new, self.project.classes_in(path)):
+                paths.update(each.found.path for each in ancestor.descendants() if not is_new(each))
+        findings = (each for other in sorted(paths - {path}) for each in self.check(other).findings)
+        return [finding for finding in findings if finding.rule in (DROPPED, RETYPED)]
 
     @tracked_by(never_same)
     def check(self, path: str) -> Checked:
