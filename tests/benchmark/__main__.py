@@ -81,17 +81,27 @@ def _beside_baseline(measure: Measure, python: Path) -> list[Row]:
     """The two take turns, so that the machine's moods strike both alike."""
     ours, theirs = [], []
     for _ in range(RUNS):
-        ours.append([*measure()])
-        with installed_for(python.absolute()):
-            theirs.append([*measure()])
+        ours += measure()
+        theirs += _rows_of_baseline(measure, python)
     rows = []
-    for own, other in zip(zip(*ours, strict=True), zip(*theirs, strict=True), strict=True):
-        rows.append(own[0]._replace(ours=_median(own), other_name="baseline", other=_median(other)))
+    for label, row in {row.label: row for row in ours}.items():
+        own, other = _median(ours, label), _median(theirs, label)
+        name = "" if other is None else "baseline"
+        rows.append(row._replace(ours=own, other_name=name, other=other))
     return rows
 
 
-def _median(rows: Iterable[Row]) -> float | None:
-    figures = [row.ours for row in rows if row.ours is not None]
+def _rows_of_baseline(measure: Measure, python: Path) -> Iterator[Row]:
+    """An earlier btshape may lack a command or a finding. Those rows go without a comparison."""
+    try:
+        with installed_for(python.absolute()):
+            yield from measure()
+    except (WrongAnswer, ServerFailed) as failure:
+        print(f"The baseline gives no further rows here: {failure}", file=sys.stderr)
+
+
+def _median(rows: Iterable[Row], label: str) -> float | None:
+    figures = [row.ours for row in rows if row.label == label and row.ours is not None]
     return median(figures) if figures else None
 
 
@@ -124,8 +134,7 @@ def main() -> int:
         for name, description, measure in _jobs(options, store):
             print(f"Measuring {description}", file=sys.stderr)
             try:
-                # An earlier btshape may not know where Values live.
-                if options.baseline and MEASUREMENTS[name].takes != "homes":
+                if options.baseline:
                     results[name] += _beside_baseline(measure, options.baseline)
                 else:
                     results[name] += list(measure())
