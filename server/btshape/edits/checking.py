@@ -99,6 +99,7 @@ class _Outcome:
         unfed = {each.target for each in promises if isinstance(each, Moves | Feeds)}
         unfed -= {each.target for each in carried}
         kept = [name for name in trial.after.fields if name in unfed or name not in targets]
+        kept = [name for name in kept if not self._is_untouched(name)]
         for promise in [*carried, *(Moves(name, name) for name in kept)]:
             if breach := self._broken(promise):
                 yield breach
@@ -108,6 +109,10 @@ class _Outcome:
                 yield breach
             if not trial.later_hooks and self._is_left_unset(trial.after, field):
                 yield Breach(f"`{field.name}` is left unset", is_proven=False)
+
+    def _is_untouched(self, name: str) -> bool:
+        key = symbol(name)
+        return self._result.items.get(key) is self._given.items.get(key)
 
     def _stored(self, name: str) -> Unknown | None:
         """None if the data lacks the key on this path."""
