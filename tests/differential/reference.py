@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from btshape.edits import checking
 from btshape.syntax import members, prefilter, source
 from btshape.syntax.members import parse_piece
 from btshape.syntax.source import Source
@@ -41,8 +42,10 @@ def without_shortcuts():
         patch.setattr(members, "plain_field", lambda text: None)
         patch.setattr(Source, "edited", lambda before, text: Source(before.path, text))
         patch.setattr(Source, "is_blob", lambda text, blob_id: False)
+        patch.setattr(checking._Outcome, "_is_untouched", lambda outcome, name: False)
         patch.setattr(prefilter, "headers", _generous_headers)
         patch.setattr(prefilter, "declaring_part", lambda text: text)
+        patch.setattr(prefilter, "may_declare_field", lambda text, name: True)
         patch.setattr(prefilter, "may_define", lambda text, selector: True)
         patch.setattr(prefilter, "may_name", lambda text, word: True)
         patch.setattr(prefilter, "is_plain_method", lambda piece: False)

@@ -83,6 +83,8 @@ def assert_superset(text):
             piece = Source("a.bt", text).piece_at(method.span.start)
             assert prefilter.may_define(piece.text, method.node.selector), text
             assert prefilter.may_define(text, method.node.selector), text
+        for slot in each.slots:
+            assert prefilter.may_declare_field(text, slot.name), text
         if each.clauses or each.hooks:
             assert prefilter.may_have_a_past(text), text
     assert declared(prefilter.declaring_part(text) + " 1\n") == declared(text), text

@@ -18,7 +18,7 @@ from btshape.history.baseline import Baseline
 from btshape.history.records import Origin, Record
 from btshape.shapes.classes import Class
 from btshape.shapes.difference import Difference, compare
-from btshape.shapes.family import descendants, is_declared_below
+from btshape.shapes.family import descendants, descendants_declaring
 from btshape.shapes.model import Shape
 from btshape.syntax.declarations import HOOK_LIKE, ClassDeclaration, Method
 from btshape.syntax.nodes import Span
@@ -206,7 +206,7 @@ class ClassAnalysis:
     @tracked
     def has_moved_down(self, field: str) -> bool:
         """Whether a descendant declares it."""
-        return is_declared_below(self.classes, self.project.index, self.found, field)
+        return bool(descendants_declaring(self.classes, self.found, field))
 
     def accepts(self, code: str, field: str | None = None) -> bool:
         """Whether an ignore comment covers the finding, here or where the field is declared."""

@@ -4,6 +4,7 @@ from btshape.inference import program
 from btshape.inference.kinds import Form, Kind, Kinds, sole_class, without_nil
 from btshape.shapes import stdlib
 from btshape.shapes.classes import Class, Classes
+from btshape.shapes.family import descendants_declaring
 from btshape.tracking.answers import tracked_for_answers
 
 _UNTOLD = (Form.UNKNOWN, Form.READ)
@@ -58,9 +59,10 @@ def owner_among(
             if _may_answer(kind, selector):
                 return None
             continue
-        for each in (kind.found, *program.subclasses(classes, kind.found)):
-            if not is_field_of(each):
+        if selector is not None:
+            if not all(map(is_field_of, (kind.found, *program.subclasses(classes, kind.found)))):
                 return None
+        for each in (kind.found, *descendants_declaring(classes, kind.found, name)):
             if top := declarer(classes, each, name):
                 declarers.add(top)
     if not declarers:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from btshape.shapes.classes import Class, Classes
-from btshape.shapes.tree import Index, Package, Tree, reachable_packages
+from btshape.shapes.tree import Package, Tree, reachable_packages
 from btshape.syntax import prefilter
 from btshape.syntax.source import Source
+from btshape.tracking.answers import tracked
 
 _MOST_FILES_BEHIND = 40
 
@@ -22,17 +23,19 @@ def descendants(classes: Classes, index: Tree, of: Class) -> Iterator[Class]:
                     yield child
 
 
-def is_declared_below(classes: Classes, index: Index, of: Class, field: str) -> bool:
-    """Whether a descendant declares the field. Only files that hold the word are parsed."""
-    return any(
-        field in found.own_field_names and of in classes.ancestry(found)[1:]
-        for source in files_of_descendants(index, [of.name])
-        if prefilter.words_in(source.text, {field})
+@tracked
+def descendants_declaring(classes: Classes, of: Class, field: str) -> list[Class]:
+    """Only files that hold the word among their declarations are parsed."""
+    return [
+        found
+        for source in files_of_descendants(classes.tree, [of.name])
+        if prefilter.may_declare_field(source.text, field)
         for found in classes.declared_in(source.path)
-    )
+        if field in found.own_field_names and of in classes.ancestry(found)[1:]
+    ]
 
 
-def files_of_descendants(index: Index, ancestors: Iterable[str]) -> Iterator[Source]:
+def files_of_descendants(index: Tree, ancestors: Iterable[str]) -> Iterator[Source]:
     """Going by headers alone, so there may be too many."""
     seen = set(ancestors)
     names = sorted(seen)

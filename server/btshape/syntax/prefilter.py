@@ -96,6 +96,10 @@ def declaring_part(text: str) -> str:
     return text[: next_method.end()] if next_method else text
 
 
+def may_declare_field(text: str, name: str) -> bool:
+    return name in text and name in declaring_part(text)
+
+
 def field_types(text: str) -> list[str]:
     """The names that its fields' annotations may hold."""
     annotated = declaring_part(text).partition("::")[2]
