@@ -9,15 +9,28 @@ from typing import Any, BinaryIO
 from lsprotocol import types
 from pygls import io_
 from pygls.exceptions import JsonRpcException
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol
 
-_USUAL_EXCHANGES = {
-    types.DidChangeTextDocumentParams: types.PublishDiagnosticsParams,
-    types.CompletionParams: types.CompletionList,
-    types.HoverParams: types.Hover,
-    types.CodeActionParams: types.CodeAction,
-    types.RenameParams: types.WorkspaceEdit,
-}
+_USUALLY_RECEIVED = (
+    types.DidOpenTextDocumentNotification,
+    types.DidChangeTextDocumentNotification,
+    types.CompletionRequest,
+    types.HoverRequest,
+    types.CodeActionRequest,
+    types.RenameRequest,
+)
+# A type that is only an optional part of another is compiled apart from it.
+_USUALLY_SENT = (
+    types.PublishDiagnosticsNotification,
+    JsonRPCResponseMessage,
+    types.CompletionList,
+    types.Hover,
+    types.MarkupContent,
+    types.CodeAction,
+    types.WorkspaceEdit,
+    types.TextEdit,
+    types.DiagnosticRelatedInformation,
+)
 
 
 class Protocol(LanguageServerProtocol):
@@ -55,9 +68,10 @@ def write_to(protocol: LanguageServerProtocol, stream: BinaryIO) -> None:
 
 def prepare_converters(protocol: LanguageServerProtocol) -> Iterator[None]:
     """With pauses. Each is otherwise compiled for its first message, in several milliseconds."""
-    for received, sent in _USUAL_EXCHANGES.items():
+    for received in _USUALLY_RECEIVED:
         protocol._converter.get_structure_hook(received)
         yield
+    for sent in _USUALLY_SENT:
         protocol._converter.get_unstructure_hook(sent)
         yield
 

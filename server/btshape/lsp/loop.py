@@ -4,6 +4,7 @@ One thread reads, and everything else runs in turn, so no state needs a lock and
 is seen whole before any of it is answered.
 """
 
+import codecs
 import gc
 import logging
 import sys
@@ -11,6 +12,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
@@ -101,6 +104,8 @@ class _Worker:
                 return _PAUSE_AFTER_MESSAGE
         with _collecting_garbage():
             idle = self._work_a_slice()
+            if not server.session.is_indexing:
+                _load_what_requests_need()
             server.report_status()
             if idle:
                 idle = min(idle, server.use_idle_time(self._has_message))
@@ -118,6 +123,13 @@ class _Worker:
 
     def _has_message(self) -> bool:
         return not self._inbox.empty()
+
+
+@cache
+def _load_what_requests_need() -> None:
+    """The start is spared these, and so is the first fix or rename."""
+    import_module("btshape.edits.checking")
+    codecs.lookup("utf-16-le")
 
 
 @contextmanager
