@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from contextlib import closing
 from random import Random
 
@@ -166,6 +167,10 @@ def test_the_server_agrees_with_a_fresh_check(project, seed):
             for _ in range(editor.random.randint(1, 6)):
                 editor.act()
             assert editor.shown() == editor.checked_afresh()
+        texts = {editor.path(at): text for at, text in editor.texts.items() if at.endswith(".bt")}
+        for word in set(re.findall(r"\w+", "\n".join(texts.values()))):
+            holders = sorted(path for path, text in texts.items() if word in text)
+            assert editor.session.tree.containing(word) == holders
         with without_shortcuts():
             reference = editor.checked_afresh()
         assert editor.shown() == reference

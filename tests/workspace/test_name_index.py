@@ -14,6 +14,8 @@ from btshape.workspace.name_index import NameIndex
         ("naming", "total", "total", ""),
         ("naming", "+", "a+b", "a - b"),
         ("containing", "total", "subtotal", "tota l"),
+        ("containing", "at:put:", "d at:put: 1", "d at: put: 1"),
+        ("containing", "größe", "self.größe", "gr e"),
     ],
 )
 @pytest.mark.parametrize("has_gathered", [False, True])

@@ -22,7 +22,7 @@ from btshape.syntax.source import Source
 from btshape.workspace.workspace import Workspace
 
 _FIELD_NAME = re.compile(r"[a-z_][A-Za-z0-9_]*")
-_CONFLICT_MARKER = re.compile(r"^<{7} ", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"<<<<<<< (?<![^\n]<{7} )")  # `^` would make the search slow
 _RESERVED = ("self", "super", "nil", "true", "false", "_")
 
 

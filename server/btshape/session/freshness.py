@@ -23,6 +23,8 @@ def read_everything(session: Session, around: str) -> None:
     for root, before in [*tree.listings.items()]:
         for _ in tree.list_afresh(root):
             pass
+        if tree.listings[root] is before:
+            continue
         for path in sorted(before.sources ^ tree.listings[root].sources):
             if path not in tree.buffers:
                 session.saved(path)

@@ -13,7 +13,8 @@ def changed_files(tree: WorkingTree) -> Generator[None, None, list[str]]:
     tree.refresh_git_folders()
     for root, before in list(tree.listings.items()):
         yield from tree.list_afresh(root)
-        changed |= dict.fromkeys(sorted(before.sources ^ tree.listings[root].sources))
+        if tree.listings[root] is not before:
+            changed |= dict.fromkeys(sorted(before.sources ^ tree.listings[root].sources))
     for count, path in enumerate(list(tree.stamps)):
         if tree.is_stale(path):
             changed[path] = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from btshape.syntax.nodes import MethodNode, Name, Node, Span, Type
@@ -45,8 +45,13 @@ class Method(NamedTuple):
     @property
     def step(self) -> int | None:
         """The step that the selector names, whichever side the method is on."""
-        found = _HOOK.fullmatch(self.node.selector)
-        return int(found[1]) if found and int(found[1]) <= MAX_VERSION else None
+        return _step_named_by(self.node.selector)
+
+
+@lru_cache(maxsize=1024)  # several rules ask this of every method, at every keystroke
+def _step_named_by(selector: str) -> int | None:
+    found = _HOOK.fullmatch(selector)
+    return int(found[1]) if found and int(found[1]) <= MAX_VERSION else None
 
 
 class Refusal(Enum):

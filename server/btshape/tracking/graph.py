@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable
+from operator import call
 from typing import Any
 
 # A function and its arguments.
@@ -216,14 +217,13 @@ class Graph:
         return False
 
     def _work_out(self, node: _Node) -> None:
-        function, *arguments = node.key
         outer = self._reads
         before = node.value
         reads: dict[_Node, None] = {}
         self._reads = reads
         node.value = _NO_VALUE
         try:
-            node.value = function(*arguments)
+            node.value = call(*node.key)
         except RecursionError:
             raise  # it says more about the caller than about this answer
         except Exception as error:

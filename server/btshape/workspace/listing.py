@@ -4,20 +4,45 @@ import os
 from collections import defaultdict
 from collections.abc import Generator
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from btshape.shapes.tree import MANIFEST, file_stem
 from btshape.workspace.files import Disk
 
 
+@dataclass
 class Listing:
-    def __init__(self) -> None:
-        self.sources: set[str] = set()
-        self.others: set[str] = set()
-        self.nested: list[str] = []  # the roots of packages inside it
-        self.closed: dict[str, str] = {}  # folders that cannot be listed, and why
-        self.by_folder: dict[str, list[str]] = {}
-        self.by_stem: dict[str, list[str]] = defaultdict(list)
+    """Most are only compared with the one before and thrown away, so paths are made on demand."""
+
+    file_names: dict[str, list[str]] = field(default_factory=dict)  # by folder
+    nested: list[str] = field(default_factory=list)  # the roots of packages inside it
+    closed: dict[str, str] = field(default_factory=dict)  # folders that cannot be listed, and why
+
+    def files_in(self, folder: str) -> list[str]:
+        prefix = os.path.join(folder, "")
+        return [prefix + name for name in self.file_names.get(folder, ())]
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return [path for folder in self.file_names for path in self.files_in(folder)]
+
+    @cached_property
+    def sources(self) -> set[str]:
+        return {path for path in self._files if path.endswith(".bt")}
+
+    @cached_property
+    def others(self) -> set[str]:
+        return {path for path in self._files if not path.endswith(".bt")}
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        sources = defaultdict(list)
+        for path in self._files:
+            if path in self.sources:
+                sources[file_stem(path.rpartition(os.sep)[2])].append(path)
+        return sources
 
 
 def list_package(disk: Disk, root: str, is_deep: bool) -> Generator[None, None, Listing]:
@@ -34,17 +59,9 @@ def list_package(disk: Disk, root: str, is_deep: bool) -> Generator[None, None, 
             if not _is_worktree(folder):
                 listing.nested.append(folder)
             continue
-        prefix = os.path.join(folder, "")
-        listing.by_folder[folder] = [prefix + name for name in entries if not entries[name]]
-        for name, is_folder in entries.items():
-            if is_folder:
-                if is_deep:
-                    folders.append(prefix + name)
-            elif name.endswith(".bt"):
-                listing.sources.add(prefix + name)
-                listing.by_stem[file_stem(name)].append(prefix + name)
-            else:
-                listing.others.add(prefix + name)
+        listing.file_names[folder] = [name for name in entries if not entries[name]]
+        if is_deep:
+            folders += [os.path.join(folder, name) for name in entries if entries[name]]
         yield
     listing.nested.sort()
     return listing

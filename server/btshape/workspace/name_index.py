@@ -100,10 +100,17 @@ class NameIndex:
             return self._sources.values()
         return filter(None, map(self._sources.get, self._put_later or ()))
 
+    def _sources_that_may_hold(self, text: str) -> Iterable[Source]:
+        """A vocabulary is faster to search than a file, but not worth making for that."""
+        sources = self._sources.values()
+        if self._early_words is None or not (text.isascii() and text.isidentifier()):
+            return sources
+        return [source for source in sources if text in source.vocabulary]
+
     def containing(self, word: str) -> list[str]:
         holders = self._holders.get(word)
         if holders is None:
-            holders = {path for path, source in self._sources.items() if word in source.text}
+            holders = {each.path for each in self._sources_that_may_hold(word) if word in each.text}
         if self._words.read(word):
             self._holders[word] = holders
         return sorted(holders)

@@ -104,8 +104,10 @@ class WorkingTree:
 
     def is_stale(self, path: str) -> bool:
         """Whether the file has changed on disk since it was read."""
-        is_read = path in self.stamps and os.path.isabs(path)
-        return is_read and self.disk.stamp(path) != self.stamps[path]
+        if stamp := self.stamps.get(path):
+            return self.disk.stamp(path) != stamp
+        was_missing = path in self.stamps and os.path.isabs(path)
+        return was_missing and self.disk.stamp(path) is not None
 
     def is_member(self, path: str) -> bool:
         """Whether the compiler would find this source file."""
@@ -141,7 +143,7 @@ class WorkingTree:
             if is_under(above, top):
                 self.on_disk(os.path.join(above, ".gitignore"))
         listing = self.listing(self.package_around(folder).root)
-        return self.disk.ignored(top, listing.by_folder.get(folder, []))
+        return self.disk.ignored(top, listing.files_in(folder))
 
     def left_out_of(self, package: Package) -> list[str]:
         paths = (path for path in self.disk.left_out(package.root) if path.endswith(".bt"))
@@ -230,7 +232,7 @@ class WorkingTree:
         is_deep = bool(self.package_at(root).name) or root in self.folders or self._holds_git(root)
         listing = yield from list_package(self.disk, root, is_deep)
         before = self.listings.get(root)
-        if before and vars(before) == vars(listing):
+        if listing == before:
             return
         self.listings[root] = listing
         if before:
