@@ -40,7 +40,7 @@ typed Actor subclass: Parcel
       at: #grams
       put: ((old at: #kilos) * 1000) rounded
 """
-LOCK = """format = 1
+LOCK = """format = 2
 class Parcel
   version 1 < Actor
     Parcel.to :: String = ""
@@ -51,6 +51,8 @@ class Parcel
     Parcel.address :: Place meaning String | Nil = nil
     dropped Parcel.kilos :: Float = 0.0
   retired 7
+  hook 1 |   class migrateFromV1: old =>
+  hook 1 |json "    old at: #address put: (old at: #to) trim "
 end Parcel
 end of lock
 """
