@@ -62,13 +62,11 @@ def field_changes(analysis: ClassAnalysis, old: Shape, new: Shape) -> FieldChang
     """`new` is the current shape or a recorded one."""
     changes = without_hooks(old, new, compare(old, new, analysis.lineage))
     if not new.has_instances:
-        return changes._replace(
-            doubt="no hook reaches a class that has become abstract or `native:`"
-        )
+        return changes._replace(doubt="no hook reaches a class that is now abstract or `native:`")
     steps = range(old.version or 1, new.version or 1)
-    if not steps or not any(
-        it in steps for it in (*analysis.found.hook_steps, *analysis.chain.blocked)
-    ):
+    if not steps:
+        return changes
+    if not any(step in steps for step in (*analysis.found.hook_steps, *analysis.chain.blocked)):
         return changes
     traces = (each for each in analysis.chain.traces if each.start == steps.start and each.stored)
     runs = [[each for each in trace.all_results() if each.step < steps.stop] for trace in traces]
@@ -95,15 +93,12 @@ def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> Field
     def that_are(wanted: Rewrite) -> list[str]:
         return [name for name in kept if rewrites[name] is wanted]
 
-    moved = {
-        name: targets
-        for name in (*(field.name for field in dropped), *that_are(Rewrite.RESET))
-        if (
-            targets := [
-                each for each in changes.new.fields if name in behind.get(each, ()) and each != name
-            ]
-        )
-    }
+    def targets_of(name: str) -> list[str]:
+        return [it for it in changes.new.fields if it != name and name in behind.get(it, ())]
+
+    leaving = [*(field.name for field in dropped), *that_are(Rewrite.RESET)]
+    moved = {name: targets for name in leaving if (targets := targets_of(name))}
+    recomputed = (old for old, new in renamed.items() if is_recomputed(states, old, new))
     doubt = _doubt([result for results in runs for result in results])
     if unseen := that_are(Rewrite.OUT_OF_SIGHT):
         doubt = doubt or f"what a hook puts into {listed(unseen)} cannot be followed"
@@ -115,9 +110,7 @@ def _through_hooks(changes: FieldChanges, runs: list[list[StepResult]]) -> Field
         filled=that_are(Rewrite.FILLED),
         reset=[name for name in that_are(Rewrite.RESET) if name not in moved],
         handled=frozenset().union(*(each.fields_read | each.fields_removed for each in states)),
-        recomputed=frozenset(
-            old for old, new in renamed.items() if is_recomputed(states, old, new)
-        ),
+        recomputed=frozenset(recomputed),
         doubt=doubt,
     )
 

@@ -19,9 +19,8 @@ def discarded(changes: FieldChanges) -> list[str]:
 
 
 def rollback_to(analysis: ClassAnalysis, old: Shape) -> Judgement:
-    return rollback(
-        field_changes(analysis, old, analysis.shape), analysis.lineage, is_bare(analysis)
-    )
+    changes = field_changes(analysis, old, analysis.shape)
+    return rollback(changes, analysis.lineage, is_bare(analysis))
 
 
 def is_bare(analysis: ClassAnalysis) -> bool:
@@ -32,9 +31,7 @@ def is_bare(analysis: ClassAnalysis) -> bool:
 def rollback(
     changes: FieldChanges, lineage: Lineage, is_bare: bool = False, doubts: Iterable[str] = ()
 ) -> Judgement:
-    retypes = [
-        each for each in changes.difference.retyped if each.new.name not in changes.converted
-    ]
+    retypes = [it for it in changes.difference.retyped if it.new.name not in changes.converted]
     clashing = [each for each in retypes if _has_nothing_in_common(each, lineage)]
     widened = [each for each in retypes if each not in clashing and _is_wider(each, lineage)]
     faults = [
@@ -55,11 +52,8 @@ def _doubts(changes: FieldChanges, widened: list[Retype]) -> Iterator[str]:
         yield sentence(changes.doubt)
     if not all(shape.complete and shape.is_whole for shape in (changes.old, changes.new)):
         yield "Not all of its fields are known."
-    if (
-        changes.old.ancestors
-        and changes.new.ancestors
-        and changes.old.is_value != changes.new.is_value
-    ):
+    are_kinds_known = changes.old.ancestors and changes.new.ancestors
+    if are_kinds_known and changes.old.is_value != changes.new.is_value:
         yield "It is an Actor on one side and a Value on the other."
     if names := [name for name in changes.lost if _is_set_by_code(changes.old.fields[name])]:
         yield f"Old code finds `nil` in {listed(names)}, as `initialize` does not run again."

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from btshape.chains.comparisons import Differs, Hook, NotCompared
 from btshape.chains.hook_results import require_dictionary
 from btshape.chains.probes import Clues, probes
+from btshape.chains.sameness import differences
 from btshape.chains.states import stored_state
 from btshape.evaluator.errors import NotFollowed, Raised
 from btshape.evaluator.facts import Facts
@@ -17,14 +18,7 @@ from btshape.evaluator.reconcile import reconcile
 from btshape.evaluator.run import Run, every_path
 from btshape.evaluator.spelling import key_name, spell
 from btshape.evaluator.unknowns import is_known
-from btshape.evaluator.values import (
-    ClassValue,
-    Dict,
-    Instance,
-    Unknown,
-    Value,
-    symbol,
-)
+from btshape.evaluator.values import Dict, Unknown, Value, symbol
 from btshape.shapes.classes import Class, Classes
 from btshape.shapes.model import Shape
 
@@ -46,6 +40,21 @@ class Ways(NamedTuple):
     steps: range
     before: Sequence[Hook]
     after: Sequence[Hook]
+
+
+class _Paths:
+    """What following every path has found."""
+
+    def __init__(self) -> None:
+        self.doubt: str | None = None
+        self.keys: set[Value] = set()  # that either way looks at
+        self.suspects: list[Facts] = []
+
+    def note(self, run: Run, doubt: str | None) -> None:
+        self.doubt = self.doubt or doubt
+        self.keys |= run.keys_read | run.keys_touched
+        if doubt and len(self.suspects) < _MOST_SUSPECTS:
+            self.suspects.append(run.facts)
 
 
 class HookComparison:
@@ -75,7 +84,7 @@ class HookComparison:
     def _new_run(self) -> Run:
         return Run(self._classes, self._found.path)
 
-    def _follow_every_path(self, stored: Shape, paths: "_Paths") -> None:
+    def _follow_every_path(self, stored: Shape, paths: _Paths) -> None:
         data = stored_state(tuple(stored.fields.values()), stored.complete).data
         try:
             for run in every_path(self._new_run):
@@ -111,8 +120,8 @@ class HookComparison:
         """None differs if later steps and reconcile make up for it. Raises NotFollowed."""
         before, after = results
         if after is None:
-            return [*before.items] or [symbol("")]
-        keys = _differences(run, before, after)
+            return [*before.items] or [symbol("")]  # raising differs even from an empty result
+        keys = differences(run, before, after)
         if not keys:
             return []
         return keys if self._differs_in_the_end(run, before, after, keys) else []
@@ -124,7 +133,7 @@ class HookComparison:
             shipped[0] = self._without_leftovers(*shipped)
             ends = [self._arrived(run, _through(run, self._later, it)) for it in shipped]
             if run.gap is gap:
-                return bool(_differences(run, *ends))
+                return bool(differences(run, *ends))
         except (Raised, NotFollowed):
             pass
         # With later steps out of sight, a key that one result leaves behind may do no harm.
@@ -149,11 +158,11 @@ class HookComparison:
             return data  # the keys that are not known may be any of those fields
         return reconcile(shape, Dict(items), lambda it: default_value(run, self._found, it)).fields
 
-    def _try_samples(self, stored: Shape, paths: "_Paths") -> Differs | None:
+    def _try_samples(self, stored: Shape, paths: _Paths) -> Differs | None:
         unknown = stored_state(tuple(stored.fields.values()), complete=True).data
         clues = Clues(paths.keys, paths.suspects, [it.node for it in (*self._before, *self._after)])
+        untouched = {key: it for key, it in unknown.items.items() if key not in paths.keys}
         for sample in probes(self._classes, self._found, stored, clues):
-            untouched = {key: it for key, it in unknown.items.items() if key not in paths.keys}
             run = self._new_run()
             run.has_samples = True
             try:
@@ -166,21 +175,6 @@ class HookComparison:
         return None
 
 
-class _Paths:
-    """What following every path has found."""
-
-    def __init__(self) -> None:
-        self.doubt: str | None = None
-        self.keys: set[Value] = set()  # that either way looks at
-        self.suspects: list[Facts] = []
-
-    def note(self, run: Run, doubt: str | None) -> None:
-        self.doubt = self.doubt or doubt
-        self.keys |= run.keys_read | run.keys_touched
-        if doubt and len(self.suspects) < _MOST_SUSPECTS:
-            self.suspects.append(run.facts)
-
-
 def _through(run: Run, hooks: Sequence[Hook], data: Dict) -> Dict:
     today = run.classes, run.near
     try:
@@ -190,38 +184,6 @@ def _through(run: Run, hooks: Sequence[Hook], data: Dict) -> Dict:
     finally:
         run.classes, run.near = today
     return data
-
-
-def _differences(run: Run, one: Dict, other: Dict) -> list[Value]:
-    if (one.rest, one.absent) != (other.rest, other.absent):
-        raise NotFollowed("they treat keys that no record names in different ways")
-    keys = dict.fromkeys([*one.items, *other.items])
-    return [key for key in keys if not _is_same(run, one.items.get(key), other.items.get(key))]
-
-
-def _is_same(run: Run, one: Value | None, other: Value | None) -> bool:
-    """On this path, however much else is known of either."""
-    one, other = _if_present(run, one), _if_present(run, other)
-    if type(one) is Unknown and type(other) is Unknown:
-        return one.identity == other.identity
-    if type(one) is Instance and type(other) is Instance:
-        # That its class has gained or lost a field is no change to the hook.
-        ours, theirs = one.fields.items, other.fields.items
-        shared = ours.keys() & theirs.keys()
-        is_alike = all(_is_same(run, ours[key], theirs[key]) for key in shared)
-        return one.class_name == other.class_name and is_alike
-    if type(one) is Dict and type(other) is Dict and one.items.keys() == other.items.keys():
-        is_alike = all(_is_same(run, item, other.items[key]) for key, item in one.items.items())
-        return is_alike and _is_same(run, one.rest, other.rest)
-    if type(one) is ClassValue and type(other) is ClassValue:
-        return one.name == other.name
-    if type(one) is tuple and type(other) is tuple and len(one) == len(other):
-        return all(_is_same(run, *pair) for pair in zip(one, other, strict=True))
-    return one == other
-
-
-def _if_present(run: Run, value: Value | None) -> Value | None:
-    return run.resolve(value) if value is not None and run.is_present(value) else None
 
 
 def _is_in_both(key: Value, one: Dict, other: Dict) -> bool:

@@ -49,9 +49,8 @@ def _restored(analysis: ClassAnalysis, shipped: ShippedHook, text: str) -> Edit:
     source = analysis.source
     hooks = analysis.declaration.hooks
     if edited := hooks.get(shipped.step):
-        return replace(
-            source, edited.span, _indented(text, source.lines.indent_at(edited.span.start))
-        )
+        indent = source.lines.indent_at(edited.span.start)
+        return replace(source, edited.span, _indented(text, indent))
     comment = [f"/// {line}".rstrip() for line in shipped.doc.splitlines()]
     earlier = [hook for step, hook in hooks.items() if step < shipped.step and not hook.node.owner]
     heading = [*comment, _indented(text, member_indent(analysis.found))]
