@@ -7,6 +7,7 @@ import os
 import subprocess
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import takewhile
 from typing import IO, NamedTuple
 
@@ -67,8 +68,17 @@ class Change(NamedTuple):
 
 
 def top_of_repository(folder: str) -> str | None:
-    candidates = folders_above(os.path.join(folder, "x"))
-    return next((each for each in candidates if os.path.exists(os.path.join(each, ".git"))), None)
+    for top, git_folder in _possible_tops(folder):
+        if os.path.exists(git_folder):
+            return top
+    return None
+
+
+@lru_cache(maxsize=2048)  # each look at the disk asks twice about every folder
+def _possible_tops(folder: str) -> tuple[tuple[str, str], ...]:
+    """Nearest first, each with the path of its `.git`."""
+    tops = folders_above(os.path.join(folder, "x"))
+    return tuple((top, os.path.join(top, ".git")) for top in tops)
 
 
 def _is_of_interest(mode: str, path: str) -> bool:
