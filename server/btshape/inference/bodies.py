@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from btshape.inference.variables import Variables
 from btshape.shapes.classes import Class, Classes
-from btshape.syntax.declarations import Method
+from btshape.syntax.declarations import Method, Outline
 from btshape.syntax.nodes import (
     MethodNode,
     Name,
@@ -131,14 +131,19 @@ class PlacedBody(NamedTuple):
     is_hook: bool = False
 
 
-def bodies_in(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
-    """Those whose text holds one of the words."""
-    return (placed for placed in _bodies_with(classes, source, words) if placed.body.statements)
+def bodies_in(
+    classes: Classes, source: Source, words: Sequence[str], outline: Outline | None = None
+) -> Iterator[PlacedBody]:
+    """Those whose text holds one of the words. A caller may have the outline that mentions them."""
+    bodies = _bodies_with(classes, source, words, outline)
+    return (placed for placed in bodies if placed.body.statements)
 
 
-def _bodies_with(classes: Classes, source: Source, words: Sequence[str]) -> Iterator[PlacedBody]:
+def _bodies_with(
+    classes: Classes, source: Source, words: Sequence[str], outline: Outline | None = None
+) -> Iterator[PlacedBody]:
     path = source.path
-    outline = source.outline_mentioning(*words)
+    outline = outline or source.outline_mentioning(*words)
 
     def has_a_word(span: Span) -> bool:
         text = source.excerpt(span)

@@ -95,7 +95,7 @@ def uses_in(
                 yield Use(source, slot.name_span, slot.name, UseForm.DECLARATION, holder)
         if holder:
             yield from _in_selectors(classes, holder, declaration.methods, names)
-    bodies = [*bodies_in(classes, source, words)]
+    bodies = [*bodies_in(classes, source, words, outline)]
     for placed in bodies:
         if at is None or placed.span.covers(at):
             for use in _uses_in_body(classes, placed.body, names, placed.is_hook):
