@@ -16,6 +16,7 @@ from btshape.features.class_diff import (
     has_other_ancestors,
     redeclared,
 )
+from btshape.history.lock import locked_ancestors
 from btshape.shapes.model import Field, Shape
 from btshape.shapes.naming import hook_selector
 
@@ -48,10 +49,10 @@ def harmful_first(classes: Sequence[ClassDiff]) -> list[ClassDiff]:
 
 
 def summary_rows(classes: Sequence[ClassDiff]) -> list[Row]:
-    upgrade = _tally(classes, lambda each: each.upgrade)
+    upgrade = _tally("Upgrade", classes, lambda each: each.upgrade)
     return [
-        upgrade._replace(label="Upgrade", sentences=(*upgrade.sentences, *_drops(classes))),
-        _tally(classes, lambda each: each.rollback)._replace(label="Rollback"),
+        upgrade._replace(sentences=(*upgrade.sentences, *_drops(classes))),
+        _tally("Rollback", classes, lambda each: each.rollback),
         Row("Rolling deploy", tuple(_deploy_summary(classes)) or ("Old nodes refuse nothing.",)),
     ]
 
@@ -64,15 +65,17 @@ def _drops(classes: Sequence[ClassDiff]) -> Iterator[str]:
         yield f"Drops {listed(names)}, which no hook mentions."
 
 
-def _tally(classes: Sequence[ClassDiff], answer: Callable[[ClassDiff], Judgement]) -> Row:
+def _tally(
+    label: str, classes: Sequence[ClassDiff], answer: Callable[[ClassDiff], Judgement]
+) -> Row:
     names = {
         state: [it.name for it in classes if answer(it).state is state] for state in WORST_FIRST
     }
     worst, *others = [state for state in WORST_FIRST if names[state]]
     if worst is VerdictState.SAFE:
-        return Row("", (), worst)
+        return Row(label, (), worst)
     rest = [f"Not checked for {listed(names[it])}." for it in others if it is not VerdictState.SAFE]
-    return Row("", tuple(rest), worst, f" for {listed(names[worst])}")
+    return Row(label, tuple(rest), worst, f" for {listed(names[worst])}")
 
 
 def is_refused(diff: ClassDiff) -> bool:
@@ -173,8 +176,7 @@ def _redeclarations(changes: FieldChanges) -> Iterator[str]:
 
 
 def _line_of(shape: Shape) -> str:
-    names = (name for name in shape.ancestors if name not in ("Object", "ProtoObject"))
-    return f"`{' < '.join(names)}`"
+    return f"`{' < '.join(locked_ancestors(shape))}`"
 
 
 def _all(names: Sequence[str]) -> str:

@@ -20,6 +20,10 @@ class Omission(NamedTuple):
 
 def describe_failure(error: Exception) -> str:
     """An exception that nobody expected, in one line that is of use in a report."""
+    return f"{kind_and_place(error)} ({str(error)[:200]})"
+
+
+def kind_and_place(error: Exception) -> str:
+    """Without its text, which may quote users' data."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-    return f"{type(error).__name__} at {place} ({str(error)[:200]})"
+    return f"{type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno}"

@@ -10,7 +10,6 @@ from btshape.shapes.tree import is_under
 from btshape.syntax.nodes import Span
 from btshape.syntax.source import Source
 from btshape.workspace.files import real_path
-from btshape.workspace.spelling import as_listed
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -27,7 +26,7 @@ class Documents:
         """The real path; the URI itself for a document that is no file."""
         if uri not in self._paths:
             path = to_fs_path(uri) if uri.startswith("file:") else None
-            self._paths[uri] = as_listed(real_path(path)) if path and "\0" not in path else uri
+            self._paths[uri] = real_path(path) if path and "\0" not in path else uri
         self.uris[self._paths[uri]] = uri
         return self._paths[uri]
 

@@ -7,14 +7,13 @@ in this process: only the report is sent, and an unexpected error is named witho
 import math
 import os
 import time
-import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import TYPE_CHECKING
 
 from btshape.features.presave import pop_up
-from btshape.history.failures import CannotCheck
+from btshape.history.failures import CannotCheck, kind_and_place
 from btshape.lsp.errands import Errands
 from btshape.session.freshness import read_again
 from btshape.session.session import Session
@@ -68,9 +67,7 @@ def _reply_to(session: Session, reading: "Future[Reading]") -> Reply:
     except CannotCheck as error:
         return _failure(str(error))
     except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__} at {os.path.basename(frame.filename)}:{frame.lineno}"
-        return _failure(f"The rehearsal failed with {cause}. Please report this.")
+        return _failure(f"The rehearsal failed with {kind_and_place(error)}. Please report this.")
 
 
 def _failure(message: str) -> Reply:
